@@ -1,0 +1,1 @@
+"""Tadpole: homework and grading for Bayesian multilevel models."""

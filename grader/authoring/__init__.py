@@ -1,0 +1,1 @@
+"""From solutions to what is graded by and handed out: key, stubs, handout."""

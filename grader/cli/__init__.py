@@ -1,0 +1,1 @@
+"""The `grade` command. Commands parse options and call the library."""

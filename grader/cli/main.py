@@ -1,0 +1,38 @@
+"""The `grade` command."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from grader.cli import commands
+from grader.errors import UserError
+
+
+class WrongUse(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Imports a command's module only when it is needed."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise WrongUse(str(error)) from error
+
+
+@click.group("grade", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tadpole-grader")
+def main() -> None:
+    """Homework and grading for Bayesian multilevel models."""

@@ -1,0 +1,72 @@
+"""The kinds of plot that a rubric can ask for. `grader.judging.figures` fills them with data."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from grader.course.checks import Unit
+from grader.course.parts import part
+
+
+@part
+class PosteriorPlot:
+    """A scalar's posterior density in one model, the student's over the reference's."""
+
+    model: str
+    parameter: str
+    kind: Literal["posterior"] = "posterior"
+
+
+@part
+class IntervalPlot:
+    """Medians and 89% intervals of parameters, in each of the models that has them."""
+
+    models: list[str]
+    parameters: list[str]
+    kind: Literal["intervals"] = "intervals"
+
+
+@part
+class WaicPlot:
+    """WAIC with its standard error."""
+
+    models: list[str]
+    unit: Unit = "row"
+    kind: Literal["waic"] = "waic"
+
+
+@part
+class ShrinkagePlot:
+    """Each cluster's mean outcome beside its intercept's posterior median."""
+
+    model: str
+    parameter: str
+    cluster: str  # a column of the data; any other word, such as "tank", means one cluster per row
+    link: Literal["logit", "log", "identity"] = "logit"
+    kind: Literal["shrinkage"] = "shrinkage"
+
+
+@part
+class AnalysisPlot:
+    """What an analysis returned, beside what was expected."""
+
+    function: str
+    title: str
+    x_label: str
+    y_label: str = ""
+    kind: Literal["analysis"] = "analysis"
+
+
+@part
+class SamplerTable:
+    """Divergences, and a scalar's effective sample size and sd, by model or accepted variant."""
+
+    models: list[str]
+    parameter: str
+    kind: Literal["sampler"] = "sampler"
+
+
+Plot = Annotated[
+    PosteriorPlot | IntervalPlot | WaicPlot | ShrinkagePlot | AnalysisPlot | SamplerTable,
+    Field(discriminator="kind"),
+]

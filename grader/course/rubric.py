@@ -1,0 +1,91 @@
+"""A rubric: an exercise's models, checks, hints and plots."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+
+from grader.course.checks import Analysis, Check, Conclusion
+from grader.course.parts import part
+from grader.course.plots import Plot
+
+
+def _function_name(function: Any) -> Any:
+    return getattr(function, "__name__", function)
+
+
+# Written as a function that the rubric's file defines, and stored as its name.
+Builder = Annotated[Any, BeforeValidator(_function_name)]
+
+
+@part
+class Sampler:
+    """How the reference fit is made. Draws are added until the fit is good enough to grade by."""
+
+    target_accept: float = 0.9
+    tune: PositiveInt = 1000
+    draws: PositiveInt = 2500  # in each of four chains, at first
+    allowance: str = ""  # why this fit may diverge or mix poorly
+    method: Literal["nuts", "quadrature"] = "nuts"  # quadrature suits a single scalar
+
+
+@part
+class Variant:
+    """Another accepted model, with a stored fit of its own."""
+
+    builder: Builder
+    parameters: list[str]
+    label: str
+    sampler: Sampler = Sampler()
+
+
+@part
+class Mistake:
+    """A known wrong model, with the same parameters, and what to tell whoever writes it."""
+
+    builder: Builder
+    hint: str
+
+
+@part
+class Model:
+    """A function that the student writes, from a data frame to a PyMC model.
+
+    `parameters` are variables of the solution's model that together fix all of its free ones.
+    An open model lists, as `required`, those that the statement names.
+    """
+
+    name: str
+    parameters: list[str]
+    ordered_levels: tuple[str, ...] = ()  # vectors whose order the statement fixes, such as treatments
+    required: tuple[str, ...] | None = None
+    sampler: Sampler = Sampler()
+    variants: tuple[Variant, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def open(self) -> bool:
+        return self.required is not None
+
+
+@part
+class Rubric:
+    data: str | None
+    models: list[Model]
+    checks: Annotated[list[Check], Field(min_length=1)]
+    hints: Annotated[list[str], Field(min_length=1)]
+    plots: tuple[Plot, ...] = ()
+    seconds: PositiveFloat = 10  # processor time for one call of a student's function
+    sampling_seconds: PositiveFloat = 300  # for one sampled fit
+
+    @property
+    def points(self) -> float:
+        return sum(check.points for check in self.checks)
+
+    @property
+    def answer_names(self) -> list[str]:
+        """What a student's file must define."""
+        return [
+            *(model.name for model in self.models),
+            *dict.fromkeys(check.function for check in self.checks if isinstance(check, Analysis)),
+            *(check.name for check in self.checks if isinstance(check, Conclusion)),
+        ]

@@ -1,0 +1,1 @@
+"""Pages, tables and files, each a function of typed results."""

@@ -1,0 +1,1 @@
+"""What grading produces, and how it is kept."""

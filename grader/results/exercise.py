@@ -1,0 +1,63 @@
+"""The result of grading one exercise of one student."""
+
+from typing import Literal
+
+from grader.records import Record
+from grader.results.figures import Figure
+from grader.submission.files import Location
+
+Status = Literal["graded", "missing", "error", "timeout", "grader_fault"]
+Verdict = Literal["same", "differs", "undecided", "missing", "error"]
+FitKind = Literal["reference", "sampled"]
+# pending: the grader could not decide, so the marks are neither awarded nor lost.
+# deferred: a conclusion that was answered, in a student's own check, which cannot mark it.
+Outcome = Literal["passed", "failed", "pending", "deferred"]
+
+
+class ModelResult(Record):
+    name: str
+    verdict: Verdict
+    fit: FitKind | None = None
+    message: str = ""
+    open: bool = False  # the student picks the coding, so `differs` is no fault
+    terms: list[str] = []  # what differs: "prior:sigma_tank", "likelihood", "link", "index:a", ...
+    hint: str = ""
+    fit_note: str = ""  # how a sampled fit was made, or why there is none
+    location: Location | None = None
+
+
+class CheckResult(Record):
+    name: str  # unique in its exercise
+    kind: str
+    outcome: Outcome
+    passed: bool
+    score: float
+    max_score: float
+    message: str = ""
+    hint: str = ""
+    mistake: str = ""  # a short label, equal for students who went wrong in the same way
+    value: str = ""  # these three are worded for display, and empty where they do not apply
+    target: str = ""
+    tolerance: str = ""
+    fit: FitKind | None = None
+    explanation: str = ""  # why a conclusion's answer is right
+    hidden: bool = False  # students may not see this result before marks are released
+    location: Location | None = None
+
+
+class ExerciseResult(Record):
+    id: str
+    title: str
+    status: Status
+    score: float
+    max_score: float
+    message: str = ""  # why the status is not `graded`
+    file: str | None = None
+    stand_in_data: bool = False
+    models: list[ModelResult] = []
+    checks: list[CheckResult] = []
+    figures: list[Figure] = []
+    flags: list[str] = []  # for the instructor alone: what deserves a human look
+
+    def marks(self, outcome: Outcome) -> float:
+        return round(sum(check.max_score for check in self.checks if check.outcome == outcome), 6)

@@ -1,0 +1,57 @@
+"""One student's results, as `results.json` holds them, and the class's."""
+
+from datetime import datetime
+from typing import Literal
+
+from grader.records import Record
+from grader.results.exercise import ExerciseResult
+
+
+class FileNote(Record):
+    path: str
+    graded: bool
+    note: str  # the exercises that it answered, or why it was not graded
+
+
+class Adjustment(Record):
+    """An instructor's override. The exercise and check named already hold its score."""
+
+    exercise: str
+    check: str | None = None
+    score: float
+    automatic_score: float
+    comment: str
+    stale: bool = False  # the work beneath it has changed since
+
+
+class StudentResult(Record):
+    format: Literal[1] = 1
+    student: str  # unique in the class, and the name of the student's folder
+    name: str = ""
+    course: str = ""
+    score: float  # after overrides and the late penalty
+    max_score: float
+    pending: float = 0
+    exercises: list[ExerciseResult]
+    files: list[FileNote] = []
+    notes: list[str] = []  # such as which attempt was graded
+    submitted: datetime | None = None
+    late_penalty: float = 0
+    late_note: str = ""
+    adjustments: list[Adjustment] = []
+    flags: list[str] = []  # for the instructor alone
+
+
+class SimilarPair(Record):
+    students: tuple[str, str]
+    exercises: list[str]
+    share: float  # of the smaller one's unusual text
+    excerpts: tuple[str, str]
+
+
+class ClassFindings(Record):
+    """What the class page shows beyond the students' own results."""
+
+    course: str
+    similar: list[SimilarPair] = []
+    notes: list[str] = []  # such as files that belong to nobody, and unmatched gradebook rows

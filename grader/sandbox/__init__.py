@@ -1,0 +1,1 @@
+"""Starting, confining and talking to the process that runs student code."""

@@ -1,0 +1,1 @@
+"""What students hand in, read as text. Nothing here runs it."""
