@@ -1,0 +1,53 @@
+"""The life of a child: it answers requests until the grader hangs up."""
+
+import faulthandler
+import gc
+import importlib
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from types import ModuleType
+from typing import IO, NoReturn
+
+from grader.sandbox import channel
+
+
+def warm_up(handler: str) -> ModuleType:
+    # Collecting is wasted on imports, and in a child it would copy every page that it visits.
+    gc.disable()
+    module = importlib.import_module(handler)
+    module.warm_up()
+    gc.freeze()
+    gc.enable()
+    return module
+
+
+def answer_requests(handler: ModuleType, requests: IO[bytes], replies: IO[bytes]) -> None:
+    faulthandler.enable()
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, chain=True)
+    session = handler.Session()
+    reply = b"ready"
+    while True:
+        channel.send(replies, reply)
+        try:
+            request = channel.receive(requests, sys.maxsize)
+        except EOFError:
+            return
+        reply = session.handle(request)
+
+
+def run_and_exit(life: Callable[[], None]) -> NoReturn:
+    """Leaves without unwinding into the server's code or waiting for a student's threads."""
+    code = 1
+    try:
+        life()
+        code = 0
+    except SystemExit as request:
+        code = request.code if isinstance(request.code, int) else 1
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(code & 0xFF)

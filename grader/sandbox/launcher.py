@@ -1,0 +1,82 @@
+"""Starts the processes that run student code. Light to import, since a check starts it first."""
+
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+from weakref import WeakSet
+
+from grader.errors import UserError
+from grader.sandbox.child import Child
+from grader.sandbox.confinement import confinement_problem
+from grader.sandbox.errors import ChildDied, ChildFailure, ChildTimedOut, SandboxFault
+from grader.sandbox.limits import Limits
+from grader.sandbox.processes import CAN_FORK, ForkStarter, FreshStarter
+from grader.sandbox.scratch import make_scratch, remove
+from grader.sandbox.startup import Setup
+
+__all__ = ["Child", "ChildDied", "ChildFailure", "ChildTimedOut", "Launcher", "Limits", "SandboxFault"]
+
+
+class Launcher:
+    """Returns at once, while its server imports the libraries. Threads may share it.
+
+    `hidden` names what confined code must not read even where it lies among the libraries.
+    `handler` is a module with `warm_up()` and `Session().handle(request)`.
+    """
+
+    def __init__(
+        self,
+        *,
+        confined: bool,
+        hidden: Sequence[Path] = (),
+        limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+        handler: str = "grader.sandbox.inside.session",
+        fork: bool = CAN_FORK,
+    ) -> None:
+        if confined and (problem := confinement_problem()):
+            raise UserError(
+                f"Student code cannot be confined here: {problem}. "
+                "If you trust the code, pass --trust-code to run it with your own rights."
+            )
+        self.confined = confined
+        self._limits = limits
+        self._root = Path(tempfile.mkdtemp(prefix="tadpole-sandbox-")).resolve()
+        setup = Setup(handler, str(self._root), confined, [str(path.resolve()) for path in hidden], limits)
+        self._starter = ForkStarter(setup) if fork or confined else FreshStarter(setup)
+        self._children: WeakSet[Child] = WeakSet()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def spawn(self) -> Child:
+        """A new process, ready for its first request. The first call waits for the warm-up."""
+        try:
+            scratch = make_scratch(self._root)
+            child = Child(self._starter.start(scratch), scratch, self._limits)
+        except OSError as error:
+            raise SandboxFault(f"The sandbox could not start a process: {error}") from error
+        try:
+            with self._lock:
+                if self._closed:
+                    raise SandboxFault("The sandbox has been closed.")
+                self._children.add(child)
+            child.await_greeting()
+        except BaseException:
+            child.close()
+            raise
+        return child
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for child in list(self._children):
+            child.close()
+        self._starter.close()
+        remove(self._root)

@@ -1,0 +1,142 @@
+"""The two ways to get a child process: forked from a warm server, or started afresh."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Protocol, cast
+
+from grader.sandbox.errors import SandboxFault
+from grader.sandbox.startup import Setup, environment
+
+
+class Process(Protocol):
+    """The part of Popen that a Child needs. Requests go to stdin, and replies come from stdout."""
+
+    pid: int
+    stdin: IO[bytes]
+    stdout: IO[bytes]
+    stderr: IO[bytes]
+
+    def send_signal(self, number: int) -> None: ...
+    def kill(self) -> None: ...
+    def wait(self) -> int | None: ...
+
+
+class FreshStarter:
+    """For systems on which a process that has loaded numerical libraries cannot safely fork."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+
+    def start(self, scratch: Path) -> Process:
+        process = subprocess.Popen(
+            self._setup.command("grader.sandbox.inside.fresh", str(os.getpid())),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=scratch / "work",
+            env=environment(scratch / "home"),
+            start_new_session=True,
+        )
+        return cast(Process, process)
+
+    def close(self) -> None:
+        pass
+
+
+class ForkedProcess:
+    """The server's child. Over the lifeline go signals to pass on; back come its id and exit code."""
+
+    def __init__(self, control: socket.socket, scratch: Path) -> None:
+        self._lifeline, far_end = socket.socketpair()
+        requests, replies, output = os.pipe(), os.pipe(), os.pipe()
+        self.stdin: IO[bytes] = os.fdopen(requests[1], "wb")
+        self.stdout: IO[bytes] = os.fdopen(replies[0], "rb")
+        self.stderr: IO[bytes] = os.fdopen(output[0], "rb")
+        theirs = [far_end.detach(), requests[0], replies[1], output[1]]
+        with suppress(ConnectionError):
+            socket.send_fds(control, [os.fsencode(scratch.name)], theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        self._news = self._lifeline.makefile("rb")
+        self.pid = self._read_number() or 0
+
+    def send_signal(self, number: int) -> None:
+        with suppress(OSError):
+            self._lifeline.send(bytes([number]))
+
+    def kill(self) -> None:
+        self.send_signal(signal.SIGKILL)
+
+    def wait(self) -> int | None:
+        """The exit code, or None if the server died first. To be called once."""
+        with self._lifeline, self._news:
+            return self._read_number()
+
+    def _read_number(self) -> int | None:
+        try:
+            return int(self._news.readline())
+        except (ValueError, OSError):
+            return None
+
+
+class ForkStarter:
+    """Keeps a server that imports the libraries once, so that each child costs only a fork."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._home = Path(setup.root) / "server"
+        self._home.mkdir()
+        self._log = self._home / "log"
+        self._lock = threading.Lock()
+        self._closed = False
+        self._start_server()
+
+    def start(self, scratch: Path) -> Process:
+        with self._lock:
+            for _attempt in range(2):
+                process = ForkedProcess(self._control, scratch)
+                if process.pid:
+                    return process
+                process.wait()
+                for pipe in (process.stdin, process.stdout, process.stderr):
+                    pipe.close()
+                if self._closed:
+                    raise SandboxFault("The sandbox has been closed.")
+                self._stop_server()
+                last_words = self._log.read_text(encoding="utf-8", errors="replace")[-2000:]
+                self._start_server()
+        raise SandboxFault(f"The sandbox's server could not start.\n{last_words}")
+
+    def close(self) -> None:
+        self._closed = True
+        self._server.kill()  # frees the lock from a start() that is waiting for the warm-up
+        with self._lock:
+            self._stop_server()
+
+    def _start_server(self) -> None:
+        self._control, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with far_end, self._log.open("wb") as log:
+            self._server = subprocess.Popen(
+                self._setup.command("grader.sandbox.inside.server", str(far_end.fileno())),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[far_end.fileno()],
+                cwd=self._home,
+                env=environment(self._home),
+                start_new_session=True,  # so it survives a kill of our group, and tidies up
+            )
+
+    def _stop_server(self) -> None:
+        self._server.kill()
+        self._server.wait()
+        self._control.close()
+
+
+CAN_FORK = sys.platform == "linux"
