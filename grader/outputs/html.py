@@ -1,0 +1,44 @@
+"""The student's report and the class page: each one file, which needs no network."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from grader.locations import TEMPLATES
+from grader.outputs import advice, overview, wording
+from grader.outputs.summary import StudentSummary
+from grader.results.student import ClassFindings, StudentResult
+
+
+def student_report(result: StudentResult) -> str:
+    return _render("report.html", result=result)
+
+
+def inline_report(result: StudentResult) -> str:
+    """A fragment for a notebook's cell, whose styles reach nothing outside it."""
+    return _render("inline.html", result=result)
+
+
+def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> str:
+    """Belongs beside the folder `students/`, whose reports it links to."""
+    return _render("class.html", students=students, findings=findings)
+
+
+def _render(template: str, **context: object) -> str:
+    return wording.printable(_environment().get_template(template).render(context))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(advice=advice, overview=overview, wording=wording)
+    environment.filters.update(number=wording.number, counted=wording.counted, out_of=wording.out_of)
+    return environment

@@ -1,0 +1,93 @@
+"""The words and numbers that every output shares."""
+
+import re
+
+from grader.results.exercise import CheckResult, ExerciseResult, FitKind, ModelResult, Outcome, Status
+
+OUTCOMES: dict[Outcome, str] = {
+    "passed": "passed",
+    "failed": "failed",
+    "pending": "pending",
+    "deferred": "answered, marked later",
+}
+STATUSES: dict[Status, str] = {
+    "graded": "graded",
+    "missing": "no answer found",
+    "error": "did not run",
+    "timeout": "ran out of time",
+    "grader_fault": "grader fault",
+}
+FITS: dict[FitKind, str] = {"reference": "the reference's", "sampled": "sampled from your model"}
+PENDING = "The grader could not decide, so these marks are neither awarded nor lost until they are settled."
+STAND_IN = "simulated stand-in data, so the numbers differ from those of the real data set"
+
+_ANSI_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]"
+# Controls but for tab and newline, marks that reorder or break a line, and what XML forbids.
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_UNPRINTABLE = re.compile(f"{_ANSI_SEQUENCE}|{_CONTROL}")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def number(marks: float) -> str:
+    return f"{round(marks, 2) + 0.0:.10g}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if number(count) == '1' else 's'}"
+
+
+def out_of(score: float, max_score: float) -> str:
+    return f"{number(score)} / {number(max_score)}"
+
+
+def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
+    """How the exercise stands as a whole, and a few words for it."""
+    outcomes = [check.outcome for check in exercise.checks]
+    if exercise.status != "graded":
+        return "pending" if exercise.status == "grader_fault" else "failed", STATUSES[exercise.status]
+    unmet: tuple[Outcome, ...] = ("failed", "pending", "deferred")
+    present = [outcome for outcome in unmet if outcome in outcomes]
+    if not present:
+        return "passed", "all passed"
+    return present[0], "; ".join(f"{outcomes.count(outcome)} {OUTCOMES[outcome]}" for outcome in present)
+
+
+def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
+    """None where the verdict is neither good nor bad."""
+    if model.open and model.verdict in ("differs", "undecided"):
+        return None, "your own coding"
+    states: dict[str, tuple[Outcome, str]] = {
+        "same": ("passed", "same as the reference"),
+        "differs": ("failed", "differs from the statement"),
+        "undecided": ("pending", "undecided"),
+        "missing": ("failed", "not written yet"),
+        "error": ("failed", "did not run"),
+    }
+    return states[model.verdict]
+
+
+def measurements(check: CheckResult) -> list[tuple[str, str]]:
+    """What was compared with what, as pairs of a label and its text."""
+    fit = FITS[check.fit] if check.fit else ""
+    pairs = [("Yours", check.value), ("Target", check.target), ("Tolerance", check.tolerance), ("Fit", fit)]
+    return [(label, text) for label, text in pairs if text]
+
+
+def check_text(check: CheckResult) -> str:
+    """All that is said of a check, for the outputs that take plain text."""
+    lines = [
+        f"{OUTCOMES[check.outcome].capitalize()}." if check.outcome in ("pending", "deferred") else "",
+        check.message,
+        "; ".join(f"{label}: {text}" for label, text in measurements(check)),
+        f"At {check.location}" if check.location and check.outcome == "failed" else "",
+        f"Hint: {check.hint}" if check.hint and check.outcome == "failed" else "",
+        f"Why: {check.explanation}" if check.explanation else "",
+    ]
+    return printable("\n".join(filter(None, lines)))
