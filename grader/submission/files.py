@@ -21,6 +21,8 @@ class SourceFile(Record):
     path: str  # as the student knows it: relative, with forward slashes
     text: str
     cell_starts: list[int] = []  # for a notebook, the line of `text` on which each cell starts
+    modified: float = 0  # seconds since 1970; it only decides between copies
+    imported_as: list[str] = []  # the modules that it stands for, whatever it is called now
 
     def location(self, line: int) -> Location:
         if cell := bisect_right(self.cell_starts, line):

@@ -1,0 +1,126 @@
+"""One file's globals, filled in piecemeal, yet as they would be had its statements run in order."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from grader.submission.selector import Script
+
+_UNBOUND = object()
+
+
+class NotDefined(Exception):
+    """The file has no such name."""
+
+    def __init__(self, name: str, path: str) -> None:
+        super().__init__(f"{path} does not define {name}.")
+        self.name = name
+
+
+@dataclass
+class _Failed:
+    """Takes the place of a value whose statement raised."""
+
+    error: BaseException
+
+
+class _Builtins(dict[str, Any]):
+    """Python looks here for a name that the globals lack, so a failure can wait until it matters."""
+
+    failure: Callable[[str], BaseException | None]
+
+    def __missing__(self, name: str) -> Any:
+        raise self.failure(name) or KeyError(name)
+
+
+class Namespace:
+    def __init__(self, script: Script, module_name: str, importer: Callable[..., ModuleType]) -> None:
+        self._script = script
+        fallback = _Builtins(vars(builtins), __import__=importer, display=print)
+        fallback.failure = self._failure
+        # Dataclasses and pickle look a class's module up by its name.
+        module = sys.modules[module_name] = ModuleType(module_name)
+        self._globals = vars(module)
+        self._initial = self._globals | {"__builtins__": fallback, "__file__": script.file.path}
+        self._bound: dict[int, dict[str, Any]] = {}  # by each statement that has run
+        self._errors: dict[int, BaseException] = {}
+        self._failed: dict[str, BaseException] = {}
+        self._running = 0
+
+    def can_run(self, needed: Sequence[int]) -> bool:
+        """False if one of these would find an object already changed by a later statement."""
+        changed = [(index, names) for index in self._bound if (names := self._script.changes(index))]
+        for index in set(needed) - set(self._bound) if changed else ():
+            statement = self._script.statements[index]
+            if any(at > index and (statement.calls or names & statement.reads[0]) for at, names in changed):
+                return False
+        return True
+
+    def load(self, name: str, needed: Sequence[int]) -> Any:
+        interrupted = (dict(self._globals), self._failed) if self._running else None  # by a circular import
+        try:
+            position = None
+            for index in needed:
+                if index not in self._bound:
+                    self._restore(index, since=position)
+                    self._run(index)
+                    position = index
+            self._restore(len(self._script.statements))
+            if name in self._globals and name not in self._initial:
+                return self._globals[name]
+            raise self._failure(name) or NotDefined(name, self._script.file.path)
+        finally:
+            if interrupted:
+                self._globals.update(interrupted[0])
+                self._failed = interrupted[1]
+
+    def _restore(self, position: int, since: int | None = None) -> None:
+        """Sets the globals to what they are just before a statement."""
+        if since is None:
+            self._globals.clear()
+            self._globals.update(self._initial)
+            self._failed = {}
+        for index in range(since or 0, position):
+            for name, value in self._bound.get(index, {}).items():
+                self._globals.pop(name, None)
+                self._failed.pop(name, None)
+                if isinstance(value, _Failed):
+                    self._failed[name] = value.error
+                elif value is not _UNBOUND:
+                    self._globals[name] = value
+
+    def _run(self, index: int) -> None:
+        statement = self._script.statements[index]
+        before = dict(self._globals)
+        self._bound[index] = {}
+        self._running += 1
+        try:
+            exec(statement.compiled(self._script.file.path), self._globals)
+        except (Exception, SystemExit) as error:
+            self._errors[index] = error
+            # What a failed import was to replace is still good: `import pymc as pm`, then `import pymc3 as pm`.
+            spared = (
+                before if isinstance(error, ImportError) and isinstance(statement.node, ast.Import) else {}
+            )
+            self._bound[index] = dict.fromkeys(self._script.touches(index) - set(spared), _Failed(error))
+        except BaseException:
+            del self._bound[index]  # a time limit says nothing about the statement
+            raise
+        else:
+            after = self._globals
+            names = {n for n in {*before, *after} if before.get(n, _UNBOUND) is not after.get(n, _UNBOUND)}
+            names |= (statement.binds | self._script.effects[index].rebinds) & set(after)
+            self._bound[index] = {name: after.get(name, _UNBOUND) for name in names}
+        finally:
+            self._running -= 1
+
+    def _failure(self, name: str) -> BaseException | None:
+        if name in self._failed:
+            return self._failed[name]
+        return next(
+            (error for index, error in self._errors.items() if self._script.may_bind(index, name)), None
+        )

@@ -1,0 +1,157 @@
+"""Splits a file into top-level statements, so that a syntax error costs only the one that holds it."""
+
+import ast
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from grader.submission.files import SourceFile
+from grader.submission.magics import python_for_line
+
+MAX_SYNTAX_ERRORS = 100  # in a script or a cell; what follows them counts as one broken statement
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+_TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_SURELY_STARTS = re.compile(r"(?:def|class|import|from|for|with|if|try)\b|@\w|\w+(?:\[.*\]|: [^=]+)? *=[^=]")
+_PARSER = threading.Lock()  # the warning filters are shared by all threads
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Lines that do not parse."""
+
+    text: str
+    message: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    node: ast.stmt | Broken
+    first: int
+    last: int
+
+
+def split(file: SourceFile) -> list[Piece]:
+    lines = file.text.split("\n")
+    bounds = sorted({1, *file.cell_starts, len(lines) + 1})
+    pieces: list[Piece] = []
+    for start, end in pairwise(bounds):
+        cell = lines[start - 1 : end - 1]
+        parsed = _parse(cell, start)
+        for piece in _recover(cell, start) if isinstance(parsed, Broken) else parsed:
+            if pieces and (fault := _lost_its_indent(piece, pieces[-1])):
+                first = pieces.pop().first
+                piece = Piece(
+                    Broken("\n".join(lines[first - 1 : piece.first - 1]), *fault), first, piece.last
+                )
+            pieces.append(piece)
+    return pieces
+
+
+def _parse(lines: list[str], start: int) -> list[Piece] | Broken:
+    text = "\n".join(lines)
+    try:
+        with _PARSER, warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text + "\n")
+    except UNPARSABLE as error:
+        message = getattr(error, "msg", None) or "this is too long or too deeply nested to read"
+        # Python's own words count lines from the start of the piece.
+        message = re.sub(r" \(detected at line \d+\)| on line \d+", "", message)
+        return Broken(text, message, start - 1 + min(getattr(error, "lineno", None) or 1, len(lines)))
+    if start > 1:
+        ast.increment_lineno(tree, start - 1)
+    return [Piece(node, _first_line(node), node.end_lineno or node.lineno) for node in tree.body]
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+
+
+def _recover(lines: list[str], start: int) -> Iterator[Piece]:
+    position = errors = 0
+    while position < len(lines):
+        chunk = _chunk(lines, position)
+        parsed = _parse(chunk, start + position)
+        size = len(chunk)
+        if isinstance(parsed, Broken):
+            errors += 1
+            size = _broken_size(chunk) if errors < MAX_SYNTAX_ERRORS else len(lines) - position
+            own = lines[position : position + size]
+            # An open bracket or quote is best explained without the lines that it swallowed.
+            alone = _parse(chunk[:size], start + position)
+            fault = alone if isinstance(alone, Broken) else parsed
+            broken = Broken("\n".join(own), fault.message, fault.line)
+            parsed = [Piece(broken, start + position, start + position + size - 1)]
+        yield from parsed
+        position += size
+
+
+def _chunk(lines: list[str], position: int) -> list[str]:
+    """The lines of the statement that starts at `position`, with magics rewritten."""
+    chunk: list[str] = []
+    depth, quote, continued, decorated, in_magic = 0, "", False, False, False
+    for number in range(position, len(lines)):
+        line = lines[number]
+        if in_magic:
+            chunk.append("")
+            in_magic = line.endswith("\\")
+            continue
+        if not (depth or quote or continued):
+            if _STARTS_STATEMENT.match(line):
+                if chunk and not decorated:
+                    break
+                decorated = line.startswith("@")
+            python = python_for_line(line)
+            if python is not None:
+                in_magic = line.endswith("\\") and python.strip() == "pass"
+                line = python
+        chunk.append(line)
+        depth, quote, continued = _scan(line, depth, quote)
+    return chunk
+
+
+def _scan(line: str, depth: int, quote: str) -> tuple[int, str, bool]:
+    """The open brackets and the open quote after a line, and whether a backslash continues it."""
+    token = ""
+    for token in _TOKEN.findall(line):
+        if quote:
+            quote = "" if token.startswith(quote) else quote
+        elif token == "#":
+            break
+        elif token[0] in "\"'":
+            quote = token
+        elif token in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth = max(depth - 1, 0)
+    continued = token == "\\"
+    return depth, quote if len(quote) == 3 or continued else "", continued
+
+
+def _broken_size(chunk: list[str]) -> int:
+    """Where to start afresh, in case an open bracket or quote ran on into later statements."""
+    head = next((n for n, line in enumerate(chunk) if line.startswith(("def ", "class "))), 0)
+    after = head + 1 if chunk[0].startswith("@") else 1
+    return next((n for n in range(after, len(chunk)) if _SURELY_STARTS.match(chunk[n])), len(chunk))
+
+
+def _lost_its_indent(piece: Piece, previous: Piece) -> tuple[str, int] | None:
+    """The fault, when `piece` is the end of the function before it, typed at the margin."""
+    function, node = previous.node, piece.node
+    if not isinstance(function, ast.FunctionDef) or isinstance(function.body[-1], ast.Return):
+        return None
+    if isinstance(node, ast.Return):
+        return "'return' outside function", node.lineno
+    if (
+        isinstance(node, Broken)
+        and "indent" in node.message
+        and re.search(r"(?m)^[ \t]+return\b", node.text)
+        and not node.text.startswith(("def ", "class ", "@"))
+    ):
+        return node.message, node.line
+    return None

@@ -1,0 +1,149 @@
+"""The names that one top-level statement binds and reads."""
+
+import __future__
+
+import ast
+import copy
+import dis
+import inspect
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType
+
+from grader.submission.parsing import UNPARSABLE, Broken
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+
+_BOUND_IN_BROKEN = re.compile(
+    r"^(?:\w+ +(\w+) *\(|class +(\w+)|(\w+) *(?:\[.*\] *|:[^=\n]*|[-+*/|])?=(?!=)|(?:from|import) .*\b(\w+))"
+    r"|\A\s*def +(\w+)|^def +(\w+)",
+    re.MULTILINE,
+)
+
+
+def own_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and all below it, but for the insides of functions and classes."""
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if isinstance(node, ast.comprehension):
+            waiting += [node.iter, *node.ifs]
+        elif not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+            waiting += ast.iter_child_nodes(node)
+
+
+def bound_names(statement: ast.AST) -> set[str]:
+    names = set()
+    for node in own_scope(statement):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+                names.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                names.add(name)
+            case ast.alias(name=name, asname=alias) if name != "*":
+                names.add(alias or name.partition(".")[0])
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+                names.add(name)
+    return names
+
+
+@dataclass(eq=False)
+class Statement:
+    node: ast.stmt | Broken
+    first: int
+    last: int
+
+    @cached_property
+    def binds(self) -> set[str]:
+        if isinstance(self.node, Broken):
+            return {"".join(groups) for groups in _BOUND_IN_BROKEN.findall(self.node.text)}
+        return bound_names(self.node)
+
+    @cached_property
+    def replaces(self) -> set[str]:
+        """The names that it is sure to bind, so that what they held before no longer matters."""
+        match self.node:
+            case ast.Import(names=[ast.alias(name=name, asname=None)]) if "." in name:
+                return set()  # `import a.b` adds to an earlier `import a.c`
+            case ast.If() | ast.For() | ast.While() | ast.Try() | ast.Match() | ast.Delete():
+                return set()
+            case ast.With(items=items, body=body):
+                plain = [part for part in body if isinstance(part, (ast.Assign, *DEFINITIONS))]
+                return {name for part in [*items, *plain] for name in bound_names(part)}
+        return self.binds
+
+    def compiled(self, path: str) -> CodeType:
+        """Raises SyntaxError, with the student's own file and line. Annotations are never evaluated."""
+        if isinstance(self.node, Broken):
+            raise SyntaxError(self.node.message, (path, self.node.line, None, None))
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.Module([self.node], [])
+            return compile(module, path, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
+
+    @cached_property
+    def reads(self) -> tuple[set[str], set[str]]:
+        """The globals that it reads as it runs, and those that its functions read when they are called."""
+        now: set[str] = set()
+        later: set[str] = set()
+        try:
+            waiting = [(self.compiled(""), now)]
+        except UNPARSABLE:
+            return now, later
+        # The compiler has already told globals from parameters, locals and closures.
+        while waiting:
+            code, names = waiting.pop()
+            loads = (op for op in dis.get_instructions(code) if op.opname in ("LOAD_NAME", "LOAD_GLOBAL"))
+            names.update(op.argval for op in loads)
+            for inner in code.co_consts:
+                if isinstance(inner, CodeType):
+                    is_function = inner.co_flags & inspect.CO_NEWLOCALS and not inner.co_name.endswith(
+                        "comp>"
+                    )
+                    waiting.append((inner, later if is_function else names))
+        return now - self._bound_first(), later
+
+    def _bound_first(self) -> set[str]:
+        """Names that a loop or a `with` binds before its body reads them."""
+        match self.node:
+            case ast.For(target=target, iter=source, body=body):
+                steps: list[tuple[ast.AST, ast.AST | None]] = [(source, target)]
+            case ast.With(items=items, body=body):
+                steps = [(item.context_expr, item.optional_vars) for item in items]
+            case _:
+                return set()
+        steps += [(part, part if isinstance(part, (ast.Assign, *DEFINITIONS)) else None) for part in body]
+        seen: set[str] = set()
+        fresh: set[str] = set()
+        for reader, binder in steps:
+            names = (node for node in ast.walk(reader) if isinstance(node, ast.Name))
+            seen |= {name.id for name in names if reader is not binder or isinstance(name.ctx, ast.Load)}
+            fresh |= bound_names(binder) - seen if binder else set()
+        return fresh
+
+    @property
+    def calls(self) -> bool:
+        """Whether running it may call one of the file's functions."""
+        if isinstance(self.node, DEFINITIONS):
+            return bool(self.reads[0])
+        return not isinstance(self.node, Broken) and any(
+            isinstance(n, ast.Call) for n in own_scope(self.node)
+        )
+
+    def normalised(self) -> str:
+        """Its text without comments, docstrings or layout."""
+        if isinstance(self.node, Broken):
+            return self.node.text.strip()
+        try:
+            node = copy.deepcopy(self.node)
+            for part in ast.walk(node):
+                if isinstance(part, DEFINITIONS) and ast.get_docstring(part) is not None:
+                    part.body = part.body[1:] or [ast.Pass()]
+            return ast.unparse(node)
+        except RecursionError:
+            return " ".join(type(part).__name__ for part in ast.walk(self.node))
