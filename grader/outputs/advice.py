@@ -20,7 +20,9 @@ class Fix:
 
     @property
     def marks(self) -> float:
-        return sum(check.max_score - check.score for check in self.checks)
+        """No more than the exercise lost, since an override may have given marks back."""
+        lost = sum(check.max_score - check.score for check in self.checks)
+        return min(lost, self.exercise.max_score - self.exercise.score)
 
     def explains(self, check: CheckResult) -> bool:
         return bool(self.message) and self.message in check.message
@@ -43,6 +45,12 @@ def unanswered(result: StudentResult) -> list[ExerciseResult]:
 
 def deferred_marks(result: StudentResult) -> float:
     return sum(exercise.marks("deferred") for exercise in result.exercises)
+
+
+def said_of(check: CheckResult, exercise: ExerciseResult) -> str:
+    """The model or exercise whose own message the check repeats, if there is one."""
+    speakers = {model.message: model.name for model in exercise.models} | {exercise.message: exercise.id}
+    return speakers.get(check.message, "") if check.message else ""
 
 
 def standing(result: StudentResult) -> str:

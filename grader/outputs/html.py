@@ -1,23 +1,25 @@
 """The student's report and the class page: each one file, which needs no network."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from grader.locations import TEMPLATES
-from grader.outputs import advice, overview, wording
+from grader.outputs import advice, charts, overview, wording
 from grader.outputs.summary import StudentSummary
 from grader.results.student import ClassFindings, StudentResult
 
 
 def student_report(result: StudentResult) -> str:
-    return _render("report.html", result=result)
+    return _render("report.html", result=result, inline=False)
 
 
 def inline_report(result: StudentResult) -> str:
     """A fragment for a notebook's cell, whose styles reach nothing outside it."""
-    return _render("inline.html", result=result)
+    return _render("inline.html", result=result, inline=True)
 
 
 def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> str:
@@ -27,6 +29,11 @@ def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> s
 
 def _render(template: str, **context: object) -> str:
     return wording.printable(_environment().get_template(template).render(context))
+
+
+def _prose(text: str) -> Markup:
+    """Escaped, with what stands between backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache
@@ -39,6 +46,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(advice=advice, overview=overview, wording=wording)
-    environment.filters.update(number=wording.number, counted=wording.counted, out_of=wording.out_of)
+    environment.globals.update(advice=advice, charts=charts, overview=overview, wording=wording)
+    environment.filters.update(
+        number=wording.number, counted=wording.counted, out_of=wording.out_of, prose=_prose
+    )
     return environment

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from grader.outputs.summary import Concern, ConcernKind, StudentSummary
+from grader.outputs.summary import Concern, ConcernKind, ExerciseSummary, StudentSummary
+from grader.outputs.wording import number
 
 BANDS = 10
 
@@ -88,3 +89,26 @@ def shared_concerns(students: Sequence[StudentSummary]) -> list[SharedConcern]:
             key = (concern.kind, concern.exercise, concern.text)
             shared.setdefault(key, SharedConcern(concern, [])).students.append(student)
     return sorted(shared.values(), key=lambda entry: get_args(ConcernKind).index(entry.concern.kind))
+
+
+def names(students: Sequence[StudentSummary]) -> dict[str, str]:
+    return {student.student: student.name or student.student for student in students}
+
+
+def cells(student: StudentSummary, columns: Sequence[ExerciseColumn]) -> list[tuple[str, str]]:
+    """A row of the table of marks: each cell's tone, and its text with the signs that the page explains."""
+    by_id = {exercise.id: _cell(exercise) for exercise in student.exercises}
+    return [by_id.get(column.id, ("", "")) for column in columns]
+
+
+def _cell(exercise: ExerciseSummary) -> tuple[str, str]:
+    score = number(exercise.score)
+    if exercise.pending:
+        return "pending", f"{score}?"
+    if exercise.overridden:
+        return "deferred", f"{score}*"
+    if exercise.status == "missing":
+        return "neutral", "\N{EN DASH}"
+    if exercise.status in ("error", "timeout"):
+        return "failed", f"{score}!"
+    return "", score

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
-from grader.outputs.wording import counted, number
+from grader.outputs.wording import counted, number, unsettled_fault
 from grader.records import Record
 from grader.results.exercise import ExerciseResult, Status
 from grader.results.student import StudentResult
@@ -76,7 +76,7 @@ def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> Exer
 def _concerns(result: StudentResult) -> Iterator[Concern]:
     for exercise in result.exercises:
         pending = [check for check in exercise.checks if check.outcome == "pending"]
-        if exercise.status == "grader_fault":
+        if unsettled_fault(exercise):
             yield Concern(kind="grader fault", exercise=exercise.id, text=exercise.message)
         elif pending:
             names = "; ".join(check.name for check in pending)

@@ -47,11 +47,18 @@ def out_of(score: float, max_score: float) -> str:
     return f"{number(score)} / {number(max_score)}"
 
 
+def unsettled_fault(exercise: ExerciseResult) -> bool:
+    """An override settles the pending marks, and leaves the status as it was."""
+    return exercise.status == "grader_fault" and (exercise.marks("pending") > 0 or not exercise.checks)
+
+
 def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
     """How the exercise stands as a whole, and a few words for it."""
     outcomes = [check.outcome for check in exercise.checks]
-    if exercise.status != "graded":
-        return "pending" if exercise.status == "grader_fault" else "failed", STATUSES[exercise.status]
+    if unsettled_fault(exercise):
+        return "pending", "grader fault, marks pending"
+    if exercise.status not in ("graded", "grader_fault"):
+        return "failed", STATUSES[exercise.status]
     unmet: tuple[Outcome, ...] = ("failed", "pending", "deferred")
     present = [outcome for outcome in unmet if outcome in outcomes]
     if not present:

@@ -1,0 +1,54 @@
+"""A numeric axis with round ticks, for any values at all."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_LARGEST = 1e150  # far enough from overflow that sums and ratios of two values stay finite
+_MARGIN = 0.04
+_MOST_TICKS = 6
+_LABEL_ROOM = 30  # characters that fit along an axis on a phone
+
+
+def drawable(*values: float) -> bool:
+    """False for NaN and the infinities too."""
+    return all(abs(value) < _LARGEST for value in values)
+
+
+@dataclass
+class Tick:
+    percent: float
+    label: str
+
+
+@dataclass
+class Axis:
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Iterable[float]) -> "Axis":
+        """The values must be drawable. There may be none, or all may be equal."""
+        ordered = sorted(values) or [0, 1]
+        low, high = ordered[0], ordered[-1]
+        size = max(abs(low), abs(high))
+        if size < 1 / _LARGEST:
+            return cls(-1, 1)
+        margin = (high - low) * _MARGIN if high - low > size * 1e-9 else size / 10
+        return cls(low - margin, high + margin)
+
+    def share(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+    def percent(self, value: float) -> float:
+        return round(100 * self.share(value), 1)
+
+    @property
+    def ticks(self) -> list[Tick]:
+        rough = (self.high - self.low) / _MOST_TICKS
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        values = [step * i for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        ticks = [Tick(self.percent(value), f"{value:.12g}") for value in values]
+        crowded = sum(len(tick.label) for tick in ticks) > _LABEL_ROOM
+        return ticks[::2] if crowded else ticks
