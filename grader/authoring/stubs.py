@@ -1,0 +1,105 @@
+"""Turns a solution into the stub that students start from.
+
+Only what is known to be safe is copied: the statement, imports, the answers' signatures and docstrings,
+and any statement that has the comment `# given` on the line above it.
+"""
+
+import ast
+import io
+import textwrap
+import tokenize
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from grader.course.checks import Conclusion
+from grader.course.rubric import Rubric
+from grader.errors import UserError
+
+GIVEN = "# given"
+_WIDTH = 100
+_UNWRITTEN = "    raise NotImplementedError"
+
+
+def stub_text(solution_text: str, rubric: Rubric) -> str:
+    module = ast.parse(solution_text)
+    if ast.get_docstring(module) is None:
+        raise UserError("A solution must start with its statement, as a docstring.")
+    lines = solution_text.split("\n")
+    conclusions = [check for check in rubric.checks if isinstance(check, Conclusion)]
+    unwritten = [name for name in rubric.answer_names if name not in {check.name for check in conclusions}]
+
+    statement, *body = module.body
+    imports: list[str] = []
+    blocks: list[str] = []
+    for node in body:
+        if isinstance(node, ast.FunctionDef) and node.name in unwritten:
+            unwritten.remove(node.name)
+            blocks.append(_emptied(node, lines))
+        elif isinstance(node, ast.ImportFrom) and (borrowed := _answers_imported(node, unwritten)):
+            unwritten = [name for name in unwritten if name not in borrowed]
+            blocks.extend(_borrowed(name, node.module or "") for name in borrowed)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            if not _is_private(node):
+                gap = "\n" if imports and not lines[node.lineno - 2].strip() else ""
+                imports.append(gap + _source(node, lines))
+        elif lines[_first_line(node) - 2].strip() == GIVEN:
+            blocks.append(_source(node, lines))
+    if unwritten:
+        raise UserError(
+            f"The rubric asks for {', '.join(unwritten)}, which the solution must define with def."
+        )
+
+    head = "\n\n".join(filter(None, [_source(statement, lines), "\n".join(imports)]))
+    return "\n\n\n".join([head, *blocks, *map(_question, conclusions)]) + "\n"
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+
+
+def _source(node: ast.stmt, lines: list[str]) -> str:
+    return "\n".join(lines[_first_line(node) - 1 : node.end_lineno])
+
+
+def _is_private(node: ast.Import | ast.ImportFrom) -> bool:
+    modules = [node.module or "_"] if isinstance(node, ast.ImportFrom) else [name.name for name in node.names]
+    return any(module.startswith("_") and module != "__future__" for module in modules)
+
+
+def _answers_imported(node: ast.ImportFrom, answers: list[str]) -> list[str]:
+    imported = {alias.asname or alias.name for alias in node.names}
+    return [name for name in answers if name in imported]
+
+
+def _emptied(function: ast.FunctionDef, lines: list[str]) -> str:
+    parts = [_signature("\n".join(lines[function.lineno - 1 : function.end_lineno]))]
+    if ast.get_docstring(function) is not None:
+        parts.append(f"    {ast.get_source_segment(chr(10).join(lines), function.body[0])}")
+    return "\n".join([*parts, _UNWRITTEN])
+
+
+def _signature(definition: str) -> str:
+    """Up to the colon that opens the body, so that no comment or code after it is copied."""
+    depth = 0
+    for token in tokenize.generate_tokens(io.StringIO(definition).readline):
+        if token.type == tokenize.OP:
+            depth += (token.string in "([{") - (token.string in ")]}")
+            if token.string == ":" and depth == 0:
+                break
+    row, column = token.end
+    *above, last = definition.split("\n")[:row]
+    return "\n".join([*above, last[:column]])
+
+
+def _borrowed(name: str, module: str) -> str:
+    advice = f"Paste yours from {module}.py, or replace this function with an import of it."
+    return f'def {name}(data):\n    """{advice}"""\n{_UNWRITTEN}'
+
+
+def _question(conclusion: Conclusion) -> str:
+    def commented() -> Iterator[str]:
+        yield textwrap.fill(conclusion.question, _WIDTH, initial_indent="# ", subsequent_indent="# ")
+        for letter, option in zip(ascii_lowercase, conclusion.options, strict=False):
+            yield textwrap.fill(option, _WIDTH, initial_indent=f"#   {letter}) ", subsequent_indent="#      ")
+
+    return "\n".join([*commented(), f"{conclusion.name} = None  # a letter, in quotes"])

@@ -1,0 +1,88 @@
+from grader.rubric import (
+    Analysis,
+    AnalysisPlot,
+    Conclusion,
+    Data,
+    Fit,
+    Model,
+    PosteriorPlot,
+    Quantity,
+    Rng,
+    Rubric,
+    SameModel,
+    ShrinkagePlot,
+    Waic,
+    WaicPlot,
+)
+
+MODELS = ["single_model", "multilevel_model", "half_normal_model"]
+
+rubric = Rubric(
+    data="reedfrogs",
+    models=[
+        Model("single_model", ["a"]),
+        Model("multilevel_model", ["a", "a_bar", "sigma_tank"]),
+        Model("half_normal_model", ["a", "a_bar", "sigma_tank"]),
+    ],
+    checks=[
+        SameModel("single_model"),
+        SameModel("multilevel_model", points=2),
+        SameModel("half_normal_model"),
+        Quantity("single_model", "a", points=0.5),
+        Quantity("multilevel_model", "a_bar", points=0.5),
+        Quantity("multilevel_model", "sigma_tank", points=0.5),
+        Quantity("half_normal_model", "sigma_tank", points=0.5),
+        Waic("single_model", within=4, points=0.5),
+        Waic("multilevel_model", within=4, points=0.5),
+        Analysis(
+            "shrinkage_by_density",
+            [Fit("multilevel_model"), Data()],
+            hint="Take the inverse logit of every draw before you average, and the absolute value tank by tank.",
+        ),
+        Analysis(
+            "new_tanks",
+            [Fit("multilevel_model"), Rng()],
+            hint="A new tank is none of the 48. Its log-odds depend on both a_bar and sigma_tank.",
+        ),
+        Conclusion(
+            "which_tanks_shrink",
+            "In which tanks does the multilevel estimate lie furthest from the raw proportion, on average?",
+            [
+                "Those of density 35, because they weigh most in the estimate of a_bar.",
+                "None in particular, because all the tanks share one sigma_tank.",
+                "Those of density 10, because their own data say least.",
+                "Those whose raw proportion is nearest to the average tank's.",
+            ],
+            why="Each estimate is a compromise between the tank's own data and the population of tanks. "
+            "Ten tadpoles carry less information than 35, so the population gets more of a say.",
+            points=0.5,
+        ),
+        Conclusion(
+            "effective_parameters",
+            "multilevel_model has two more parameters than single_model. What happens to WAIC's penalty, the "
+            "effective number of parameters?",
+            [
+                "It falls, because the learned prior regularises the intercepts better.",
+                "It rises by about two, one for each of the new parameters.",
+                "It stays at 48, because each tank still has an intercept of its own.",
+                "It rises by far more than two, because every intercept depends on the new parameters.",
+            ],
+            why="The penalty measures how freely the model follows the sample, and is no count of symbols. "
+            "A prior centred where the tanks really are leaves the intercepts less to do: about 21 against 26.",
+            points=0.5,
+        ),
+    ],
+    hints=[
+        "There is one tank per row, so `a` has 48 elements and lines up with the data without an index.",
+        "In the multilevel model, the two numbers in the prior of `a` become variables with priors of their own. "
+        "Define them first.",
+        "pm.Binomial takes log-odds as `logit_p`. In the analyses, scipy.special.expit turns log-odds into "
+        "probabilities, and rng.normal accepts whole arrays of means and standard deviations.",
+    ],
+    plots=(
+        ShrinkagePlot("multilevel_model", "a", "tank"),
+        PosteriorPlot("multilevel_model", "sigma_tank"),
+        WaicPlot(MODELS),
+        AnalysisPlot("new_tanks", "The population of new tanks", "Probability of survival"),
+    ),
+)
