@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,12 +28,12 @@ def _moment(value: Any) -> datetime:
     raise ValueError("write a date as year-month-day, such as 2027-02-01 or 2027-02-01T23:59:00")
 
 
-def _extension(value: Any) -> datetime | timedelta:
+def _extension(value: Any) -> datetime | float:
     if type(value) not in (int, float):
         return _moment(value)
     if not 0 <= value <= 3650:
         raise ValueError("an extension is a date, or a number of days from 0 to 3650")
-    return timedelta(days=value)
+    return float(value)
 
 
 Amount = Annotated[float, Field(ge=0, le=1e6, strict=True)]
@@ -55,7 +55,7 @@ class Settings(Record):
     due: Annotated[datetime, BeforeValidator(_moment)] | None = None
     timezone: str | None = None
     late: LatePolicy | None = None
-    extensions: dict[str, Annotated[datetime | timedelta, BeforeValidator(_extension)]] = {}
+    extensions: dict[str, Annotated[datetime | float, BeforeValidator(_extension)]] = {}
 
     @field_validator("order", "exercises", "points")
     @classmethod
@@ -69,9 +69,10 @@ class Settings(Record):
 
     @field_validator("timezone")
     @classmethod
-    def _known_zone(cls, name: str) -> str:
+    def _known_zone(cls, name: str | None) -> str | None:
         try:
-            ZoneInfo(name)
+            if name is not None:
+                ZoneInfo(name)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError('write a time zone as "Europe/Berlin", "America/Chicago" or "UTC"') from None
         return name

@@ -1,0 +1,36 @@
+"""Which exercises a class's outputs cover, and how each of them stands in the course now."""
+
+from grader.course.course import Course
+from grader.errors import UserError
+from grader.results.stored import Assignment, Terms
+
+
+def current_assignment(course: Course, only: list[str], earlier: Assignment | None) -> Assignment:
+    """With `--only`, the exercises of earlier runs stay in the outputs."""
+    try:
+        course.select(list(course.settings.points))
+    except UserError as error:
+        raise UserError(f"[points] in {course.folder / 'course.toml'}: {error}") from error
+    known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
+    covered = {*course.select(only), *(known if only else ())}
+    return Assignment(
+        settings=course.settings,
+        course_ids=course.ids,
+        exercises=[_terms(course, name, known.get(name)) for name in course.ids if name in covered],
+    )
+
+
+def _terms(course: Course, exercise_id: str, known: Terms | None) -> Terms:
+    fingerprint = course.fingerprint(exercise_id)
+    if known and known.fingerprint == fingerprint:
+        return known
+    exercise = course.exercise(exercise_id)
+    rubric = exercise.rubric
+    return Terms(
+        id=exercise_id,
+        title=exercise.title,
+        max_score=rubric.points,
+        fingerprint=fingerprint,
+        stand_in=rubric.data is not None and course.data.load(rubric.data).stand_in,
+        sampling_seconds=rubric.sampling_seconds,
+    )

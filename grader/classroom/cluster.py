@@ -1,0 +1,102 @@
+"""Grading on a Dask cluster. A task carries its exam and the student's files, so no disk is shared."""
+
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from distributed import Client, Future, Worker, WorkerPlugin, get_worker
+
+from grader.classroom.versions import marking_version
+from grader.classroom.workers import Conditions, LocalWorkers
+from grader.course.course import Course
+from grader.course.key import Exam
+from grader.errors import UserError
+from grader.locations import BUNDLED_COURSE, user_folder
+from grader.results.exercise import ExerciseResult
+from grader.submission.files import SourceFile
+
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 60  # how long a cluster may have no worker before the waiting exercises are given up
+
+
+class ClusterWorkers:
+    def __init__(self, address: str, conditions: Conditions, slots: int | None) -> None:
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise UserError(f"The Dask scheduler at {address} cannot be reached: {error}") from error
+        self._sandbox = Sandbox(conditions)
+        self._exams: dict[str, Future] = {}
+        self._lock = threading.Lock()
+        self._workers_seen = time.monotonic()
+        try:
+            self._client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+            self._client.register_plugin(self._sandbox, name=self._sandbox.name)
+        except Exception as error:
+            self.close()
+            raise UserError(f"The Dask cluster at {address} cannot grade: {error}") from error
+        # Twice the threads, so that no worker waits for its next task to cross the network.
+        self.slots = slots or 2 * sum(self._client.nthreads().values())
+
+    def grade(self, exercise_id: str, exam: Exam, files: Sequence[SourceFile]) -> ExerciseResult:
+        with self._lock:
+            if exercise_id not in self._exams:
+                # A task and not a scatter: the scheduler can make it again when its worker dies.
+                self._exams[exercise_id] = self._client.submit(str, exam.model_dump_json(), pure=False)
+        texts = [file.model_dump_json() for file in files]
+        future = self._client.submit(
+            _grade, self._sandbox.name, exercise_id, self._exams[exercise_id], texts, pure=False
+        )
+        while True:
+            try:
+                return ExerciseResult.model_validate_json(future.result(timeout=5))
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                self._require_workers()
+
+    def _require_workers(self) -> None:
+        if self._client.nthreads():
+            self._workers_seen = time.monotonic()
+        elif time.monotonic() - self._workers_seen > WORKERLESS_SECONDS:
+            raise RuntimeError("the cluster has no workers left")
+
+    def close(self) -> None:
+        with suppress(Exception):  # the scheduler may be gone, and the marks are stored already
+            self._client.unregister_worker_plugin(self._sandbox.name)
+        self._client.close()
+
+
+class Sandbox(WorkerPlugin):
+    """One launcher on each worker, those that join later included, for as long as the run lasts."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self.name = f"tadpole-{uuid.uuid4().hex}"
+        self._conditions = conditions
+        self._version = marking_version()
+        self.workers: LocalWorkers | None = None
+
+    def setup(self, worker: Worker) -> None:
+        if marking_version() != self._version:
+            raise UserError(
+                "a worker has another version of tadpole-grader. Install the same one everywhere."
+            )
+        own = [*Course.find(BUNDLED_COURSE).secrets, user_folder(), Path(worker.local_directory)]
+        conditions = replace(self._conditions, hidden=[*self._conditions.hidden, *own])
+        self.workers = LocalWorkers(conditions, worker.state.nthreads)
+
+    def teardown(self, worker: Worker) -> None:
+        if self.workers:
+            self.workers.close()
+
+
+def _grade(sandbox: str, exercise_id: str, exam: str, files: list[str]) -> str:
+    workers = get_worker().plugins[sandbox].workers  # type: ignore[attr-defined]
+    if workers is None:
+        raise RuntimeError("a worker could not start its sandbox; its log says why")
+    sources = [SourceFile.model_validate_json(file) for file in files]
+    return workers.grade(exercise_id, Exam.model_validate_json(exam), sources).model_dump_json()

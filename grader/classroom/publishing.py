@@ -1,0 +1,209 @@
+"""Makes every output from the stored marks and the overrides, and only those that are out of date."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from grader.classroom.similarity import similar_pairs
+from grader.classroom.versions import reporting_version
+from grader.errors import UserError
+from grader.outputs.gradebook import Entry, Gradebook, fill
+from grader.outputs.gradebook_files import grades_csv, zip_reports
+from grader.outputs.summary import StudentSummary, summarise
+from grader.records import Record, digest, write_atomically
+from grader.results.final import final_result, note_seen_work
+from grader.results.lateness import deadline
+from grader.results.override_sheet import OverrideSheet
+from grader.results.overrides import LATE
+from grader.results.roster import Person, Roster, name_list
+from grader.results.store import OutFolder, load, remove_partial_files, save
+from grader.results.stored import Assignment, StudentMarks
+from grader.results.student import ClassFindings, SimilarPair
+
+
+class Card(Record):
+    """Written last, so it shows that a student's files are complete, and what they were made from."""
+
+    inputs: str  # of the grading; empty where it has to be looked at again
+    presentation: str
+    marks: str
+    passages: str
+    person: Person
+    summary: StudentSummary
+    settled: bool
+
+
+class Similarity(Record):
+    basis: str
+    pairs: list[SimilarPair]
+
+
+class ClassOutcome(Record):
+    students: list[StudentSummary]
+    findings: ClassFindings
+
+    @property
+    def complete(self) -> bool:
+        """Everyone has a verdict, the instructor's included, on every exercise."""
+        exercises = (exercise for student in self.students for exercise in student.exercises)
+        return not any(exercise.status == "grader_fault" and exercise.pending for exercise in exercises)
+
+
+class Publisher:
+    def __init__(self, out: OutFolder, assignment: Assignment, newcomers: Iterable[Person] = ()) -> None:
+        self.out = out
+        self.assignment = assignment
+        self._cards: dict[str, Card] = {}
+        self._notes: list[str] = []
+        self._people: dict[str, Person] = {}
+        for student in out.stored_students():
+            folder = out.student(student)
+            if card := load(folder.card, Card):
+                self._cards[student] = card
+            if kept := card or load(folder.marks, StudentMarks):
+                self._people[student] = kept.person
+        self._people |= {person.student: person for person in newcomers}
+        roster = Roster(self._people.values())
+        self.sheet = OverrideSheet(out.overrides, roster, assignment.course_ids)
+        self.overrides = self.sheet.by_student()
+        self._extensions = self._match_extensions(roster)
+        shared = assignment.model_dump_json(exclude={"notes": True, "settings": {"extensions"}})
+        self._shared = digest(shared, reporting_version())
+
+    @property
+    def students(self) -> list[str]:
+        return sorted(self._people)
+
+    def is_current(self, student: str, inputs: str | None = None) -> bool:
+        card, folder = self._cards.get(student), self.out.student(student)
+        return (
+            card is not None
+            and inputs in (None, card.inputs)
+            and card.presentation == self._presentation(student)
+            and folder.report.exists()
+            and folder.results.exists()
+        )
+
+    def stored_marks(self, student: str) -> StudentMarks | None:
+        """An override that is new was made on these marks, and not on what this run is about to find."""
+        marks = load(self.out.student(student).marks, StudentMarks)
+        if marks:
+            note_seen_work(marks, self.overrides.get(student, []))
+        return marks
+
+    def write_student(self, marks: StudentMarks, inputs: str | None = None) -> None:
+        from grader.outputs.html import student_report
+
+        student = marks.person.student
+        folder, overrides = self.out.student(student), self.overrides.get(student, [])
+        note_seen_work(marks, overrides)
+        marks.exercises = dict(sorted(marks.exercises.items()))
+        final = final_result(marks, self.assignment, overrides, self._due(student))
+        if inputs is None:
+            inputs = self._cards[student].inputs if student in self._cards else ""
+        faulty = any(kept.result.status == "grader_fault" for kept in marks.exercises.values())
+        stored = marks.model_dump_json()
+        card = Card(
+            inputs="" if faulty else inputs,
+            presentation=self._presentation(student),
+            marks=digest(stored),
+            passages=digest(marks.problem, *(name + kept.basis for name, kept in marks.exercises.items())),
+            person=marks.person,
+            summary=summarise(final.result),
+            settled=not final.result.pending and not final.misfits,
+        )
+        folder.card.unlink(missing_ok=True)
+        remove_partial_files(folder.path)
+        write_atomically(folder.marks, stored)
+        write_atomically(folder.results, final.result.model_dump_json())
+        write_atomically(folder.report, student_report(final.result))
+        save(folder.card, card)
+        self._cards[student] = card
+
+    def write_class(self) -> ClassOutcome:
+        for student in self.students:
+            if not self.is_current(student):
+                self._refresh(student)
+        cards = [self._cards[student] for student in self.students if student in self._cards]
+        entries = [Entry(card.person, card.summary, card.settled) for card in cards]
+        gradebook = load(self.out.gradebook, Gradebook)
+        upload, upload_notes = fill(gradebook, entries) if gradebook else ("", [])
+        notes = [*upload_notes, *self.assignment.notes, *self._notes, *self._gaps(cards)]
+        findings = ClassFindings(
+            course=self.assignment.settings.title, similar=self._similar(cards), notes=notes
+        )
+        outcome = ClassOutcome(students=[card.summary for card in cards], findings=findings)
+
+        basis = digest(
+            upload, findings.model_dump_json(), *(card.marks + card.presentation for card in cards)
+        )
+        out = self.out
+        written = [out.page, out.grades, out.reports, out.published, *([out.upload] if upload else [])]
+        if not all(path.exists() for path in written) or out.published.read_text() != basis:
+            from grader.outputs.html import class_page
+
+            out.published.unlink(missing_ok=True)
+            write_atomically(out.grades, grades_csv(self._exercise_ids, entries))
+            if upload:
+                write_atomically(out.upload, upload)
+            write_atomically(out.page, class_page(outcome.students, findings))
+            zip_reports(out, [card.person for card in cards])
+            write_atomically(out.published, basis)
+        if not out.overrides.exists():
+            self.sheet.save()
+        return outcome
+
+    @property
+    def _exercise_ids(self) -> list[str]:
+        return [terms.id for terms in self.assignment.exercises]
+
+    def _refresh(self, student: str) -> None:
+        if marks := self.stored_marks(student):
+            self.write_student(marks)
+        else:
+            self._cards.pop(student, None)
+
+    def _presentation(self, student: str) -> str:
+        return digest(self._shared, repr(self.overrides.get(student)), str(self._due(student)))
+
+    def _due(self, student: str) -> datetime | None:
+        return deadline(self.assignment.settings, self._extensions.get(student))
+
+    def _match_extensions(self, roster: Roster) -> dict[str, datetime | float]:
+        matched: dict[str, datetime | float] = {}
+        for label, extension in self.assignment.settings.extensions.items():
+            student = roster.find(label, "[extensions] in course.toml")
+            if student is None:
+                self._notes.append(f"The extension for {label!r} in course.toml matches no submission.")
+            elif matched.setdefault(student, extension) != extension:
+                raise UserError(f"[extensions] in course.toml gives {student} two extensions. Keep one.")
+        return matched
+
+    def _gaps(self, cards: list[Card]) -> list[str]:
+        """What this run could not do, which nobody should have to find out by chance."""
+        overrides = [override for own in self.overrides.values() for override in own]
+        dated = {override.student for override in overrides if override.exercise == LATE}
+        people = [card.person for card in cards] if self.assignment.settings.due else []
+        gaps = {
+            "Their stored marks cannot be read, so their work needs grading again": [
+                student for student in self.out.stored_students() if student not in self._cards
+            ],
+            "Overrides are waiting for exercises that are not in these marks": sorted(
+                {override.exercise for override in overrides} - {*self._exercise_ids, LATE}
+            ),
+            "The download does not say when they submitted, so no late penalty was considered": [
+                person.student
+                for person in people
+                if person.submitted is None and person.late is None and person.student not in dated
+            ],
+        }
+        return [f"{gap}: {name_list(names)}." for gap, names in gaps.items() if names]
+
+    def _similar(self, cards: list[Card]) -> list[SimilarPair]:
+        works = (card.person.student + card.passages for card in cards)
+        basis = digest(reporting_version(), *self._exercise_ids, *works)
+        kept = load(self.out.similarity, Similarity)
+        if kept is None or kept.basis != basis:
+            students = [card.person.student for card in cards]
+            kept = Similarity(basis=basis, pairs=similar_pairs(self.out, students, self._exercise_ids))
+            save(self.out.similarity, kept)
+        return kept.pairs

@@ -1,0 +1,108 @@
+"""Keeps every worker busy with (student, exercise) tasks, while holding only a few students in memory."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Self
+
+from grader.classroom.planning import Plan, Task
+from grader.classroom.workers import Conditions, LocalWorkers, Workers
+from grader.course.course import Course
+from grader.errors import UserError
+from grader.results.exercise import ExerciseResult
+from grader.results.final import unmarked
+
+if TYPE_CHECKING:
+    from grader.course.key import Exam
+
+STUDENTS_PER_SLOT = 2
+
+
+class Scheduler:
+    """Starts nothing, and loads no exam, until there is something to grade."""
+
+    def __init__(self, course: Course, conditions: Conditions, jobs: int | None, address: str | None) -> None:
+        self._course = course
+        self._conditions = conditions
+        self._jobs = jobs
+        self._address = address
+        self._exams: dict[str, Exam] = {}
+        self._started: tuple[Workers, ThreadPoolExecutor] | None = None
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def run(
+        self, plans: Iterable[Plan], record: Callable[[Plan, Task, ExerciseResult], None]
+    ) -> Iterator[Plan]:
+        """Yields each plan as soon as the last of its tasks has been recorded."""
+        running: dict[Future[ExerciseResult], tuple[Plan, Task]] = {}
+        remaining: dict[int, int] = {}
+
+        def collect(timeout: float | None) -> Iterator[Plan]:
+            for future in wait(running, timeout, FIRST_COMPLETED).done:
+                plan, task = running.pop(future)
+                record(plan, task, _result(future, task))
+                remaining[id(plan)] -= 1
+                if not remaining[id(plan)]:
+                    del remaining[id(plan)]
+                    yield plan
+
+        for plan in plans:
+            if not plan.tasks:
+                yield plan
+                yield from collect(timeout=0)
+                continue
+            workers, threads = self._start()
+            self._load_exams([task.terms.id for task in plan.tasks])
+            remaining[id(plan)] = len(plan.tasks)
+            for task in sorted(plan.tasks, key=lambda task: -task.terms.sampling_seconds):
+                name = task.terms.id
+                running[threads.submit(workers.grade, name, self._exams[name], plan.files)] = plan, task
+            while len(remaining) >= STUDENTS_PER_SLOT * workers.slots:
+                yield from collect(timeout=None)
+        while running:
+            yield from collect(timeout=None)
+
+    def _start(self) -> tuple[Workers, ThreadPoolExecutor]:
+        if self._started is None:
+            workers = (
+                self._cluster(self._address) if self._address else LocalWorkers(self._conditions, self._cores)
+            )
+            threads = ThreadPoolExecutor(workers.slots)
+            # In reverse: drop what is queued, end what is running, and only then wait for the threads.
+            self._cleanup.callback(threads.shutdown)
+            self._cleanup.callback(workers.close)
+            self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
+            self._started = workers, threads
+        return self._started
+
+    def _cluster(self, address: str) -> Workers:
+        try:
+            from grader.classroom.cluster import ClusterWorkers
+        except ModuleNotFoundError as error:
+            raise UserError('--scheduler needs Dask: pip install "tadpole-grader[dask]"') from error
+        return ClusterWorkers(address, self._conditions, self._jobs)
+
+    def _load_exams(self, exercise_ids: list[str]) -> None:
+        if new := [name for name in exercise_ids if name not in self._exams]:
+            from grader.authoring.secret import class_exams
+
+            self._exams |= class_exams(self._course, new, self._cores)
+
+    @property
+    def _cores(self) -> int:
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return self._jobs if self._jobs and not self._address else usable
+
+
+def _result(future: Future[ExerciseResult], task: Task) -> ExerciseResult:
+    try:
+        return future.result()
+    except Exception as error:  # a lost worker, say: never the student's doing
+        return unmarked(task.terms, "grader_fault", f"A worker failed: {type(error).__name__}: {error}")

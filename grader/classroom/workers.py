@@ -1,0 +1,46 @@
+"""Where exercises are graded: on this machine's cores, unless a cluster is named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from grader.results.exercise import ExerciseResult
+from grader.submission.files import SourceFile
+
+if TYPE_CHECKING:
+    from grader.course.key import Exam
+
+
+@dataclass(frozen=True)
+class Conditions:
+    confined: bool
+    hidden: Sequence[Path]
+    fit: Literal["auto", "always"]
+
+
+class Workers(Protocol):
+    slots: int  # how many exercises it can usefully be given at once
+
+    def grade(self, exercise_id: str, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+        """Blocks until the exercise is graded. Any thread may call it."""
+
+    def close(self) -> None:
+        """Also ends the calls of `grade` that are under way."""
+
+
+class LocalWorkers:
+    def __init__(self, conditions: Conditions, slots: int) -> None:
+        from grader.sandbox.launcher import Launcher
+
+        self.slots = slots
+        self._fit = conditions.fit
+        self._launcher = Launcher(confined=conditions.confined, hidden=conditions.hidden)
+
+    def grade(self, exercise_id: str, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+        from grader.judging.exercise import grade_exercise
+
+        return grade_exercise(exam, files, self._launcher, self._fit)
+
+    def close(self) -> None:
+        self._launcher.close()

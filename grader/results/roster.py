@@ -1,0 +1,56 @@
+"""Who is in the class, and whom an instructor means by a name or an id."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from grader.errors import UserError
+from grader.records import Record
+
+
+class Person(Record):
+    """What the download says of a student."""
+
+    student: str
+    name: str = ""
+    platform: str = ""
+    platform_id: str = ""
+    submitted: datetime | None = None
+    late: bool | None = None  # the platform's own marker, where it has one
+    feedback_path: str = ""  # what the platform wants a returned report to be called
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def name_key(name: str) -> str:
+    """The same for "One, Student", "Student One" and "student_one"."""
+    return " ".join(sorted(re.split(r"[\s,_]+", folded(name))))
+
+
+def name_list(names: Iterable[str]) -> str:
+    return "; ".join(names)  # a name may hold a comma
+
+
+class Roster:
+    def __init__(self, people: Iterable[Person]) -> None:
+        self._students: set[str] = set()
+        self._by_id: dict[str, set[str]] = defaultdict(set)
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for person in people:
+            self._students.add(person.student)
+            for label in filter(None, (person.student, person.platform_id)):
+                self._by_id[folded(label)].add(person.student)
+            self._by_name[name_key(person.name or person.student)].add(person.student)
+
+    def find(self, label: str, source: str) -> str | None:
+        """The student with this folder name, platform id or name. `source` is where the label was written."""
+        if label in self._students:
+            return label
+        found = sorted(self._by_id.get(folded(label)) or self._by_name.get(name_key(label), ()))
+        if len(found) > 1:
+            raise UserError(f"{source}: {label!r} could be {' or '.join(found)}. Write one of those.")
+        return found[0] if found else None

@@ -1,0 +1,111 @@
+"""CSV files that pass through spreadsheets, in both directions."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import UserError
+
+MAX_BYTES = 20_000_000
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)")
+_FORMULA = re.compile(r"\s*[=+\-@]\s*\S|[\t\r]")
+
+
+def heading(cell: str) -> str:
+    return " ".join(cell.replace("_", " ").casefold().split())
+
+
+@dataclass
+class Sheet:
+    path: Path
+    separator: str
+    above: list[list[str]]  # a title, or notes, over the header
+    header: list[str]
+    rows: dict[int, list[str]]  # by the row number that a spreadsheet shows; none is shorter than the header
+
+    def column(self, name: str) -> int | None:
+        found = [at for at, cell in enumerate(self.header) if heading(cell) == heading(name)]
+        if len(found) > 1:
+            raise UserError(f"{self.path} has {len(found)} columns called {name!r}. Keep one.")
+        return found[0] if found else None
+
+    def cell(self, row: list[str], name: str) -> str:
+        at = self.column(name)
+        return "" if at is None else row[at]
+
+    def maximum(self, number: int, at: int) -> float:
+        """The cell that says what an assignment is worth."""
+        cell = self.rows[number][at]
+        value = parse_number(cell)
+        if value is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):  # 1,000 is one or a thousand
+            raise UserError(
+                f"{self.path}, row {number}: {self.header[at]} has {cell!r} for the points possible. "
+                "They must be a plain number, such as 100 or 7.5."
+            )
+        return value
+
+
+def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
+    """The table under the first row whose headings `is_header` accepts, whatever its separator."""
+    text = _read_text(path)
+    for separator in ",;\t":
+        try:
+            table = list(
+                csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+            )
+        except csv.Error as error:
+            raise UserError(f"{path} cannot be read as CSV: {error}.") from error
+        table = [[_unguarded(cell.strip()) for cell in row] for row in table]
+        for at, header in enumerate(table[:20]):
+            if is_header([heading(cell) for cell in header]):
+                rows = {
+                    number: row + [""] * (len(header) - len(row))
+                    for number, row in enumerate(table[at + 1 :], start=at + 2)
+                    if any(row) and row != header
+                }
+                return Sheet(path, separator, table[:at], header, rows)
+    raise UserError(f"{path} is not {expected}.")
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise UserError(f'{path} is not a CSV file. In a spreadsheet, save it as "CSV UTF-8".')
+    return str(text)
+
+
+def parse_number(cell: str) -> float | None:
+    """With a decimal point or comma. Marks are too small for a thousands separator."""
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def format_number(number: float, places: int = 2) -> str:
+    return f"{round(number, places) + 0.0:.15g}"
+
+
+def sheet_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+    """CSV in which no cell runs as a formula, with the mark by which Excel knows UTF-8."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([_guarded(cell) for cell in row] for row in rows)
+    return "\ufeff" + text.getvalue()
+
+
+def _guarded(cell: str) -> str:
+    # A spreadsheet that expects another separator splits a cell there, so what follows one counts too.
+    cell = re.sub(r"([;\t])(?=\s*[=+\-@]\S)", r"\1'", cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return re.sub(r"(^|[;\t])'(?=\s*[=+\-@])", r"\1", cell)

@@ -1,0 +1,90 @@
+"""The output folder of a class run: where things lie in it, and who may write to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from grader.errors import UserError
+from grader.records import Record, write_atomically
+
+R = TypeVar("R", bound=Record)
+
+
+class StudentFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.report = path / "report.html"
+        self.results = path / "results.json"
+        self.marks = path / ".marks.json"
+        self.card = path / ".card.json"
+
+
+class OutFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.page = path / "index.html"
+        self.grades = path / "grades.csv"
+        self.overrides = path / "overrides.csv"
+        self.reports = path / "reports.zip"
+        self.upload = path / "upload.csv"
+        self.students = path / "students"
+        self.state = path / ".tadpole-class"
+        self.assignment = self.state / "assignment.json"
+        self.gradebook = self.state / "gradebook.json"
+        self.similarity = self.state / "similarity.json"
+        self.published = self.state / "published"
+
+    def student(self, name: str) -> StudentFolder:
+        return StudentFolder(self.students / name)
+
+    def stored_students(self) -> list[str]:
+        return sorted(marks.parent.name for marks in self.students.glob("*/.marks.json"))
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Makes this process the folder's only writer. The lock ends with the process, however it ends."""
+        self._refuse_foreign_files()
+        try:
+            self.state.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.state / "lock", timeout=0):
+                remove_partial_files(self.path)
+                remove_partial_files(self.state)
+                yield
+        except Timeout as error:
+            raise UserError(f"Another `grade` is writing to {self.path}. Wait for it to end.") from error
+        except OSError as error:
+            raise UserError(
+                f"The run stopped: {error}. The marks so far are kept in {self.path}; "
+                "put that right, and the same command carries on."
+            ) from error
+
+    def _refuse_foreign_files(self) -> None:
+        written = (self.page, self.grades, self.reports, self.upload, self.students)
+        foreign = [path.name for path in written if path.exists() or path.is_symlink()]
+        if foreign and not self.state.is_dir():
+            raise UserError(
+                f"{self.path} holds {', '.join(foreign)}, which `grade run` did not write and would "
+                "overwrite. Choose another --out."
+            )
+
+
+def remove_partial_files(folder: Path) -> None:
+    """What a killed run was in the middle of writing."""
+    for path in folder.glob(".*.partial"):
+        path.unlink()
+
+
+def load(path: Path, kind: type[R]) -> R | None:
+    """None for a file that is absent or damaged: either way, the work has to be done again."""
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def save(path: Path, record: Record) -> None:
+    write_atomically(path, record.model_dump_json())
