@@ -12,7 +12,7 @@ from scipy.special import expit
 
 
 def chimpanzees() -> pd.DataFrame:
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(7)
     rows = product(range(1, 8), (0, 1), range(36))
     data = pd.DataFrame(rows, columns=["actor", "condition", "turn"])
     data["recipient"] = pd.Series(rng.integers(2, 9, len(data)), dtype="Int64").where(data["condition"] == 1)

@@ -35,8 +35,8 @@ rubric = Rubric(
         ),
         Conclusion(
             "label_as_index",
-            "Suppose that you gave `a` one element per distinct label, and indexed it with district - 1. What "
-            "would go wrong?",
+            "Suppose that you gave `a` one element per distinct label, and indexed it with district - 1. "
+            "What would go wrong?",
             [
                 "Nothing, since the labels already start from 1 and are in order.",
                 "One label is unused, so the last district would fall off the end.",

@@ -45,14 +45,15 @@ rubric = Rubric(
                 "A tie: tank intercepts can absorb what the predictors would explain.",
             ],
             why="The differences are a few units, no more than their standard errors, so their order is "
-            "noise. An intercept per tank fits these tanks about as well with predictors as without. Predation "
-            "matters a great deal, as sigma_tank showed: WAIC scores prediction, and does not measure causes.",
+            "noise. An intercept per tank fits these tanks about as well with predictors as without. "
+            "Predation matters a great deal, as sigma_tank showed: WAIC scores prediction, and does not "
+            "measure causes.",
         ),
     ],
     hints=[
         "Draws are on axis 0. Each pointwise function collapses that axis and keeps one number per tank.",
-        "scipy.special.logsumexp gives the log of a sum of exponentials without underflow. A mean is that sum "
-        "over the number of draws.",
+        "scipy.special.logsumexp gives the log of a sum of exponentials without underflow. A mean is that "
+        "sum over the number of draws.",
         "For the table, keep every model's 48 values of waic[i]. Find the model with the lowest sum, and "
         "subtract its values from each model's.",
     ],

@@ -37,7 +37,8 @@ rubric = Rubric(
         Analysis(
             "shrinkage_by_density",
             [Fit("multilevel_model"), Data()],
-            hint="Take the inverse logit of every draw before you average, and the absolute value tank by tank.",
+            hint="Take the inverse logit of every draw before you average, and the absolute value tank by "
+            "tank.",
         ),
         Analysis(
             "new_tanks",
@@ -68,14 +69,15 @@ rubric = Rubric(
                 "It rises by far more than two, because every intercept depends on the new parameters.",
             ],
             why="The penalty measures how freely the model follows the sample, and is no count of symbols. "
-            "A prior centred where the tanks really are leaves the intercepts less to do: about 21 against 26.",
+            "A prior centred where the tanks really are leaves the intercepts less to do: about 21 "
+            "against 26.",
             points=0.5,
         ),
     ],
     hints=[
         "There is one tank per row, so `a` has 48 elements and lines up with the data without an index.",
-        "In the multilevel model, the two numbers in the prior of `a` become variables with priors of their own. "
-        "Define them first.",
+        "In the multilevel model, the two numbers in the prior of `a` become variables with priors of their "
+        "own. Define them first.",
         "pm.Binomial takes log-odds as `logit_p`. In the analyses, scipy.special.expit turns log-odds into "
         "probabilities, and rng.normal accepts whole arrays of means and standard deviations.",
     ],
