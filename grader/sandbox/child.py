@@ -15,9 +15,11 @@ from grader.sandbox.errors import ChildDied, ChildTimedOut, SandboxFault
 from grader.sandbox.limits import MB, Limits
 from grader.sandbox.processes import Process
 from grader.sandbox.scratch import remove
+from grader.sandbox.usage import find_breach
 
 _START_SECONDS = 600
 _GRACE_SECONDS = 2
+_WATCH_SECONDS = 0.1
 
 
 class Child:
@@ -38,6 +40,7 @@ class Child:
         self._listener = _in_background(self._keep_tail)
         _in_background(self._converse)
         _in_background(self._await_exit)
+        _in_background(self._watch)
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +73,8 @@ class Child:
         except Empty:
             self._failure = self._time_out(seconds)
         else:
-            if reply is not None:
+            self._enforce_limits()  # so that the outcome does not hang on when the watch last looked
+            if reply is not None and not self._breach:
                 return reply
             self._failure = self._explain_end()
         raise self._failure
@@ -102,6 +106,14 @@ class Child:
     def _await_exit(self) -> None:
         self._exit_code = self._process.wait()
         self._ended.set()
+
+    def _watch(self) -> None:
+        while not self._ended.wait(_WATCH_SECONDS):
+            self._enforce_limits()
+
+    def _enforce_limits(self) -> None:
+        if breach := find_breach(self._process.pid, self._scratch, self._limits):
+            self._end_for(breach)
 
     def _end_for(self, breach: str) -> None:
         self._breach = self._breach or breach

@@ -1,6 +1,6 @@
 """Starts the processes that run student code. Light to import, since a check starts it first."""
 
-import tempfile
+import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +12,9 @@ from grader.sandbox.child import Child
 from grader.sandbox.confinement import confinement_problem
 from grader.sandbox.errors import ChildDied, ChildFailure, ChildTimedOut, SandboxFault
 from grader.sandbox.limits import Limits
-from grader.sandbox.processes import CAN_FORK, ForkStarter, FreshStarter
-from grader.sandbox.scratch import make_scratch, remove
-from grader.sandbox.startup import Setup
+from grader.sandbox.processes import ForkStarter, FreshStarter
+from grader.sandbox.scratch import ScratchRoot
+from grader.sandbox.startup import PACKAGE, Setup
 
 __all__ = ["Child", "ChildDied", "ChildFailure", "ChildTimedOut", "Launcher", "Limits", "SandboxFault"]
 
@@ -23,6 +23,8 @@ class Launcher:
     """Returns at once, while its server imports the libraries. Threads may share it.
 
     `hidden` names what confined code must not read even where it lies among the libraries.
+    `disposable_machine` accepts a weaker confinement where there is no Landlock: it is for a container
+    that grades one student and is then thrown away.
     `handler` is a module with `warm_up()` and `Session().handle(request)`.
     """
 
@@ -32,18 +34,23 @@ class Launcher:
         confined: bool,
         hidden: Sequence[Path] = (),
         limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+        disposable_machine: bool = False,
         handler: str = "grader.sandbox.inside.session",
-        fork: bool = CAN_FORK,
+        fork: bool = sys.platform == "linux",
     ) -> None:
-        if confined and (problem := confinement_problem()):
+        hidden = [*hidden, PACKAGE / "_course"]
+        if confined and (
+            problem := confinement_problem(disposable_machine=disposable_machine, hidden=hidden)
+        ):
             raise UserError(
                 f"Student code cannot be confined here: {problem}. "
                 "If you trust the code, pass --trust-code to run it with your own rights."
             )
         self.confined = confined
         self._limits = limits
-        self._root = Path(tempfile.mkdtemp(prefix="tadpole-sandbox-")).resolve()
-        setup = Setup(handler, str(self._root), confined, [str(path.resolve()) for path in hidden], limits)
+        self._root = ScratchRoot()
+        secrets = [str(path.resolve()) for path in hidden]
+        setup = Setup(handler, str(self._root.path), confined, disposable_machine, secrets, limits)
         self._starter = ForkStarter(setup) if fork or confined else FreshStarter(setup)
         self._children: WeakSet[Child] = WeakSet()
         self._lock = threading.Lock()
@@ -58,7 +65,7 @@ class Launcher:
     def spawn(self) -> Child:
         """A new process, ready for its first request. The first call waits for the warm-up."""
         try:
-            scratch = make_scratch(self._root)
+            scratch = self._root.new_scratch()
             child = Child(self._starter.start(scratch), scratch, self._limits)
         except OSError as error:
             raise SandboxFault(f"The sandbox could not start a process: {error}") from error
@@ -79,4 +86,4 @@ class Launcher:
         for child in list(self._children):
             child.close()
         self._starter.close()
-        remove(self._root)
+        self._root.close()

@@ -10,7 +10,7 @@ class Limits:
     """Sizes are in bytes. Time is limited for each exchange."""
 
     memory: int = 4096 * MB  # on top of what the libraries hold already
-    threads: int = 64
+    threads: int = 128
     open_files: int = 256
     file_size: int = 64 * MB
     scratch_size: int = 256 * MB

@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -91,8 +90,8 @@ class ForkStarter:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._home = Path(setup.root) / "server"
-        self._home.mkdir()
-        self._log = self._home / "log"
+        self._home.mkdir(mode=0o700)
+        self._log = Path(setup.root) / "server.log"
         self._lock = threading.Lock()
         self._closed = False
         self._start_server()
@@ -137,6 +136,3 @@ class ForkStarter:
         self._server.kill()
         self._server.wait()
         self._control.close()
-
-
-CAN_FORK = sys.platform == "linux"

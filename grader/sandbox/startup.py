@@ -22,7 +22,7 @@ importlib.import_module(sys.argv[2]).main(*sys.argv[3:])
 
 # Without these, some installations of Python cannot start or find their libraries.
 _INHERITED = ("PYTHONHOME", "PYTHONNOUSERSITE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
-_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Setup:
     handler: str
     root: str  # the launcher's temporary folder, which holds every scratch folder
     confined: bool
+    disposable_machine: bool
     hidden: list[str]
     limits: Limits
 
@@ -69,5 +70,6 @@ def environment(home: Path) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(libraries),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONUTF8": "1",
+        "TOKIO_WORKER_THREADS": "1",
         "USERNAME": "student",
     }

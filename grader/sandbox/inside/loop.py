@@ -8,13 +8,17 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import IO, NoReturn
 
 from grader.sandbox import channel
+from grader.sandbox.startup import PACKAGE
 
 
 def warm_up(handler: str) -> ModuleType:
+    if (PACKAGE.parent / "pyproject.toml").exists():  # an editable install: its checkout is no library
+        sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != PACKAGE.parent]
     # Collecting is wasted on imports, and in a child it would copy every page that it visits.
     gc.disable()
     module = importlib.import_module(handler)

@@ -7,27 +7,32 @@ import os
 import select
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
+from grader.sandbox.inside.kernel import die_with_parent
 from grader.sandbox.inside.loop import answer_requests, run_and_exit, warm_up
-from grader.sandbox.inside.settling import settle
+from grader.sandbox.inside.settling import movable_home, settle
 from grader.sandbox.scratch import remove
 from grader.sandbox.startup import Setup
 
 
 def main(setup_text: str, control: str) -> None:
     setup = Setup.parse(setup_text)
-    Server(setup, warm_up(setup.handler), socket.socket(fileno=int(control))).serve()
+    home = movable_home()
+    Server(setup, warm_up(setup.handler), home, socket.socket(fileno=int(control))).serve()
     remove(Path(setup.root))  # the grader was killed, or it would have ended this process
     os._exit(0)
 
 
 class Server:
-    def __init__(self, setup: Setup, handler: ModuleType, control: socket.socket) -> None:
+    def __init__(self, setup: Setup, handler: ModuleType, home: int, control: socket.socket) -> None:
         self._setup = setup
         self._handler = handler
+        self._home = home
+        self._enter_jail = _plan_jail(setup)
         self._control = control
         self._lifelines: dict[int, socket.socket] = {}
         self._alarm, self._bell = socket.socketpair()
@@ -72,7 +77,11 @@ class Server:
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)
-        settle(self._setup, scratch, server)
+        die_with_parent()
+        if os.getppid() != server:
+            return
+        settle(scratch, self._home, self._setup.limits, keep=(requests, replies))
+        self._enter_jail(scratch)
         answer_requests(self._handler, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
 
     def _pass_on_signal(self, pid: int) -> None:
@@ -92,6 +101,14 @@ class Server:
         _, status = os.waitpid(pid, 0)
         with self._lifelines.pop(pid) as lifeline:
             _tell(lifeline, os.waitstatus_to_exitcode(status))
+
+
+def _plan_jail(setup: Setup) -> Callable[[Path], None]:
+    if not setup.confined:
+        return lambda scratch: None
+    from grader.sandbox.inside.jail import Jail  # needs libseccomp, which trusted code can do without
+
+    return Jail(setup).enter
 
 
 def _tell(lifeline: socket.socket, number: int) -> None:

@@ -1,0 +1,55 @@
+"""The limits that Linux cannot hold one process to without privileges, so that they are watched."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from grader.sandbox.limits import MB, Limits
+
+
+def find_breach(pid: int, scratch: Path, limits: Limits) -> str | None:
+    """Which limit the process is past, in words for its author."""
+    threads: list[Path] = []
+    with suppress(OSError):
+        threads = list(Path(f"/proc/{pid}/task").iterdir())
+    if len(threads) > limits.threads:
+        return f"Your code started more than {limits.threads} threads."
+    size = sum(_deleted_file_sizes(threads[-1])) if threads else 0
+    for count, file_size in enumerate(_file_sizes(scratch), start=1):
+        if file_size is None:
+            return "Your code nested folders too deeply."
+        if count > limits.scratch_files:
+            return f"Your code made more than {limits.scratch_files} files."
+        size += file_size
+    if size > limits.scratch_size:
+        return f"Your code wrote more than {limits.scratch_size / MB:g} MB of files."
+    return None
+
+
+def _file_sizes(scratch: Path) -> Iterator[int | None]:
+    """None stands for a folder that lies too deep to have a usable path."""
+    folders = [str(scratch)]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    with suppress(FileNotFoundError):
+                        yield entry.stat(follow_symlinks=False).st_size
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except OSError as error:
+            if error.errno == errno.ENAMETOOLONG:
+                yield None
+
+
+def _deleted_file_sizes(thread: Path) -> Iterator[int]:
+    """A file that is deleted but still open is in no folder, yet it fills the disk."""
+    with suppress(OSError):
+        for descriptor in (thread / "fd").iterdir():
+            with suppress(OSError):
+                status = descriptor.stat()
+                if stat.S_ISREG(status.st_mode) and status.st_nlink == 0:
+                    yield status.st_size
