@@ -163,6 +163,10 @@ class Analysis(BaseCheck):
     own_work: bool = False  # calling the toolkit's or ArviZ's version earns nothing
     kind: Literal["analysis"] = "analysis"
 
+    @property
+    def label(self) -> str:
+        return self.title or self.function
+
 
 @part
 class Conclusion(BaseCheck):

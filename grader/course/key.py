@@ -1,0 +1,142 @@
+"""The key: all that `grade build` takes from the solutions, as data."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from grader.course.datasets import Dataset
+from grader.course.fits import Fit
+from grader.course.rubric import Rubric
+from grader.maths.arrays import Array
+from grader.maths.probes import Block
+from grader.records import Record
+
+FORMAT = 1
+Columns = dict[str, list[JsonValue]]
+
+
+class Exercise(Record):
+    format: Literal[1] = 1
+    id: str
+    title: str
+    stem: str  # of the solution's file, the rubric's and the stub's
+    statement: str
+    rubric: Rubric
+    datasets: list[str]  # the rubric's own comes first
+    sources: dict[str, str]  # checksums of the files under solutions/ that it was built from
+    answers: dict[str, str] = {}  # in the private key alone
+
+
+class Entry(Record):
+    """A line of the key's index: what is needed of an exercise without opening it."""
+
+    id: str
+    stem: str
+    answer_names: list[str]
+
+
+class Index(Record):
+    format: Literal[1] = 1
+    exercises: list[Entry]
+
+
+class Survey(Record):
+    """A model's log density at the probes, on one data set."""
+
+    prior: Array
+    likelihood: Array
+    tied: Array
+    by_element: dict[str, Array]
+
+
+class Observations(Record):
+    """What a model's observed variables hold, for naming a slip in them."""
+
+    families: list[str]
+    count: float  # of trials, or of rows where there are none
+    total: float
+    least: float
+
+
+class Reference(Record):
+    """The solution's model, or an accepted variant."""
+
+    builder: str
+    label: str = ""
+    blocks: list[Block]
+    anchors: Array
+    surveys: list[Survey]  # on the real outcomes, and on redrawn ones
+    far_prior: Array
+    far_lowest: Array
+    observations: Observations | None
+    fit: str
+
+
+class KnownMistake(Record):
+    hint: str
+    prior: Array  # at the first reference's near probes
+    likelihood: Array
+
+
+class ModelKey(Record):
+    references: list[Reference]
+    mistakes: list[KnownMistake] = []
+
+
+class Output(Record):
+    """One part of what an analysis returned."""
+
+    values: Array | None = None
+    text: list[str] | None = None
+    labels: list[str] | None = None  # a Series' or a DataFrame's index, if it is not 0, 1, 2, ...
+
+
+class Expectation(Record):
+    """A random analysis' output: the mean and the sd of its features, over many calls."""
+
+    shape: tuple[int, ...]
+    mean: Array
+    sd: Array
+
+
+class Case(Record):
+    """One call of an analysis. Its arguments follow from the rubric's and these."""
+
+    altered: bool  # the outcomes are redrawn and the draws rescaled, so a remembered answer fails
+    seed: int
+    expected: dict[str, Output] = {}
+    distribution: dict[str, Expectation] = {}
+
+
+class GivenFit(Record):
+    fit: str
+    blocks: list[Block]
+
+
+class Sheet(Record):
+    """What depends on the data and on the seed: public for a handout, secret for a class."""
+
+    built_from: str
+    redrawn: Columns
+    models: dict[str, ModelKey]
+    given: dict[str, GivenFit]  # by the name that the rubric's analyses use
+    cases: dict[str, list[Case]] = {}  # by `Analysis.label`
+
+    @property
+    def fit_ids(self) -> set[str]:
+        references = [reference for model in self.models.values() for reference in model.references]
+        return {reference.fit for reference in references} | {given.fit for given in self.given.values()}
+
+
+class Exam(Record):
+    """Everything needed to grade one exercise, with no access to a disk."""
+
+    exercise: Exercise
+    sheet: Sheet
+    fits: dict[str, Fit]
+    datasets: list[Dataset]
+    catalogue: dict[str, list[str]]
+
+    @property
+    def data(self) -> Dataset | None:
+        return self.datasets[0] if self.exercise.rubric.data else None

@@ -1,0 +1,101 @@
+"""A model's log prior and log likelihood as functions of the named parameters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.maths.function import Function
+from grader.maths.inverse import Inverse
+from grader.maths.joint import Joint
+from grader.maths.quadrature import integrate_separable
+from grader.maths.tape import Tape
+
+_CHUNK = 2_000_000  # numbers held at once
+_MAX_WORK = 1e10  # steps of the tape, for integrating spare variables out
+
+
+class CannotIntegrate(Exception):
+    """The model has variables beyond the named ones, and they do not integrate out one by one."""
+
+
+@dataclass
+class Values:
+    prior: np.ndarray  # -inf outside the support, NaN for an invalid parameter
+    likelihood: np.ndarray
+    lowest: np.ndarray  # the least single term of the prior, which says whether exp() could underflow
+    outside: np.ndarray  # for each point and parameter: the model cannot take that value
+    failed: np.ndarray
+
+
+class Density:
+    """`tape` is the model's, with the steps `named` that give the parameters."""
+
+    def __init__(self, joint: Joint, tape: Tape, named: np.ndarray) -> None:
+        self.joint, self.tape, self.named = joint, tape, named
+        model = joint.model
+        bounded = np.array([prior.transformed for prior in model.priors], bool)[model.owners]
+        self.inverse = Inverse(tape, named, bounded)
+        needed, kept = self._without_idle_variables()
+        self._prior = Function(tape, joint.prior_steps[kept])
+        needed[self.inverse.drivers] = False
+        self.spare = np.flatnonzero(needed)  # such as the weights of a scale mixture
+
+    def _without_idle_variables(self) -> tuple[np.ndarray, np.ndarray]:
+        """An input that only its own prior depends on integrates to one, so both are set aside."""
+        joint = self.joint
+        needed = self.inverse.pattern.any(axis=0) | joint.likelihood.used_inputs()
+        if needed.all():
+            return needed, np.ones(joint.prior_steps.size, bool)
+        while True:
+            kept = (joint.own_terms & needed).any(axis=1) | ~joint.own_terms.any(axis=1)
+            wider = needed | joint.prior_pattern[kept].any(axis=0)
+            if (wider == needed).all():
+                return needed, kept
+            needed = wider
+
+    def __call__(self, points: np.ndarray, likelihood: bool = True) -> Values:
+        start = self.joint.points[0]
+        values = self._at(points, start, likelihood)
+        if self.spare.size:
+            if 400 * self.spare.size * len(points) * self.tape.codes.size > _MAX_WORK:
+                raise CannotIntegrate
+            for row in np.flatnonzero(np.isfinite(values.prior)):
+                self._integrate_spare(points[row], values, row, likelihood)
+        return values
+
+    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: bool) -> Values:
+        solution = self.inverse.solve(points, start)
+        terms = self._prior(solution.inputs)
+        with np.errstate(invalid="ignore"):
+            prior = terms.sum(axis=1) - solution.log_jacobian
+            prior[np.isneginf(terms).any(axis=1) | solution.outside.any(axis=1)] = -np.inf
+            totals = np.zeros(len(points))
+            size = max(1, _CHUNK // max(1, self.joint.likelihood_steps.size))
+            for first in range(0, len(points) if likelihood else 0, size):
+                totals[first : first + size] = self.joint.likelihood(solution.inputs[first : first + size]).sum(axis=1)
+        prior[solution.failed] = totals[solution.failed] = np.nan
+        return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
+
+    def _integrate_spare(self, point: np.ndarray, values: Values, row: int, likelihood: bool) -> None:
+        start = self.joint.points[0]
+
+        def integral(with_data: bool) -> float:
+            def log_density(spare: np.ndarray) -> np.ndarray:
+                starts = np.tile(start, (len(spare), 1))
+                starts[:, self.spare] = spare
+                found = self._at(np.tile(point, (len(spare), 1)), starts, with_data)
+                return found.prior + found.likelihood
+
+            try:
+                return integrate_separable(log_density, start[self.spare])
+            except ValueError as error:
+                raise CannotIntegrate from error
+
+        values.prior[row] = integral(with_data=False)
+        if likelihood and self._likelihood_moves_with_spare(point, values.likelihood[row]):
+            values.likelihood[row] = integral(with_data=True) - values.prior[row]
+        values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
+
+    def _likelihood_moves_with_spare(self, point: np.ndarray, at_start: float) -> bool:
+        moved = self._at(point[None], self.joint.points[1], True).likelihood[0]
+        return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7)

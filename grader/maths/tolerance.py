@@ -1,0 +1,31 @@
+"""Whether an estimate with Monte Carlo error lies within a tolerance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Decision:
+    passed: bool
+    clear: bool  # more draws would almost surely say the same
+    usable: bool  # the error is small enough to decide by, once no more draws can be had
+    worst: int  # the element furthest out
+
+
+def decide(gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.ndarray | float) -> Decision:
+    """Every element must pass. Each gets three errors' allowance, capped at half its tolerance.
+
+    A pass is clear when twice the tolerance is ruled out, and a fail when the tolerance is.
+    """
+    gap, error, tolerance = np.broadcast_arrays(np.abs(np.atleast_1d(gap)), error, tolerance)
+    gap, error = np.nan_to_num(gap, nan=np.inf), np.nan_to_num(error, nan=np.inf)
+    with np.errstate(over="ignore"):
+        excess = gap / (tolerance + np.minimum(3 * error, tolerance / 2))
+        passed = bool((excess <= 1).all())
+        if passed:
+            clear = (gap + 3 * error <= 2 * tolerance).all()
+        else:
+            clear = ((excess > 1) & (gap - 5 * error > tolerance)).any()
+        usable = clear or (4 * error <= tolerance).all()
+    return Decision(passed, bool(clear), bool(usable), int(excess.argmax()))

@@ -1,0 +1,54 @@
+"""One student's file, kept loaded in a child. If the child ends, the next task gets a new one."""
+
+import re
+from typing import Self
+
+from pydantic import ValidationError
+
+from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher
+from grader.sandbox.messages import Failure, Reply, Request, Task, Work
+from grader.submission.files import Location
+
+# The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
+# and is generous so that a busy machine fails nobody.
+_CLOCK_FACTOR = 4
+
+
+class Conversation:
+    def __init__(self, launcher: Launcher, work: Work, seconds: float) -> None:
+        self._launcher, self.work, self._seconds = launcher, work, seconds
+        self._child: Child | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = None
+
+    def ask(self, task: Task) -> Reply:
+        request = Request(work=None if self._child else self.work, task=task, seconds=self._seconds)
+        self._child = self._child or self._launcher.spawn()
+        try:
+            answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
+            reply = Reply.model_validate_json(answer)
+        except ChildFailure as error:
+            failure = Failure(kind="timeout" if isinstance(error, ChildTimedOut) else "error", message=error.reason)
+            reply = Reply(failure=failure, location=self._last_place(error.output))
+        except ValidationError:
+            reply = Reply(failure=Failure(kind="error", message="Your code interfered with the grader's reply."))
+        else:
+            if not (reply.failure and reply.failure.kind == "timeout"):
+                return reply
+        self.close()
+        return reply
+
+    def _last_place(self, output: str) -> Location | None:
+        """From the stack that a crashed or stopped Python prints, innermost frame first."""
+        files = {file.path.encode("ascii", "backslashreplace").decode(): file for file in [*self.work.siblings, self.work.main]}
+        frames = re.findall(r'File "(.*)", line (\d{1,9}) in', output.rpartition("most recent call first")[2])
+        return next((files[path].location(int(line)) for path, line in frames if path in files), None)

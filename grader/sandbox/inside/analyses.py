@@ -1,0 +1,121 @@
+"""Calls a student's analysis, and turns what it returns into plain data."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from grader.course.key import Output
+from grader.locations import PACKAGE
+from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices
+
+MAX_NUMBERS = 2_000_000
+_OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "maths"))
+
+
+class WrongAnswer(Exception):
+    plain = True
+
+
+class Posterior(xr.Dataset):
+    """ArviZ 0.x gives a Dataset here and 1.x a tree's node. Code written for either must work."""
+
+    __slots__ = ()
+    dataset = ds = property(lambda self: self)
+
+    def to_dataset(self) -> xr.Dataset:
+        return self
+
+
+class GivenFit(xr.DataTree):
+    @property
+    def posterior(self) -> Posterior:
+        return Posterior(self["posterior"].to_dataset().data_vars)
+
+
+def call(function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]) -> list[dict[str, Output]]:
+    makers = [_maker(argument, frame) for argument in task.arguments]
+    outputs = []
+    for repeat in range(task.times):
+        arguments = [make(repeat) for make in makers]
+        with _own_work(task.name) if task.own_work and not repeat else nullcontext():
+            result = function(*arguments)
+        outputs.append(dict(_parts(result, task.name)))
+    return outputs
+
+
+def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int], Any]:
+    if isinstance(argument, Frame):
+        return lambda _: frame(argument)
+    if isinstance(argument, Generator):
+        return lambda repeat: np.random.default_rng([argument.seed, repeat])
+    if isinstance(argument, Draws):
+        fit = _fit(argument)
+        return lambda _: fit
+    return lambda _: argument.values if isinstance(argument, Matrices) else argument.value
+
+
+def _fit(draws: Draws) -> GivenFit:
+    variables, coords = {}, {}
+    for name, values in draws.values.items():
+        own = draws.coords[name] or {f"{name}_dim_{i}": list(range(n)) for i, n in enumerate(values.shape[2:])}
+        variables[name] = (("chain", "draw", *own), values)
+        coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
+    return GivenFit(children={"posterior": GivenFit(xr.Dataset(variables, coords))})
+
+
+@contextmanager
+def _own_work(name: str) -> Iterator[None]:
+    borrowed = []
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        code = frame.f_code
+        ready_made = code.co_filename.startswith(_OURS) and code.co_name not in ("load", "<module>")
+        ready_made |= code.co_name in ("waic", "loo", "compare") and "arviz" in Path(code.co_filename).as_posix()
+        if event == "call" and ready_made and code.co_name.islower():
+            borrowed.append(code.co_name)
+
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+    if borrowed:
+        raise WrongAnswer(f"{name} calls the ready-made {borrowed[0]}(). Here the point is to write it yourself.")
+
+
+def _parts(result: Any, name: str, key: str = "") -> Iterator[tuple[str, Output]]:
+    """Dicts, frames and tuples of arrays are taken apart. Anything else is one array."""
+    if isinstance(result, tuple) and all(np.ndim(part) for part in result):
+        result = dict(enumerate(result))
+    if isinstance(result, Mapping | pd.DataFrame) and key.count("/") < 3:
+        for part, value in result.items():
+            yield from _parts(value, name, f"{key}/{part}" if key else str(part))
+        return
+    if result is None:
+        raise WrongAnswer(f"{name} returns nothing. It needs a `return`.")
+    labels = None
+    if isinstance(result, pd.Series) and not result.index.equals(pd.RangeIndex(len(result))):
+        labels = [str(label) for label in result.index]
+    array = np.asarray(result)
+    if array.size > MAX_NUMBERS:
+        raise WrongAnswer(f"{name} returns {array.size:,} numbers, far more than were asked for.")
+    if array.dtype.kind in "OUT" and all(isinstance(item, str) for item in array.flat):
+        yield key, Output(text=[str(item) for item in array.flat], labels=labels)
+        return
+    try:
+        yield key, Output(values=array.astype(float), labels=labels)
+    except (TypeError, ValueError):
+        raise WrongAnswer(f"{name} returns a {type(result).__name__}, where numbers were asked for.") from None
+
+
+def as_choice(answer: Any) -> str | None:
+    if isinstance(answer, list | tuple | set) and len(answer) == 1:
+        [answer] = answer
+    return None if answer is None or answer is ... else str(answer)[:1000]

@@ -1,0 +1,29 @@
+"""A limit on processor time that interrupts student code, so that its traceback names the line."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that a student's `except Exception` does not swallow it."""
+
+    plain = True
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    if sys.platform == "win32":  # no such timer: the grader's own clock ends the process
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime(f"Your code was stopped after {seconds:g} seconds. Look for an endless loop, or for sampling.")
+
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -1,0 +1,93 @@
+"""What the grader asks of student code, and what comes back. Replies are data, and never trusted."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from grader.course.datasets import Dataset
+from grader.course.key import Columns, Output
+from grader.maths.arrays import Array
+from grader.maths.traced import TracedModel
+from grader.records import Record
+from grader.submission.files import Location, SourceFile
+
+
+class Frame(Record):
+    """A data set, with some columns replaced."""
+
+    kind: Literal["frame"] = "frame"
+    name: str | None
+    replaced: Columns = {}
+
+
+class Draws(Record):
+    kind: Literal["draws"] = "draws"
+    values: dict[str, Array]  # chain, draw, and then the parameter's own axes
+    coords: dict[str, dict[str, list[str | int | float]]]
+
+
+class Matrices(Record):
+    kind: Literal["matrices"] = "matrices"
+    values: Array | dict[str, Array]
+
+
+class Plain(Record):
+    kind: Literal["plain"] = "plain"
+    value: JsonValue
+
+
+class Generator(Record):
+    kind: Literal["generator"] = "generator"
+    seed: int
+
+
+Argument = Annotated[Frame | Draws | Matrices | Plain | Generator, Field(discriminator="kind")]
+
+
+class BuildModel(Record):
+    kind: Literal["build"] = "build"
+    name: str
+    frame: Frame
+
+
+class CallFunction(Record):
+    kind: Literal["call"] = "call"
+    name: str
+    arguments: list[Argument]
+    times: int = 1
+    own_work: bool = False
+
+
+class ReadVariable(Record):
+    kind: Literal["read"] = "read"
+    name: str
+
+
+Task = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="kind")]
+
+
+class Work(Record):
+    main: SourceFile
+    siblings: list[SourceFile]
+    datasets: list[Dataset]
+
+
+class Request(Record):
+    work: Work | None  # sent once
+    task: Task
+    seconds: float
+
+
+class Failure(Record):
+    # unsupported: the grader's limit, and no fault of the student's. broadcast: a model, but a wrong one.
+    kind: Literal["missing", "error", "timeout", "unsupported", "broadcast"]
+    message: str = Field(max_length=2000)
+    hint: str = Field(default="", max_length=2000)
+
+
+class Reply(Record):
+    location: Location | None = None  # of the failure, or else of the definition
+    failure: Failure | None = None
+    model: TracedModel | None = None
+    outputs: list[dict[str, Output]] = []  # one for each call
+    text: str | None = Field(default=None, max_length=2000)
