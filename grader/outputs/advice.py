@@ -11,12 +11,18 @@ from grader.submission.files import Location
 @dataclass
 class Fix:
     exercise: ExerciseResult
-    subject: str
+    name: str
     message: str
     hint: str = ""
     location: Location | None = None
     blocking: bool = False  # code that does not run, which hides whatever else is wrong
+    of_check: bool = False  # and not of a model or the whole exercise
     checks: list[CheckResult] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        others = len(self.checks) - 1 if self.of_check else 0
+        return f"{self.name}, and {counted(others, 'more check')}" if others else self.name
 
     @property
     def marks(self) -> float:
@@ -25,6 +31,9 @@ class Fix:
         return min(lost, self.exercise.max_score - self.exercise.score)
 
     def explains(self, check: CheckResult) -> bool:
+        """A check may quote its model's message, or repeat another check's whole advice."""
+        if self.of_check:
+            return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
         return bool(self.message) and self.message in check.message
 
     def add(self, check: CheckResult) -> None:
@@ -86,6 +95,6 @@ def _exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
         if check.outcome == "failed":
             cause = next((fix for fix in found if fix.explains(check)), None)
             if cause is None:
-                found.append(cause := Fix(exercise, check.name, check.message))
+                found.append(cause := Fix(exercise, check.name, check.message, of_check=True))
             cause.add(check)
     return found

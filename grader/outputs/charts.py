@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from grader.outputs.axes import Axis, drawable
-from grader.results.figures import Curves, Interval, Intervals, Scatter, Series
+from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
 
 SIDE = 1000
 MOST_POINTS = 1000  # in one series; a longer one is thinned
@@ -78,6 +78,12 @@ def forest(figure: Intervals) -> Forest:
         rows[one.label].append(one)
     x = Axis.around(value for one in kept for value in (one.low, one.centre, one.high))
     return Forest(x, rows, list(dict.fromkeys(one.role for one in kept)), len(figure.intervals) - len(kept))
+
+
+def needs_width(figure: Figure) -> bool:
+    if isinstance(figure, Scatter):
+        return any(len(series.x) > 20 for series in figure.series)
+    return isinstance(figure, Table) and len(figure.columns) > 3
 
 
 def interval_rows(figure: Intervals) -> list[list[str]]:

@@ -28,12 +28,16 @@ def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> s
 
 
 def _render(template: str, **context: object) -> str:
-    return wording.printable(_environment().get_template(template).render(context))
+    return _environment().get_template(template).render(context)
+
+
+def _without_controls(value: object) -> str:
+    return value if isinstance(value, Markup) else wording.printable(str(value))
 
 
 def _prose(text: str) -> Markup:
     """Escaped, with what stands between backticks set as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(wording.printable(text)))))
 
 
 @cache
@@ -41,6 +45,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
+        finalize=_without_controls,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -87,12 +87,16 @@ def measurements(check: CheckResult) -> list[tuple[str, str]]:
     return [(label, text) for label, text in pairs if text]
 
 
+def measurements_text(check: CheckResult) -> str:
+    return "; ".join(f"{label}: {text}" for label, text in measurements(check))
+
+
 def check_text(check: CheckResult) -> str:
     """All that is said of a check, for the outputs that take plain text."""
     lines = [
         f"{OUTCOMES[check.outcome].capitalize()}." if check.outcome in ("pending", "deferred") else "",
         check.message,
-        "; ".join(f"{label}: {text}" for label, text in measurements(check)),
+        measurements_text(check),
         f"At {check.location}" if check.location and check.outcome == "failed" else "",
         f"Hint: {check.hint}" if check.hint and check.outcome == "failed" else "",
         f"Why: {check.explanation}" if check.explanation else "",

@@ -151,11 +151,16 @@ def mixed():
         ],
         adjustments=[
             Adjustment(
-                exercise="W1", check="Mean of sigma_tank", score=1, automatic_score=0, comment="Near enough.", stale=True
+                exercise="W1",
+                check="Mean of sigma_tank",
+                score=1,
+                automatic_score=0,
+                comment="Near enough.",
+                stale=True,
             )
         ],
         flags=["Opened a file outside its folder."],
-    )  # fmt: skip
+    )
 
 
 def saying(text):

@@ -1,0 +1,39 @@
+"""What a student may see while they can still resubmit."""
+
+from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.student import StudentResult
+from grader.results.totals import summed, tidy
+
+
+def withheld(check: CheckResult) -> bool:
+    """Knowing that a choice is wrong, a student could try each letter in turn."""
+    if check.kind != "conclusion" or check.outcome in ("pending", "deferred"):
+        return check.hidden
+    return check.hidden or check.passed or bool(check.value or check.target or check.explanation)
+
+
+def before_release(result: StudentResult) -> StudentResult:
+    """Without hidden checks, with conclusions deferred, and with no total that gives either away."""
+    if not any(withheld(check) for exercise in result.exercises for check in exercise.checks):
+        return result
+    exercises = [_without_secrets(exercise) for exercise in result.exercises]
+    return summed(result.model_copy(update={"exercises": exercises, "late_penalty": 0, "adjustments": []}))
+
+
+def _without_secrets(exercise: ExerciseResult) -> ExerciseResult:
+    kept = [check for check in exercise.checks if check.kind == "conclusion" or not check.hidden]
+    checks = [_deferred(check) if withheld(check) else check for check in kept]
+    update = {
+        "checks": checks,
+        "score": tidy(sum(check.score for check in checks)),
+        "max_score": tidy(sum(check.max_score for check in checks)),
+        # A model's verdict may be the very thing that a hidden check tests.
+        "models": exercise.models if len(kept) == len(exercise.checks) else [],
+    }
+    return exercise.model_copy(update=update)
+
+
+def _deferred(check: CheckResult) -> CheckResult:
+    return CheckResult(
+        name=check.name, kind=check.kind, outcome="deferred", passed=False, score=0, max_score=check.max_score
+    )
