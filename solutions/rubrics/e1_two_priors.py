@@ -1,0 +1,39 @@
+from grader.rubric import Analysis, Conclusion, Data, Fit, Model, Quantity, Rubric, SameModel, ShrinkagePlot
+
+rubric = Rubric(
+    data="reedfrogs",
+    models=[Model("narrow_model", ["a"]), Model("wide_model", ["a"])],
+    checks=[
+        SameModel("narrow_model", points=2),
+        SameModel("wide_model", points=2),
+        Quantity("narrow_model", "a"),
+        Quantity("wide_model", "a"),
+        Analysis(
+            "mean_shrinkage",
+            [Fit("narrow_model"), Data()],
+            points=2,
+            hint="Compare probabilities with proportions, and take absolute values before the last average.",
+        ),
+        Conclusion(
+            "which_shrinks_more",
+            "Which prior shrinks the estimates more, and why?",
+            [
+                "The wide one, because it lets the estimates move further.",
+                "The narrow one, because it doubts extreme log-odds more.",
+                "Neither, because the two priors have the same mean.",
+                "Neither, because there is no shrinkage without a multilevel model.",
+            ],
+            why="Normal(0, 1) puts little weight beyond log-odds of 2, so it takes more data to move an "
+            "estimate out there. Any prior shrinks towards its centre. What a multilevel model adds is "
+            "that it learns the centre and the width from the data.",
+            points=2,
+        ),
+    ],
+    hints=[
+        "Build each model inside `with pm.Model() as model:`, and return it without sampling.",
+        "`a` is one Normal variable with 48 elements, one for each row. Give it a shape or dims.",
+        "pm.Binomial takes the number of tadpoles as `n`, log-odds as `logit_p`, and the survivors as "
+        "`observed`.",
+    ],
+    plots=(ShrinkagePlot("narrow_model", "a", "tank"), ShrinkagePlot("wide_model", "a", "tank")),
+)

@@ -1,0 +1,54 @@
+from grader.rubric import (
+    Analysis,
+    Conclusion,
+    Fit,
+    IntervalPlot,
+    Model,
+    PosteriorPlot,
+    Quantity,
+    Rubric,
+    SameModel,
+    Waic,
+)
+from rubrics.w3_chimpanzees import BLOCK, SAMPLER
+
+rubric = Rubric(
+    data="chimpanzees",
+    models=[Model("grand_mean_model", [*BLOCK, "g_bar"], ordered_levels=("b",), sampler=SAMPLER)],
+    checks=[
+        SameModel("grand_mean_model", points=3.5),
+        Quantity("grand_mean_model", "a_bar", statistics=("mean", "sd"), spreads=0.5),
+        Quantity("grand_mean_model", "g_bar", statistics=("mean", "sd"), spreads=0.5),
+        Waic("grand_mean_model", within=4),
+        # Loose enough for either convention for the standard deviation.
+        Analysis(
+            "spread_of_means",
+            [Fit("grand_mean_model")],
+            within=0.01,
+            points=2,
+            hint="Add the two means draw by draw, and take the standard deviation of that.",
+        ),
+        Conclusion(
+            "what_the_second_mean_does",
+            "What does adding g_bar do?",
+            [
+                "It improves the predictions, since the blocks no longer have to average zero.",
+                "It tells apart how much of the overall preference is due to actors and how much to blocks.",
+                "It blurs both means, since the data inform only their sum.",
+                "It makes the posterior improper, so the model cannot be fitted.",
+            ],
+            why="Any amount added to the actors and taken from the blocks leaves every prediction as it "
+            "was. The two means become negatively correlated, and only their priors keep them finite. "
+            "Their sum is known better than either, and WAIC hardly moves.",
+            points=1.5,
+        ),
+    ],
+    hints=[
+        "Start from W3's block_model. One variable is new, and one prior changes.",
+        "If `g` is non-centred, add g_bar inside its Deterministic, and not a second time in the log-odds.",
+    ],
+    plots=(
+        IntervalPlot(["grand_mean_model"], ["a_bar", "g_bar"]),
+        PosteriorPlot("grand_mean_model", "g_bar"),
+    ),
+)

@@ -1,0 +1,70 @@
+from grader.rubric import Analysis, AnalysisPlot, Between, Conclusion, Fit, Rng, Rubric
+
+FIT = Fit("W3.block_model")
+
+rubric = Rubric(
+    data="chimpanzees",
+    models=[],
+    checks=[
+        Analysis(
+            "known_actor",
+            [FIT, Between(1, 7), Between(1, 6)],
+            points=2,
+            hint="The arguments are labels, which start at 1. `a` already includes a_bar.",
+        ),
+        Analysis(
+            "average_actor",
+            [FIT],
+            points=1.5,
+            hint="Use the draws of a_bar, rather than the mean of the seven known actors.",
+        ),
+        Analysis(
+            "marginal_over_actors",
+            [FIT],
+            within=0.01,
+            points=2,
+            hint="Average the probabilities of many actors, which is not the probability of the average "
+            "actor.",
+        ),
+        Analysis(
+            "new_actors",
+            [FIT, Rng()],
+            points=2,
+            hint="Each row's actor comes from that draw's own a_bar and sigma_actor.",
+        ),
+        Analysis(
+            "new_actor_change",
+            [FIT, Rng()],
+            hint="The same actor meets both treatments, so simulate its intercept once.",
+        ),
+        Conclusion(
+            "predicting_a_stranger",
+            "An eighth chimpanzee arrives. What best describes your uncertainty about its p?",
+            [
+                "The average actor's interval, since a_bar is the best guess for a chimpanzee not yet seen.",
+                "The interval of whichever known actor is nearest to the average.",
+                "Nothing can, since the model has no intercept for it.",
+                "The spread of the simulated new actors.",
+            ],
+            why="The average actor's interval shows only how well a_bar is known. A newcomer also differs "
+            "from the average, by an amount that sigma_actor describes, and here that is enough to put "
+            "its p almost anywhere between 0 and 1.",
+            points=1.5,
+        ),
+    ],
+    hints=[
+        "Every function builds log-odds from an intercept and `b`. They differ in where the intercept comes "
+        "from.",
+        "xarray's .sel(actor=2) picks by label, and its arrays line up by the names of their dimensions "
+        "when you add them.",
+        "In NumPy, flatten chains and draws into one axis. A column of intercepts, shaped (draws, 1), then "
+        "adds to `b`, shaped (draws, 4).",
+    ],
+    plots=(
+        AnalysisPlot("average_actor", "The average actor", "Treatment", "Probability of pulling left"),
+        AnalysisPlot(
+            "marginal_over_actors", "Marginal over actors", "Treatment", "Probability of pulling left"
+        ),
+        AnalysisPlot("new_actors", "Simulated new actors", "Treatment", "Probability of pulling left"),
+    ),
+)
