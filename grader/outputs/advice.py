@@ -1,11 +1,21 @@
 """What a student should fix, in order, with each cause said once."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from grader.outputs.wording import STATUSES, counted, model_state, number
 from grader.results.exercise import CheckResult, ExerciseResult
 from grader.results.student import StudentResult
 from grader.submission.files import Location
+
+
+class Urgency(IntEnum):
+    BROKEN = 0  # code that does not run hides whatever else is wrong
+    WRONG = 1
+    UNWRITTEN = 2  # the student knows of these already
+
+
+_OF_VERDICT = {"error": Urgency.BROKEN, "differs": Urgency.WRONG, "missing": Urgency.UNWRITTEN}
 
 
 @dataclass
@@ -15,7 +25,7 @@ class Fix:
     message: str
     hint: str = ""
     location: Location | None = None
-    blocking: bool = False  # code that does not run, which hides whatever else is wrong
+    urgency: Urgency = Urgency.WRONG
     of_check: bool = False  # and not of a model or the whole exercise
     checks: list[CheckResult] = field(default_factory=list)
 
@@ -31,10 +41,11 @@ class Fix:
         return min(lost, self.exercise.max_score - self.exercise.score)
 
     def explains(self, check: CheckResult) -> bool:
-        """A check may quote its model's message, or repeat another check's whole advice."""
+        """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
         if self.of_check:
             return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
-        return bool(self.message) and self.message in check.message
+        on_its_fit = check.fit is not None and self.location is not None and check.location == self.location
+        return on_its_fit or (bool(self.message) and self.message in check.message)
 
     def add(self, check: CheckResult) -> None:
         self.checks.append(check)
@@ -43,9 +54,9 @@ class Fix:
 
 
 def fixes(result: StudentResult) -> list[Fix]:
-    """Code that does not run comes first, and then whatever costs most."""
+    """The most urgent first, and among equals whatever costs most."""
     found = [fix for exercise in result.exercises for fix in _exercise_fixes(exercise)]
-    return sorted(found, key=lambda fix: (not fix.blocking, -fix.marks))
+    return sorted(found, key=lambda fix: (fix.urgency, -fix.marks))
 
 
 def unanswered(result: StudentResult) -> list[ExerciseResult]:
@@ -86,11 +97,13 @@ def _exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
         return []
     found: list[Fix] = []
     if exercise.status != "graded":
-        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, blocking=True))
+        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, urgency=Urgency.BROKEN))
     for model in exercise.models:
-        if model_state(model)[0] == "failed" and all(fix.message != model.message for fix in found):
-            blocking = model.verdict == "error"
-            found.append(Fix(exercise, model.name, model.message, model.hint, model.location, blocking))
+        if model_state(model)[0] == "failed" and all(
+            (fix.message, fix.location or model.location) != (model.message, model.location) for fix in found
+        ):
+            urgency = _OF_VERDICT[model.verdict]
+            found.append(Fix(exercise, model.name, model.message, model.hint, model.location, urgency))
     for check in exercise.checks:
         if check.outcome == "failed":
             cause = next((fix for fix in found if fix.explains(check)), None)

@@ -68,7 +68,7 @@ def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
 
 def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
     """None where the verdict is neither good nor bad."""
-    if model.open and model.verdict in ("differs", "undecided"):
+    if model.open and model.verdict == "differs":
         return None, "your own coding"
     states: dict[str, tuple[Outcome, str]] = {
         "same": ("passed", "same as the reference"),
@@ -83,7 +83,8 @@ def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
 def measurements(check: CheckResult) -> list[tuple[str, str]]:
     """What was compared with what, as pairs of a label and its text."""
     fit = FITS[check.fit] if check.fit else ""
-    pairs = [("Yours", check.value), ("Target", check.target), ("Tolerance", check.tolerance), ("Fit", fit)]
+    target = "" if check.target == check.value and not check.tolerance else check.target
+    pairs = [("Yours", check.value), ("Target", target), ("Tolerance", check.tolerance), ("Fit", fit)]
     return [(label, text) for label, text in pairs if text]
 
 
@@ -94,8 +95,8 @@ def measurements_text(check: CheckResult) -> str:
 def check_text(check: CheckResult) -> str:
     """All that is said of a check, for the outputs that take plain text."""
     lines = [
-        f"{OUTCOMES[check.outcome].capitalize()}." if check.outcome in ("pending", "deferred") else "",
-        check.message,
+        "Pending." if check.outcome == "pending" else "",
+        "Answered, marked later." if check.outcome == "deferred" else check.message,
         measurements_text(check),
         f"At {check.location}" if check.location and check.outcome == "failed" else "",
         f"Hint: {check.hint}" if check.hint and check.outcome == "failed" else "",

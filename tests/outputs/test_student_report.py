@@ -30,6 +30,14 @@ def test_a_mistake_of_a_model_and_of_its_check_is_said_once():
     assert "Hint: Which prior has a rate?" in advice
 
 
+def test_a_fit_that_is_off_because_of_a_wrong_model_counts_towards_that_model():
+    work = samples.wrong_prior()
+    off = check("WAIC", "failed", 3, message="Too high.", fit="sampled", location=samples.PLACE)
+    advice = fix_first(student(exercise("W1", [*work.checks, off], models=work.models)))
+    assert "multilevel_model 5 marks" in advice
+    assert "Too high." not in advice
+
+
 def test_code_that_does_not_run_comes_first_and_then_what_costs_most():
     losses = [check("Cheap", "failed", 1, message="a"), check("Dear", "failed", 5, message="b")]
     advice = fix_first(student(exercise("W1", losses), samples.unrun("M2", "error", "SyntaxError")))
