@@ -10,7 +10,7 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
     try:
         course.select(list(course.settings.points))
     except UserError as error:
-        raise UserError(f"[points] in {course.folder / 'course.toml'}: {error}") from error
+        raise UserError(f"[points] in {course.settings_path}: {error}") from error
     known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
     covered = {*course.select(only), *(known if only else ())}
     return Assignment(
@@ -24,13 +24,13 @@ def _terms(course: Course, exercise_id: str, known: Terms | None) -> Terms:
     fingerprint = course.fingerprint(exercise_id)
     if known and known.fingerprint == fingerprint:
         return known
-    exercise = course.exercise(exercise_id)
+    exercise = course.exercise(exercise_id, private=True)
     rubric = exercise.rubric
     return Terms(
         id=exercise_id,
         title=exercise.title,
         max_score=rubric.points,
         fingerprint=fingerprint,
-        stand_in=rubric.data is not None and course.data.load(rubric.data).stand_in,
+        stand_in=any(dataset.stand_in for dataset in course.datasets(exercise_id)),
         sampling_seconds=rubric.sampling_seconds,
     )

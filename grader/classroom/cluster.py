@@ -15,7 +15,7 @@ from grader.classroom.workers import Conditions, LocalWorkers
 from grader.course.course import Course
 from grader.course.key import Exam
 from grader.errors import UserError
-from grader.locations import BUNDLED_COURSE, user_folder
+from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
 from grader.submission.files import SourceFile
 
@@ -42,15 +42,14 @@ class ClusterWorkers:
         # Twice the threads, so that no worker waits for its next task to cross the network.
         self.slots = slots or 2 * sum(self._client.nthreads().values())
 
-    def grade(self, exercise_id: str, exam: Exam, files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, exam: Exam, files: Sequence[SourceFile]) -> ExerciseResult:
+        exercise_id = exam.exercise.id
         with self._lock:
             if exercise_id not in self._exams:
                 # A task and not a scatter: the scheduler can make it again when its worker dies.
-                self._exams[exercise_id] = self._client.submit(str, exam.model_dump_json(), pure=False)
+                self._exams[exercise_id] = self._client.submit(_parse, exam.model_dump_json(), pure=False)
         texts = [file.model_dump_json() for file in files]
-        future = self._client.submit(
-            _grade, self._sandbox.name, exercise_id, self._exams[exercise_id], texts, pure=False
-        )
+        future = self._client.submit(_grade, self._sandbox.name, self._exams[exercise_id], texts, pure=False)
         while True:
             try:
                 return ExerciseResult.model_validate_json(future.result(timeout=5))
@@ -85,7 +84,7 @@ class Sandbox(WorkerPlugin):
             raise UserError(
                 "a worker has another version of tadpole-grader. Install the same one everywhere."
             )
-        own = [*Course.find(BUNDLED_COURSE).secrets, user_folder(), Path(worker.local_directory)]
+        own = [*Course.find(BUNDLED_COURSE).secrets, Path(worker.local_directory)]
         conditions = replace(self._conditions, hidden=[*self._conditions.hidden, *own])
         self.workers = LocalWorkers(conditions, worker.state.nthreads)
 
@@ -94,9 +93,13 @@ class Sandbox(WorkerPlugin):
             self.workers.close()
 
 
-def _grade(sandbox: str, exercise_id: str, exam: str, files: list[str]) -> str:
+def _parse(exam: str) -> Exam:
+    return Exam.model_validate_json(exam)
+
+
+def _grade(sandbox: str, exam: Exam, files: list[str]) -> str:
     workers = get_worker().plugins[sandbox].workers  # type: ignore[attr-defined]
     if workers is None:
         raise RuntimeError("a worker could not start its sandbox; its log says why")
     sources = [SourceFile.model_validate_json(file) for file in files]
-    return workers.grade(exercise_id, Exam.model_validate_json(exam), sources).model_dump_json()
+    return workers.grade(exam, sources).model_dump_json()

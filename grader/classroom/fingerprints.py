@@ -1,6 +1,7 @@
 """Fingerprints of a student's own text, by copydetect's token filter and winnowing."""
 
 import re
+from bisect import bisect_left
 from zlib import crc32
 
 from grader.results.stored import Passage
@@ -8,6 +9,7 @@ from grader.results.stored import Passage
 MAX_CHARACTERS = 20_000  # of one answer; the rest is not compared
 GRAM = 25
 WINDOW = 8
+EXCERPT_LINES = 30
 
 
 class Fingerprinter:
@@ -35,6 +37,20 @@ class Fingerprinter:
             line for line in text.splitlines() if line.strip() and _squeezed(line) not in self._stub_lines
         )
         return "\n".join(lines)[:MAX_CHARACTERS]
+
+
+def excerpt(passage: Passage, other: Passage) -> str:
+    """The lines of a passage from the first one that holds a fingerprint which the other has too."""
+    lines = passage.text.splitlines()
+    shared = {view: {*prints} & {*other.prints.get(view, ())} for view, prints in passage.prints.items()}
+
+    def reaches_shared(count: int) -> bool:
+        views = _views("\n".join(lines[:count]))
+        return any(prints.intersection(_grams(views[view])) for view, prints in shared.items())
+
+    # A fingerprint can begin a line or two above the one on which it ends.
+    start = max(0, bisect_left(range(len(lines)), True, key=reaches_shared) - 3)
+    return "\n".join(line[:200] for line in lines[start : start + EXCERPT_LINES])
 
 
 def _grams(view: str) -> list[int]:

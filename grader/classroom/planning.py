@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from grader.classroom.fingerprints import Fingerprinter
 from grader.classroom.versions import marking_version
@@ -22,7 +21,7 @@ from grader.submission.reading import Work
 
 
 def person_of(submission: Submission) -> Person:
-    return Person(**{name: value for name in Person.model_fields if (value := getattr(submission, name))})
+    return Person(**{name: getattr(submission, name) for name in Person.model_fields})
 
 
 @dataclass
@@ -61,6 +60,7 @@ class Plan:
 class Planner:
     def __init__(self, course: Course, assignment: Assignment, selected: list[str], fit: str) -> None:
         self._course = course
+        self._catalogue = course.catalogue
         self._assignment = assignment
         self._conditions = {
             terms.id: digest(terms.fingerprint, fit, marking_version())
@@ -114,14 +114,10 @@ class Planner:
             passage=self._fingerprinter(name).passage(task.text) if task.text else None,
         )
 
-    @cached_property
-    def _catalogue(self) -> dict[str, list[str]]:
-        return {name: self._course.exercise(name).rubric.answer_names for name in self._course.ids}
-
     def _fingerprinter(self, exercise_id: str) -> Fingerprinter:
         if exercise_id not in self._fingerprinters:
             stub = self._course.stub_path(exercise_id)
-            paths = (stub, self._course.content / "solutions" / stub.name)
+            paths = (stub, self._course.solutions / stub.name)
             texts = (path.read_text(encoding="utf-8-sig") if path.exists() else "" for path in paths)
             self._fingerprinters[exercise_id] = Fingerprinter(*texts)
         return self._fingerprinters[exercise_id]

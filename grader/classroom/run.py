@@ -12,7 +12,6 @@ from grader.classroom.scheduling import Scheduler
 from grader.classroom.workers import Conditions
 from grader.course.course import Course
 from grader.errors import UserError
-from grader.locations import user_folder
 from grader.outputs.gradebook_files import read_export
 from grader.outputs.terminal import progress
 from grader.results.roster import name_list
@@ -40,7 +39,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
         options.gradebook, options.gradebook_column, course.settings.title
     )
     download = read_class(submissions)
-    hidden = [path.resolve() for path in (*course.secrets, submissions, folder, user_folder())]
+    hidden = [path.resolve() for path in (*course.secrets, submissions, folder)]
     conditions = Conditions(confined=not options.trust_code, hidden=hidden, fit=options.fit)
 
     with out.held():

@@ -63,7 +63,7 @@ class Scheduler:
             remaining[id(plan)] = len(plan.tasks)
             for task in sorted(plan.tasks, key=lambda task: -task.terms.sampling_seconds):
                 name = task.terms.id
-                running[threads.submit(workers.grade, name, self._exams[name], plan.files)] = plan, task
+                running[threads.submit(workers.grade, self._exams[name], plan.files)] = plan, task
             while len(remaining) >= STUDENTS_PER_SLOT * workers.slots:
                 yield from collect(timeout=None)
         while running:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from grader.classroom.fingerprints import excerpt
 from grader.results.store import OutFolder, load
 from grader.results.stored import Passage, StudentMarks
 from grader.results.student import SimilarPair
@@ -13,7 +14,6 @@ LEAST_SHARED = 30  # fingerprints; about two or three lines
 LEAST_SHARE = 0.7
 LARGEST_RING = 8  # text that more students have is ordinary, and this bounds the pairs per fingerprint
 MOST_PAIRS = 50
-EXCERPT_LINES = 30
 
 
 def similar_pairs(out: OutFolder, students: Sequence[str], exercise_ids: Sequence[str]) -> list[SimilarPair]:
@@ -32,9 +32,10 @@ def similar_pairs(out: OutFolder, students: Sequence[str], exercise_ids: Sequenc
     pairs = []
     for pair in strongest[:MOST_PAIRS]:
         _, share, clearest = max(found[pair])
-        first, second = (_excerpt(_passages(out, student)[clearest]) for student in pair)
+        first, second = (_passages(out, student)[clearest] for student in pair)
+        excerpts = excerpt(first, second), excerpt(second, first)
         exercises = sorted({exercise for _, _, exercise in found[pair]}, key=exercise_ids.index)
-        pairs.append(SimilarPair(students=pair, exercises=exercises, share=share, excerpts=(first, second)))
+        pairs.append(SimilarPair(students=pair, exercises=exercises, share=share, excerpts=excerpts))
     return pairs
 
 
@@ -61,7 +62,3 @@ def _passages(out: OutFolder, student: str) -> dict[str, Passage]:
     marks = load(out.student(student).marks, StudentMarks)
     stored = marks.exercises if marks and not marks.problem else {}
     return {exercise: kept.passage for exercise, kept in stored.items() if kept.passage}
-
-
-def _excerpt(passage: Passage) -> str:
-    return "\n".join(line[:200] for line in passage.text.splitlines()[:EXCERPT_LINES])

@@ -22,7 +22,7 @@ class Conditions:
 class Workers(Protocol):
     slots: int  # how many exercises it can usefully be given at once
 
-    def grade(self, exercise_id: str, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
         """Blocks until the exercise is graded. Any thread may call it."""
 
     def close(self) -> None:
@@ -37,7 +37,7 @@ class LocalWorkers:
         self._fit = conditions.fit
         self._launcher = Launcher(confined=conditions.confined, hidden=conditions.hidden)
 
-    def grade(self, exercise_id: str, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
         from grader.judging.exercise import grade_exercise
 
         return grade_exercise(exam, files, self._launcher, self._fit)

@@ -87,7 +87,7 @@ class Settings(Record):
 
     def zoned(self, moment: datetime) -> datetime:
         """The moment on the course's clock. One that names no zone is read from that clock."""
-        zone = ZoneInfo(self.timezone) if self.timezone else self.due and self.due.tzinfo
+        zone = ZoneInfo(self.timezone) if self.timezone else (self.due or moment).tzinfo
         return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
     def points_for(self, exercise_id: str) -> float | None:

@@ -21,7 +21,7 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
         name = ", ".join(
             filter(None, (sheet.cell(cells, part) for part in ("Student", "LastName", "FirstName")))
         )
-        if user := sheet.cell(cells, "ID"):
+        if user := re.sub(r"[.,]0+$", "", sheet.cell(cells, "ID")):  # a spreadsheet may add decimals
             aliases = [sheet.cell(cells, alias) for alias in _ALIASES]
             needed = [name, user, sheet.cell(cells, "Section")]
             rows.append(Row(id=user, name=name, aliases=aliases, cells=needed, grade=cells[at], maximum=None))

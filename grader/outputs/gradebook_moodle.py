@@ -18,6 +18,7 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
     grade, modified = columns
     identifier = sheet.column("Identifier") or next(at for at, cell in enumerate(sheet.header) if cell)
     name = sheet.column("Full name") or identifier + 1
+    address = sheet.column("Email address") or name + 1
     maximum = sheet.column("Maximum grade") or grade + 1
     rows = []
     for number, cells in sheet.rows.items():
@@ -28,7 +29,7 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
             Row(
                 id=participant[0],
                 name=cells[name],
-                aliases=[cell for cell in cells[:grade] if re.fullmatch(r"[^@\s]+@[^@\s]+", cell)],
+                aliases=[cells[address]] if "@" in cells[address] else [],
                 cells=[cells[at] for at in (identifier, name, modified)],
                 grade=cells[grade],
                 maximum=sheet.maximum(number, maximum),

@@ -50,7 +50,7 @@ class Roster:
         """The student with this folder name, platform id or name. `source` is where the label was written."""
         if label in self._students:
             return label
-        found = sorted(self._by_id.get(folded(label)) or self._by_name.get(name_key(label), ()))
+        found = sorted(self._by_id.get(folded(label)) or self._by_name.get(name_key(label), set()))
         if len(found) > 1:
             raise UserError(f"{source}: {label!r} could be {' or '.join(found)}. Write one of those.")
         return found[0] if found else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.errors import UserError
 
 MAX_BYTES = 20_000_000
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
 _FORMULA = re.compile(r"\s*[=+\-@]\s*\S|[\t\r]")
 
 

@@ -1,0 +1,40 @@
+"""The trials of benchmarks/class_trials.py, on small classes."""
+
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TRIALS = Path(__file__).parents[2] / "benchmarks" / "class_trials.py"
+
+
+def trial(*arguments):
+    done = subprocess.run([sys.executable, TRIALS, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_hostile_class_ends_with_verdicts_and_no_harm():
+    assert sum(trial("hostile", "--students", "26")["statuses"].values()) == 26
+
+
+def test_a_killed_run_ends_as_a_clean_one():
+    assert trial("kills", "--students", "8", "--kills", "1")["kills"] == 1
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results():
+    pytest.importorskip("distributed")
+    assert trial("cluster", "--students", "6")["graded_at_kill"] < 6
+
+
+def test_a_scheduler_that_does_not_answer_is_named(desk, monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("grader.classroom.cluster"), "CONNECT_SECONDS", 0.2)
+    desk.write("class/s01/notes.py", "")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        assert "cannot be reached" in desk.run(
+            "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}", expect=2
+        )
