@@ -20,6 +20,13 @@ class BaseCheck:
     hint: str = ""  # shown when the check fails
     hidden: bool = False  # left out of the public key
 
+    @property
+    def label(self) -> str:
+        return self.title or self.default_title()
+
+    def default_title(self) -> str:
+        raise NotImplementedError
+
 
 @part
 class SameModel(BaseCheck):
@@ -27,6 +34,9 @@ class SameModel(BaseCheck):
 
     model: str
     kind: Literal["same"] = "same"
+
+    def default_title(self) -> str:
+        return f"{self.model} is the stated model"
 
 
 @part
@@ -38,6 +48,9 @@ class Form(BaseCheck):
     form: Literal["centred", "non-centred"]
     kind: Literal["form"] = "form"
 
+    def default_title(self) -> str:
+        return f"{self.model} is {self.form} in {', '.join(self.parameters)}"
+
 
 @part
 class Structure(BaseCheck):
@@ -48,6 +61,9 @@ class Structure(BaseCheck):
     among: list[str]
     interaction: bool = False
     kind: Literal["structure"] = "structure"
+
+    def default_title(self) -> str:
+        return f"{self.model} has the stated predictors"
 
 
 @part
@@ -65,6 +81,9 @@ class Quantity(BaseCheck):
     spreads: PositiveFloat = 0.4
     kind: Literal["quantity"] = "quantity"
 
+    def default_title(self) -> str:
+        return f"{self.model}: {', '.join(self.statistics)} of {self.parameter}"
+
 
 @part
 class Trend(BaseCheck):
@@ -77,6 +96,9 @@ class Trend(BaseCheck):
     within: PositiveFloat
     kind: Literal["trend"] = "trend"
 
+    def default_title(self) -> str:
+        return f"{self.parameter}: {self.model} against {self.baseline}"
+
 
 @part
 class Waic(BaseCheck):
@@ -87,6 +109,9 @@ class Waic(BaseCheck):
     unit: Unit = "row"
     kind: Literal["waic"] = "waic"
 
+    def default_title(self) -> str:
+        return f"{self.model}: WAIC{' per trial' * (self.unit == 'trial')}"
+
 
 @part
 class WaicOrder(BaseCheck):
@@ -95,6 +120,9 @@ class WaicOrder(BaseCheck):
     models: list[str]
     unit: Unit = "row"
     kind: Literal["waic_order"] = "waic_order"
+
+    def default_title(self) -> str:
+        return f"The order by WAIC{' per trial' * (self.unit == 'trial')}"
 
 
 @part
@@ -163,9 +191,8 @@ class Analysis(BaseCheck):
     own_work: bool = False  # calling the toolkit's or ArviZ's version earns nothing
     kind: Literal["analysis"] = "analysis"
 
-    @property
-    def label(self) -> str:
-        return self.title or self.function
+    def default_title(self) -> str:
+        return self.function
 
 
 @part
@@ -177,6 +204,9 @@ class Conclusion(BaseCheck):
     options: list[str]  # lettered a, b, c, ... in this order
     why: str  # shown after marking, and kept out of the public key
     kind: Literal["conclusion"] = "conclusion"
+
+    def default_title(self) -> str:
+        return self.question
 
 
 Check = Annotated[

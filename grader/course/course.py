@@ -36,7 +36,9 @@ class Course:
         for folder in folders:
             if (settings := folder if folder.is_file() else folder / "course.toml").is_file():
                 return cls(settings)
-        raise UserError(f"There is no course.toml in {path or 'this folder or above it'}. Name one with --course.")
+        raise UserError(
+            f"There is no course.toml in {path or 'this folder or above it'}. Name one with --course."
+        )
 
     @cached_property
     def settings(self) -> Settings:
@@ -80,7 +82,9 @@ class Course:
 
     def exercise(self, exercise_id: str, private: bool = False) -> Exercise:
         if private and not self.private_key.is_dir():
-            raise UserError("This is a students' copy of the course, so it cannot give marks. Use `grade check`.")
+            raise UserError(
+                "This is a students' copy of the course, so it cannot give marks. Use `grade check`."
+            )
         path = (self.private_key if private else self.public_key) / f"{exercise_id}.json"
         if path not in self._exercises:
             self._exercises[path] = read_record(path, Exercise)
@@ -138,11 +142,17 @@ def read_record(path: Path, kind: type[R]) -> R:
     try:
         text = path.read_bytes()
     except FileNotFoundError:
-        raise UserError(f"The key has no {path}. Run `grade build`, or get a fresh copy of the course.") from None
+        raise UserError(
+            f"The key has no {path}. Run `grade build`, or get a fresh copy of the course."
+        ) from None
     try:
         return kind.model_validate_json(text)
     except ValidationError as error:
         if any(slip["loc"] == ("format",) for slip in error.errors()):
             found = json.loads(text)["format"]
-            raise UserError(f"{path} has format {found}, and this grader reads {FORMAT}. Upgrade it.") from error
-        raise UserError(f"{path} is damaged. Run `grade build`, or get a fresh copy of the course.") from error
+            raise UserError(
+                f"{path} has format {found}, and this grader reads {FORMAT}. Upgrade it."
+            ) from error
+        raise UserError(
+            f"{path} is damaged. Run `grade build`, or get a fresh copy of the course."
+        ) from error

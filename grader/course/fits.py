@@ -7,7 +7,13 @@ from grader.maths.arrays import Array
 from grader.maths.waic import Pointwise
 from grader.records import Record
 
-PROBABILITIES: dict[Statistic, float] = {"q5.5": 0.055, "q25": 0.25, "median": 0.5, "q75": 0.75, "q94.5": 0.945}
+PROBABILITIES: dict[Statistic, float] = {
+    "q5.5": 0.055,
+    "q25": 0.25,
+    "median": 0.5,
+    "q75": 0.75,
+    "q94.5": 0.945,
+}
 
 
 class Posterior(Record):

@@ -94,7 +94,7 @@ class Output(Record):
 class Expectation(Record):
     """A random analysis' output: the mean and the sd of its features, over many calls."""
 
-    shape: tuple[int, ...]
+    calls: int
     mean: Array
     sd: Array
 
@@ -104,7 +104,7 @@ class Case(Record):
 
     altered: bool  # the outcomes are redrawn and the draws rescaled, so a remembered answer fails
     seed: int
-    expected: dict[str, Output] = {}
+    expected: dict[str, Output] = {}  # of a random analysis, one call's
     distribution: dict[str, Expectation] = {}
 
 

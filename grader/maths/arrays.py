@@ -15,13 +15,19 @@ def _decode(value: Any) -> np.ndarray:
     try:
         if value["dtype"] not in _DTYPES:
             raise ValueError(f"arrays of type {value['dtype']!r} are not accepted")
-        return np.frombuffer(bytearray(base64.b64decode(value["data"])), value["dtype"]).reshape(value["shape"])
+        return np.frombuffer(bytearray(base64.b64decode(value["data"])), value["dtype"]).reshape(
+            value["shape"]
+        )
     except (TypeError, KeyError, OverflowError) as error:
         raise ValueError("not an array") from error
 
 
 def _encode(array: np.ndarray) -> dict[str, Any]:
-    return {"dtype": array.dtype.str, "shape": array.shape, "data": base64.b64encode(array.tobytes()).decode()}
+    return {
+        "dtype": array.dtype.str,
+        "shape": array.shape,
+        "data": base64.b64encode(array.tobytes()).decode(),
+    }
 
 
 Array = Annotated[np.ndarray, PlainValidator(_decode), PlainSerializer(_encode, when_used="json")]

@@ -72,7 +72,9 @@ class Density:
             totals = np.zeros(len(points))
             size = max(1, _CHUNK // max(1, self.joint.likelihood_steps.size))
             for first in range(0, len(points) if likelihood else 0, size):
-                totals[first : first + size] = self.joint.likelihood(solution.inputs[first : first + size]).sum(axis=1)
+                totals[first : first + size] = self.joint.likelihood(
+                    solution.inputs[first : first + size]
+                ).sum(axis=1)
         prior[solution.failed] = totals[solution.failed] = np.nan
         return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
 

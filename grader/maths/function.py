@@ -59,4 +59,16 @@ class Function:
         for word in range(words.shape[1]):
             kernels.mark_inputs(self.tape.codes, self.tape.operands, 64 * word, marks)
             words[:, word] = marks[self.outputs]
-        return np.unpackbits(words.view(np.uint8), axis=1, count=self.tape.inputs, bitorder="little").view(bool)
+        return np.unpackbits(words.view(np.uint8), axis=1, count=self.tape.inputs, bitorder="little").view(
+            bool
+        )
+
+
+def load_kernels() -> None:
+    """Compiles the loops, or reads them from Numba's cache."""
+    tape = Tape(
+        codes=np.zeros(1, np.uint8), operands=np.zeros((1, 3), np.int32), constants=np.zeros(0), inputs=1
+    )
+    function = Function(tape, np.zeros(1, np.int32))
+    function(np.zeros((1, 1)))
+    function.pattern()

@@ -49,7 +49,10 @@ class Inverse:
             if rows.size:
                 columns = open_[rows[:, 0]].argmax(axis=1)[:, None]
             else:
-                rows, columns = np.flatnonzero(waiting)[None], np.flatnonzero(open_[waiting].any(axis=0))[None]
+                rows, columns = (
+                    np.flatnonzero(waiting)[None],
+                    np.flatnonzero(open_[waiting].any(axis=0))[None],
+                )
             if np.unique(columns).size < rows.size:
                 raise TooFewInputs(rows.ravel())
             self.drivers[rows], open_[:, columns.ravel()] = columns, False
@@ -100,7 +103,9 @@ def _newton(stage: _Stage, targets: np.ndarray, solution: Solution) -> None:
     precision = 1e-10 * np.maximum(np.abs(targets), 1e-4)
     best, step, least = inputs[:, stage.inputs], np.zeros(targets.shape), np.full(targets.shape[:2], np.inf)
     for _ in range(_ITERATIONS):
-        passes = [stage.function.along(inputs, direction).reshape(2, *targets.shape) for direction in directions]
+        passes = [
+            stage.function.along(inputs, direction).reshape(2, *targets.shape) for direction in directions
+        ]
         gap, jacobian = targets - passes[0][0], np.stack([slopes for _, slopes in passes], axis=-1)
         solved = (np.abs(gap) <= precision).all(axis=-1)
         if (solved | abandoned).all():

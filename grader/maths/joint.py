@@ -51,7 +51,9 @@ class Joint:
         reached = self.likelihood.used_inputs()
         while True:
             terms = (self.own_terms & reached).any(axis=1) | ~self.own_terms.any(axis=1)
-            wider = reached | self.prior_pattern[terms & self.prior_pattern[:, reached].any(axis=1)].any(axis=0)
+            wider = reached | self.prior_pattern[terms & self.prior_pattern[:, reached].any(axis=1)].any(
+                axis=0
+            )
             if (wider == reached).all():
                 return reached
             reached = wider
@@ -64,6 +66,8 @@ class Joint:
         if self._twin.tape.inputs != self.model.tape.inputs or any(f.name not in twins for f in factors):
             return True
         own = Function(self.model.tape, joined([f.terms for f in factors]))(self.points).sum(axis=1)
-        other = Function(self._twin.tape, joined([twins[f.name].terms for f in factors]))(self.points).sum(axis=1)
+        other = Function(self._twin.tape, joined([twins[f.name].terms for f in factors]))(self.points).sum(
+            axis=1
+        )
         with np.errstate(invalid="ignore"):
             return not np.ptp(own - other) <= 1e-3 * np.ptp(own)

@@ -141,7 +141,9 @@ def _partials(code: int, x: float, y: float, z: float, result: float) -> tuple[f
 
 
 @kernel
-def _run(codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, point: np.ndarray, values: np.ndarray) -> None:
+def _run(
+    codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, point: np.ndarray, values: np.ndarray
+) -> None:
     for step in range(codes.size):
         code, first = codes[step], operands[step, 0]
         if code == CONSTANT:

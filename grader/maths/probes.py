@@ -60,7 +60,9 @@ class Probes:
     @cached_property
     def near(self) -> Moves:
         """The anchors, and then moves of one block from the first, which show the term that differs."""
-        points, names = self._moved(self.anchors[0], [(b, self._of(b, k)) for b in self.blocks for k in (1, 2)])
+        points, names = self._moved(
+            self.anchors[0], [(b, self._of(b, k)) for b in self.blocks for k in (1, 2)]
+        )
         return np.concatenate([self.anchors, points]), [""] * len(self.anchors) + names
 
     @cached_property
@@ -71,7 +73,9 @@ class Probes:
             values = self._of(block)
             for far in _FAR_VALUES[block.support]:
                 scaled = block.support in ("positive", "bounded")
-                moves.append((block, values * far / np.abs(values).max() if scaled else values - values.mean() + far))
+                moves.append(
+                    (block, values * far / np.abs(values).max() if scaled else values - values.mean() + far)
+                )
         return self._moved(self.anchors[0], list(moves))
 
     @cached_property
@@ -94,7 +98,12 @@ class Probes:
             if block.support in ("real", "positive"):
                 base[self.spans[block.name]] = 0.8 * (block.support == "positive")
         moves = [
-            (b, base[self.spans[b.name]] * (1 - step / 2) if b.support == "bounded" else base[self.spans[b.name]] + step)
+            (
+                b,
+                base[self.spans[b.name]] * (1 - step / 2)
+                if b.support == "bounded"
+                else base[self.spans[b.name]] + step,
+            )
             for b in self.blocks
             for step in (0.4, 0.15)
         ]

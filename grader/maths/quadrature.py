@@ -40,7 +40,9 @@ def integrate_separable(log_density: LogDensity, start: np.ndarray) -> float:
             totals = np.logaddexp.reduce(masses, axis=1, keepdims=True)
             weights = np.exp(masses - totals)
             centre = (weights * nodes).sum(axis=1, keepdims=True)
-            scale = np.maximum(2 * np.sqrt((weights * (nodes - centre) ** 2).sum(axis=1, keepdims=True)), scale / 4)
+            scale = np.maximum(
+                2 * np.sqrt((weights * (nodes - centre) ** 2).sum(axis=1, keepdims=True)), scale / 4
+            )
         halved = np.logaddexp.reduce(masses[:, ::2], axis=1, keepdims=True) + np.log(2)
         # The rule's error is about the square of the coarser rule's.
         settled = np.abs(halved - totals).max() < 1e-4 and weights[:, [0, -1]].max() < 1e-8

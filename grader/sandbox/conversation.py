@@ -37,10 +37,14 @@ class Conversation:
             answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
             reply = Reply.model_validate_json(answer)
         except ChildFailure as error:
-            failure = Failure(kind="timeout" if isinstance(error, ChildTimedOut) else "error", message=error.reason)
+            failure = Failure(
+                kind="timeout" if isinstance(error, ChildTimedOut) else "error", message=error.reason
+            )
             reply = Reply(failure=failure, location=self._last_place(error.output))
         except ValidationError:
-            reply = Reply(failure=Failure(kind="error", message="Your code interfered with the grader's reply."))
+            reply = Reply(
+                failure=Failure(kind="error", message="Your code interfered with the grader's reply.")
+            )
         else:
             if not (reply.failure and reply.failure.kind == "timeout"):
                 return reply
@@ -49,6 +53,9 @@ class Conversation:
 
     def _last_place(self, output: str) -> Location | None:
         """From the stack that a crashed or stopped Python prints, innermost frame first."""
-        files = {file.path.encode("ascii", "backslashreplace").decode(): file for file in [*self.work.siblings, self.work.main]}
+        files = {
+            file.path.encode("ascii", "backslashreplace").decode(): file
+            for file in [*self.work.siblings, self.work.main]
+        }
         frames = re.findall(r'File "(.*)", line (\d{1,9}) in', output.rpartition("most recent call first")[2])
         return next((files[path].location(int(line)) for path, line in frames if path in files), None)

@@ -39,7 +39,9 @@ class GivenFit(xr.DataTree):
         return Posterior(self["posterior"].to_dataset().data_vars)
 
 
-def call(function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]) -> list[dict[str, Output]]:
+def call(
+    function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]
+) -> list[dict[str, Output]]:
     makers = [_maker(argument, frame) for argument in task.arguments]
     outputs = []
     for repeat in range(task.times):
@@ -64,7 +66,9 @@ def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int],
 def _fit(draws: Draws) -> GivenFit:
     variables, coords = {}, {}
     for name, values in draws.values.items():
-        own = draws.coords[name] or {f"{name}_dim_{i}": list(range(n)) for i, n in enumerate(values.shape[2:])}
+        own = draws.coords[name] or {
+            f"{name}_dim_{i}": list(range(n)) for i, n in enumerate(values.shape[2:])
+        }
         variables[name] = (("chain", "draw", *own), values)
         coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
     return GivenFit(children={"posterior": GivenFit(xr.Dataset(variables, coords))})
@@ -77,7 +81,9 @@ def _own_work(name: str) -> Iterator[None]:
     def watch(frame: FrameType, event: str, _: object) -> None:
         code = frame.f_code
         ready_made = code.co_filename.startswith(_OURS) and code.co_name not in ("load", "<module>")
-        ready_made |= code.co_name in ("waic", "loo", "compare") and "arviz" in Path(code.co_filename).as_posix()
+        ready_made |= (
+            code.co_name in ("waic", "loo", "compare") and "arviz" in Path(code.co_filename).as_posix()
+        )
         if event == "call" and ready_made and code.co_name.islower():
             borrowed.append(code.co_name)
 
@@ -87,7 +93,9 @@ def _own_work(name: str) -> Iterator[None]:
     finally:
         sys.setprofile(None)
     if borrowed:
-        raise WrongAnswer(f"{name} calls the ready-made {borrowed[0]}(). Here the point is to write it yourself.")
+        raise WrongAnswer(
+            f"{name} calls the ready-made {borrowed[0]}(). Here the point is to write it yourself."
+        )
 
 
 def _parts(result: Any, name: str, key: str = "") -> Iterator[tuple[str, Output]]:
@@ -112,7 +120,9 @@ def _parts(result: Any, name: str, key: str = "") -> Iterator[tuple[str, Output]
     try:
         yield key, Output(values=array.astype(float), labels=labels)
     except (TypeError, ValueError):
-        raise WrongAnswer(f"{name} returns a {type(result).__name__}, where numbers were asked for.") from None
+        raise WrongAnswer(
+            f"{name} returns a {type(result).__name__}, where numbers were asked for."
+        ) from None
 
 
 def as_choice(answer: Any) -> str | None:

@@ -19,7 +19,9 @@ def time_limit(seconds: float) -> Iterator[None]:
         return
 
     def interrupt(*_: object) -> None:
-        raise OutOfTime(f"Your code was stopped after {seconds:g} seconds. Look for an endless loop, or for sampling.")
+        raise OutOfTime(
+            f"Your code was stopped after {seconds:g} seconds. Look for an endless loop, or for sampling."
+        )
 
     signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, seconds)

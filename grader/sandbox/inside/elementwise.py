@@ -67,7 +67,11 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> V
     if name == "Second":
         shape = np.broadcast_shapes(values[0].shape, values[1].shape)
         fill = values[1]
-        return Steps(np.broadcast_to(fill.index, shape)) if isinstance(fill, Steps) else np.broadcast_to(fill, shape)
+        return (
+            Steps(np.broadcast_to(fill.index, shape))
+            if isinstance(fill, Steps)
+            else np.broadcast_to(fill, shape)
+        )
     if name in COMPOSED:
         return COMPOSED[name](tape, *values)
     if name in DIRECT:

@@ -91,13 +91,17 @@ class Tracer:
             axis, parts = (op.axis, values) if hasattr(op, "axis") else (int(first), values[1:])
             return tape.move(lambda *parts: np.concatenate(parts, axis), *parts)
         if name == "IfElse":
-            return [tape.select(first, *pair) for pair in zip(values[1:], values[1 + op.n_outs :], strict=False)]
+            return [
+                tape.select(first, *pair) for pair in zip(values[1:], values[1 + op.n_outs :], strict=False)
+            ]
         if any(isinstance(value, Steps) for value in values[2 if name in _WRITES else 1 :]):
             raise Unsupported(f"{name} with a parameter as an index, a size or a second operand")
         if name in _WRITES:
             return self._written(node, first, values[1], values[2:])
         if name in _MOVES:
-            return [Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [first.index, *values[1:]])]
+            return [
+                Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [first.index, *values[1:]])
+            ]
         if name == "Alloc":
             return Steps(np.broadcast_to(first.index, [int(size) for size in values[1:]]))
         if name == "CumOp":
@@ -137,7 +141,10 @@ class Tracer:
         batch = np.broadcast_shapes(*(value.shape[:depth] for value in values))
         core = node.op._create_dummy_core_node(node.inputs)
         results = [
-            self._apply(core, [v[(*np.minimum(at, np.array(v.shape[:depth], int) - 1).astype(int), ...)] for v in values])
+            self._apply(
+                core,
+                [v[(*np.minimum(at, np.array(v.shape[:depth], int) - 1).astype(int), ...)] for v in values],
+            )
             for at in np.ndindex(batch)
         ]
         stacked: list[Any] = []
@@ -176,7 +183,7 @@ def _computed(node: Apply, values: list[Any]) -> list[Any]:
 def _shuffled(op: DimShuffle, value: Value) -> Value:
     array = value.index if isinstance(value, Steps) else np.asarray(value)
     shape = [1 if axis == "x" else array.shape[axis] for axis in op.new_order]
-    array = array.transpose(op.transposition).reshape(shape)
+    array = array.transpose([*op.shuffle, *op.drop]).reshape(shape)
     return Steps(array) if isinstance(value, Steps) else array
 
 

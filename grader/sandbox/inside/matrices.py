@@ -12,7 +12,9 @@ def product(tape: Recorder, op: Any, left: Steps, right: Steps) -> Steps:
     if len(right.shape) == 1:
         terms = tape.apply(Op.MULTIPLY, left, right)
         return tape.reduce(Op.ADD, terms, (len(terms.shape) - 1,))
-    terms = tape.apply(Op.MULTIPLY, left[..., None], right if len(left.shape) == 1 else right[..., None, :, :])
+    terms = tape.apply(
+        Op.MULTIPLY, left[..., None], right if len(left.shape) == 1 else right[..., None, :, :]
+    )
     return tape.reduce(Op.ADD, terms, (len(terms.shape) - 2,))
 
 
@@ -41,7 +43,9 @@ def solve_triangular(tape: Recorder, op: Any, matrix: Steps, right: Steps) -> St
     solved = Steps(np.zeros(np.broadcast_shapes(sides.shape, matrix.shape[:-1]), np.int32))
     for i in range(sides.shape[-1]):
         rest = tape.apply(Op.SUBTRACT, sides[..., i], _dot(tape, matrix[..., i, :i], solved[..., :i]))
-        solved.index[..., i] = (rest if op.unit_diagonal else tape.apply(Op.DIVIDE, rest, matrix[..., i, i])).index
+        solved.index[..., i] = (
+            rest if op.unit_diagonal else tape.apply(Op.DIVIDE, rest, matrix[..., i, i])
+        ).index
     return solved[..., 0, order] if op.b_ndim == 1 else _transposed(solved[..., order])
 
 

@@ -48,7 +48,9 @@ class _ModelTracer:
                 variables.append(self._variable(deterministic))
             except (Unsupported, StrayRandomness):
                 continue  # the density is traced already, so it does not need this one
-        return TracedModel.model_construct(tape=self.tape.finish(), variables=variables, priors=priors, factors=factors)
+        return TracedModel.model_construct(
+            tape=self.tape.finish(), variables=variables, priors=priors, factors=factors
+        )
 
     def _flat(self, value: Value) -> np.ndarray:
         return self.tape.index(value).ravel()
@@ -93,7 +95,9 @@ class _ModelTracer:
             return self._flat(self.value(self.model.logp([rv], sum=False)[0]))
         if transform is None:
             return terms
-        jacobian = self._flat(self.value(transform.log_jac_det(self.model.rvs_to_values[rv], *rv.owner.inputs)))
+        jacobian = self._flat(
+            self.value(transform.log_jac_det(self.model.rvs_to_values[rv], *rv.owner.inputs))
+        )
         if jacobian.size == terms.size:
             return self.tape.apply(Op.ADD, Steps(terms), Steps(jacobian)).index
         return np.concatenate([terms, jacobian])
@@ -107,7 +111,9 @@ class _ModelTracer:
         if law.family != "Categorical" and getattr(rv.owner.op, "ndim_supp", 0) == 0 and observed.size > 1:
             shape = np.broadcast_shapes(observed.shape, *(argument.shape for argument in arguments))
             if len(shape) > 1 and np.prod(shape) == observed.size**2:
-                raise Broadcast(f"{rv.name} has {observed.size:,} observations, but {shape[0]:,} × {shape[-1]:,} terms")
+                raise Broadcast(
+                    f"{rv.name} has {observed.size:,} observations, but {shape[0]:,} × {shape[-1]:,} terms"
+                )
         factor.terms = self._terms(rv)
         if law.family in ("Binomial", "Bernoulli") and factor.terms.size == observed.size:
             trials = arguments[0] if law.family == "Binomial" else np.ones(())
@@ -133,18 +139,25 @@ class _ModelTracer:
         steps = self.tape.index(self.value(variable))
         dims = self.model.named_vars_to_dims.get(variable.name, ())
         coords = {
-            dim: [label if isinstance(label, int | float) else str(label) for label in np.asarray(labels).tolist()]
+            dim: [
+                label if isinstance(label, int | float) else str(label)
+                for label in np.asarray(labels).tolist()
+            ]
             for dim in dims
             if (labels := self.model.coords.get(dim)) is not None
         }
-        return Variable(name=variable.name, steps=np.asarray(steps), coords=coords if len(coords) == steps.ndim else {})
+        return Variable(
+            name=variable.name, steps=np.asarray(steps), coords=coords if len(coords) == steps.ndim else {}
+        )
 
     def _law(self, rv: Any) -> Law:
         op = rv.owner.op
         family = getattr(op, "_print_name", [type(op).__name__])[0]
         if type(op).__name__.startswith("Custom"):
             return Law(family="CustomDist")
-        return Law(family=family[:200], arguments=[self._argument(argument) for argument in _arguments(rv)][:10])
+        return Law(
+            family=family[:200], arguments=[self._argument(argument) for argument in _arguments(rv)][:10]
+        )
 
     def _argument(self, argument: Any) -> float | str:
         try:
@@ -160,5 +173,7 @@ class _ModelTracer:
 
 def _arguments(rv: Any) -> list[Any]:
     op = rv.owner.op
-    simple = hasattr(op, "dist_params") and (getattr(op, "signature", None) or not hasattr(op, "extended_signature"))
+    simple = hasattr(op, "dist_params") and (
+        getattr(op, "signature", None) or not hasattr(op, "extended_signature")
+    )
     return list(op.dist_params(rv.owner)) if simple and not type(op).__name__.startswith("Custom") else []

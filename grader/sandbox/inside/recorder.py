@@ -57,13 +57,17 @@ class Recorder:
         if isinstance(value, Steps):
             return value.index
         numbers = np.asarray(value, dtype=float)
-        distinct, places = (numbers.ravel(), 0) if numbers.size == 1 else np.unique(numbers, return_inverse=True)
+        distinct, places = (
+            (numbers.ravel(), 0) if numbers.size == 1 else np.unique(numbers, return_inverse=True)
+        )
         wanted = distinct.tolist()
         if new := [number for number in wanted if number not in self._constants]:
             slots = np.arange(len(self._constants), len(self._constants) + len(new))
             steps = self._write(Op.CONSTANT, operand_rows((slots,)))
             self._constants.update(zip(new, zip(slots.tolist(), steps.tolist(), strict=True), strict=True))
-        return np.array([self._constants[number][1] for number in wanted], np.int32)[places].reshape(numbers.shape)
+        return np.array([self._constants[number][1] for number in wanted], np.int32)[places].reshape(
+            numbers.shape
+        )
 
     def apply(self, op: int, *values: Value | float) -> Steps:
         """An elementwise operation. Elements with equal operands share a step, so that rows of the

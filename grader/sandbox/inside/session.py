@@ -59,11 +59,14 @@ class Session:
     def _open(self, work: Work) -> None:
         self._workspace = Workspace(work.main, work.siblings)
         self._texts = {dataset.name: dataset.csv for dataset in work.datasets}
+        self._derived = {dataset.name: dataset.spec.derived for dataset in work.datasets}
         self._frames: dict[str, pd.DataFrame] = {}
         # The layout of a handout, for top-level code that loads the data as the student did.
         Path("data").mkdir()
         Path("course.toml").touch()
-        Path("data/datasets.toml").write_text("".join(f'["{name}"]\n' for name in self._texts), encoding="utf-8")
+        Path("data/datasets.toml").write_text(
+            "".join(f'["{name}"]\n' for name in self._texts), encoding="utf-8"
+        )
         for name, text in self._texts.items():
             Path("data", f"{name}.csv").write_text(text, encoding="utf-8")
 
@@ -72,7 +75,12 @@ class Session:
             return pd.DataFrame()
         if frame.name not in self._frames:
             self._frames[frame.name] = pd.read_csv(io.StringIO(self._texts[frame.name]))
-        return self._frames[frame.name].copy().assign(**frame.replaced)
+        data = self._frames[frame.name].copy()
+        for name, values in frame.replaced.items():
+            data[name] = values
+        for name, formula in self._derived[frame.name].items() if frame.replaced else ():
+            data[name] = data.eval(formula).astype(data[name].dtype)
+        return data
 
     def _build(self, builder: Callable[..., Any], task: BuildModel) -> Reply:
         model = _function(builder, task.name)(self._frame(task.frame))
@@ -89,11 +97,17 @@ class Session:
             failure = Failure(kind="error", message=message.replace("Unusable: ", ""), hint=hint)
         except StrayRandomness:
             message = "The model uses a random variable that is not one of its own."
-            failure = Failure(kind="error", message=message, hint="Look for `.dist(`, or for another model's variable.")
+            failure = Failure(
+                kind="error", message=message, hint="Look for `.dist(`, or for another model's variable."
+            )
         except (Unsupported, TooLarge, NotImplementedError) as error:
-            failure = Failure(kind="unsupported", message=f"The grader cannot evaluate a model with {error}."[:400])
+            failure = Failure(
+                kind="unsupported", message=f"The grader cannot evaluate a model with {error}."[:400]
+            )
         except Exception as error:  # the model was built, so this is the grader's trouble
-            failure = Failure(kind="unsupported", message=f"The grader could not read the model: {error!r}"[:400])
+            failure = Failure(
+                kind="unsupported", message=f"The grader could not read the model: {error!r}"[:400]
+            )
         return Reply(failure=failure)
 
     def _call(self, function: Callable[..., Any], task: CallFunction) -> Reply:
@@ -110,5 +124,7 @@ class Session:
 
 def _function(answer: Any, name: str) -> Callable[..., Any]:
     if not callable(answer):
-        raise analyses.WrongAnswer(f"{name} is a {type(answer).__name__}. It must be a function, as in the stub.")
+        raise analyses.WrongAnswer(
+            f"{name} is a {type(answer).__name__}. It must be a function, as in the stub."
+        )
     return answer

@@ -1,0 +1,239 @@
+"""`grade build`: the stubs and the key, from the solutions. Only what has changed is made again."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from grader.authoring.blocks import BadParameters, describe
+from grader.authoring.reference_fits import FitStore
+from grader.authoring.sheets import analysis_cases, model_key
+from grader.authoring.slips import slips
+from grader.authoring.solutions import Solution, redraw
+from grader.authoring.sources import given_models, lender, read_exercises, rubric_path
+from grader.authoring.stubs import stub_text
+from grader.course.checks import Analysis, Conclusion, LogLikelihood, Structure
+from grader.course.course import Course, read_record, sheet_fingerprint
+from grader.course.datasets import Dataset
+from grader.course.fits import Fit
+from grader.course.key import Entry, Exam, Exercise, GivenFit, Index, Sheet
+from grader.course.rubric import Model
+from grader.errors import UserError
+from grader.judging.answers import ModelAnswer
+from grader.judging.checks.conclusions import chosen_letter
+from grader.judging.checks.structure import measure_structure
+from grader.judging.fitting.needs import graded_statistics, waic_units
+from grader.judging.models.readings import Candidate
+from grader.maths.probes import Block
+from grader.records import Record, digest, write_atomically
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.messages import ReadVariable
+
+
+def build(
+    course: Course, only: Sequence[str], jobs: int, announce: Callable[[str], None], force: bool = False
+) -> list[str]:
+    """Gives the ids that were built again. With `force` every sheet is, though no fit that is good."""
+    with Launcher(confined=False) as launcher:
+        builder = _Builder(course, launcher, announce)
+        if unknown := [name for name in only if name.upper() not in builder.exercises]:
+            raise UserError(f"There is no solution of {unknown[0]} in {course.solutions}.")
+        chosen = [e for e in builder.exercises.values() if not only or e.id in map(str.upper, only)]
+        stale = [exercise for exercise in chosen if force or builder.is_stale(exercise)]
+        stale.sort(key=lambda exercise: -exercise.rubric.sampling_seconds)
+        try:
+            with ThreadPoolExecutor(jobs) as pool:
+                futures = [pool.submit(builder.build, exercise) for exercise in stale]
+        finally:
+            builder.write_index()
+        errors = [error for future in futures if (error := future.exception())]
+        if errors:
+            plain = all(isinstance(error, UserError) for error in errors)
+            raise (
+                UserError("\n".join(map(str, errors)))
+                if plain
+                else next(e for e in errors if not isinstance(e, UserError))
+            )
+        if not only:
+            builder.remove_unused()
+    return [exercise.id for exercise in stale]
+
+
+class _Builder:
+    def __init__(self, course: Course, launcher: Launcher, announce: Callable[[str], None]) -> None:
+        self.course, self._launcher, self._announce = course, launcher, announce
+        self.exercises = read_exercises(course.solutions)
+        self._fits = FitStore(course, announce)
+
+    def _editions(self, exercise: Exercise) -> list[list[Dataset]]:
+        """The data sets as they are here, and with every stand-in if that is different."""
+        editions = [self.course.data.editions(name) for name in exercise.datasets]
+        real, stand_ins = [each[0] for each in editions], [each[-1] for each in editions]
+        return [stand_ins] if real == stand_ins else [stand_ins, real]
+
+    def is_stale(self, exercise: Exercise) -> bool:
+        with suppress(UserError):
+            built = [self.course.exercise(exercise.id, private).sources for private in (False, True)]
+            for datasets in self._editions(exercise):
+                sheet = read_record(self.course.sheet_path(exercise.id, datasets), Sheet)
+                if sheet.built_from != sheet_fingerprint(exercise, datasets):
+                    return True
+                if not all(self.course.fit_path(name).exists() for name in sheet.fit_ids):
+                    return True
+            return built != [exercise.sources] * 2 or not self._stub_path(exercise).exists()
+        return True
+
+    def _stub_path(self, exercise: Exercise) -> Path:
+        return self.course.content / "exercises" / f"{exercise.stem}.py"
+
+    def build(self, exercise: Exercise) -> None:
+        path, editions = self.course.solutions / f"{exercise.stem}.py", self._editions(exercise)
+        if found := list(slips(exercise, self.exercises, editions[0][0] if exercise.rubric.data else None)):
+            raise UserError("\n".join(f"{rubric_path(path)}: {slip}" for slip in found))
+        public = _public(exercise)
+        for datasets in editions:
+            with closing(self._solution(exercise, datasets)) as solution:
+                answers = _answers(solution)
+                _write(self.course.sheet_path(exercise.id, datasets), self._sheet(solution, public))
+        write_atomically(
+            self._stub_path(exercise), stub_text(path.read_text(encoding="utf-8-sig"), exercise.rubric)
+        )
+        _write(
+            self.course.private_key / f"{exercise.id}.json",
+            exercise.model_copy(update={"answers": answers}),
+            indent=1,
+        )
+        _write(self.course.public_key / f"{exercise.id}.json", public, indent=1)
+        self._announce(f"{exercise.id}: built")
+
+    def _solution(self, exercise: Exercise, datasets: list[Dataset]) -> Solution:
+        return Solution(self.course.solutions, exercise, datasets, self._launcher)
+
+    def _describe(
+        self, solution: Solution, model: Model, builder: str, candidate: Candidate
+    ) -> tuple[list[Block], str, Fit]:
+        rubric = solution.exercise.rubric
+        spec = next((variant for variant in model.variants if variant.builder == builder), model)
+        try:
+            blocks = describe(candidate, spec.parameters, model.ordered_levels)
+        except BadParameters as error:
+            raise solution.slip(f"{builder} {error}") from error
+        graded = graded_statistics(rubric, builder) | graded_statistics(rubric, model.name)
+        if absent := set(graded) - set(spec.parameters):
+            raise solution.slip(f"the variant {builder} lacks {', '.join(sorted(absent))}, which is graded.")
+        units = waic_units(rubric, model.name) | ({"row"} if solution.data else set())
+        return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, units)
+
+    def _sheet(self, solution: Solution, public: Exercise) -> Sheet:
+        exercise = solution.exercise
+        random = np.random.RandomState(int(digest(exercise.id)[:8], 16))
+        redrawn = redraw(solution.data, random)
+        models = {
+            model.name: model_key(
+                solution, model, redrawn, lambda *parts: self._describe(solution, *parts), random
+            )
+            for model in exercise.rubric.models
+        }
+        given = {name: self._given(solution, name) for name in given_models(exercise.rubric)}
+        sheet = Sheet(
+            built_from=sheet_fingerprint(exercise, solution.datasets),
+            redrawn=redrawn,
+            models=models,
+            given=given,
+        )
+        fits = {name: read_record(self.course.fit_path(name), Fit) for name in sheet.fit_ids}
+        exam = Exam(exercise=exercise, sheet=sheet, fits=fits, datasets=solution.datasets, catalogue={})
+        for check in exercise.rubric.checks:
+            if isinstance(check, Structure):
+                _check_structure(solution, check, exam)
+            elif isinstance(check, Analysis):
+                needs_matrix = any(isinstance(argument, LogLikelihood) for argument in check.arguments)
+                if needs_matrix and any(fits[each.fit].log_likelihood is None for each in given.values()):
+                    raise solution.slip("LogLikelihood is kept only for data of at most 100 rows.")
+                cases = analysis_cases(solution, check, exam, random)
+                if check in public.rubric.checks:
+                    sheet.cases[check.label] = cases
+        return sheet
+
+    def _given(self, borrower: Solution, name: str) -> GivenFit:
+        exercise_id, model_name = lender(name, borrower.exercise.id)
+        exercise, by_name = (
+            self.exercises[exercise_id],
+            {dataset.name: dataset for dataset in borrower.datasets},
+        )
+        model = next(model for model in exercise.rubric.models if model.name == model_name)
+        datasets = [by_name[exercise.rubric.data]] if exercise.rubric.data else []
+        with closing(self._solution(exercise, datasets)) as solution:
+            candidate = solution.candidates(model_name, redraw(solution.data, np.random.RandomState(0)))[0]
+            blocks, fit_id, _ = self._describe(solution, model, model_name, candidate)
+        return GivenFit(fit=fit_id, blocks=blocks)
+
+    def write_index(self) -> None:
+        entries = [
+            Entry(id=e.id, stem=e.stem, answer_names=e.rubric.answer_names)
+            for e in self.exercises.values()
+            if (self.course.public_key / f"{e.id}.json").exists()
+        ]
+        _write(self.course.public_key / "index.json", Index(exercises=entries), indent=1)
+
+    def remove_unused(self) -> None:
+        """Key files of exercises that are gone, and fits that no sheet uses."""
+        public, used = self.course.public_key, set()
+        for path in [
+            *public.glob("*.json"),
+            *public.glob("sheets/*.json"),
+            *self.course.private_key.glob("*.json"),
+        ]:
+            if path.stem.removesuffix("-stand-in") not in (*self.exercises, "index"):
+                path.unlink()
+            elif path.parent.name == "sheets":
+                used |= read_record(path, Sheet).fit_ids
+        for path in public.glob("fits/*.json"):
+            if path.stem not in used:
+                path.unlink()
+
+
+def _write(path: Path, record: Record, indent: int | None = None) -> None:
+    write_atomically(path, record.model_dump_json(indent=indent) + "\n")
+
+
+def _public(exercise: Exercise) -> Exercise:
+    checks = [
+        replace(check, why="", hint="") if isinstance(check, Conclusion) else check
+        for check in exercise.rubric.checks
+        if not check.hidden
+    ]
+    if not checks:
+        raise UserError(f"Every check of {exercise.id} is hidden. Leave students one to try their work on.")
+    return exercise.model_copy(update={"rubric": replace(exercise.rubric, checks=checks)})
+
+
+def _answers(solution: Solution) -> dict[str, str]:
+    answers = {}
+    for check in solution.exercise.rubric.checks:
+        if isinstance(check, Conclusion):
+            letter = chosen_letter(solution.ask(ReadVariable(name=check.name)).text or "", check)
+            if letter is None:
+                raise solution.slip(f"the solution's {check.name} must be the letter of one of its options.")
+            answers[check.name] = letter
+    return answers
+
+
+def _check_structure(solution: Solution, check: Structure, exam: Exam) -> None:
+    """A model that is the same as a reference passes unmeasured, so each reference is measured here."""
+    model, key = (
+        next(m for m in exam.exercise.rubric.models if m.name == check.model),
+        exam.sheet.models[check.model],
+    )
+    for reference in key.references:
+        alone = exam.model_copy(
+            update={"sheet": exam.sheet.model_copy(update={"models": {reference.builder: key}})}
+        )
+        answer = ModelAnswer(
+            replace(model, name=reference.builder), alone, solution.conversation(reference.builder), False, 0
+        )
+        if (mark := measure_structure(check, answer)).outcome != "passed":
+            raise solution.slip(f"{reference.builder} fails its own Structure check: {mark.message}")

@@ -1,0 +1,152 @@
+"""Long fits of the reference models, made once and kept in the key."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from grader.authoring.blocks import own_reading
+from grader.authoring.solutions import Solution
+from grader.course.checks import Statistic, Unit
+from grader.course.course import Course, read_record
+from grader.course.fits import Fit
+from grader.course.rubric import Sampler
+from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.priors import sample_prior
+from grader.judging.fitting.rows import plan_rows
+from grader.judging.fitting.sampled import NO_SAMPLING
+from grader.judging.fitting.target import Target
+from grader.judging.models.readings import Candidate
+from grader.maths.probes import Block
+from grader.maths.traced import joined
+from grader.records import digest, write_atomically
+
+MAX_R_HAT, MIN_ESS = 1.01, 4000
+_ATTEMPTS = 4
+_MAX_NUMBERS = 2e8  # of draws, in memory at once
+_A_DAY = 86_400
+
+Graded = dict[str, list[Statistic]]
+
+
+def fit_id(candidate: Candidate, blocks: list[Block], sampler: Sampler, data_checksum: str) -> str:
+    """From the density itself, so that exercises share the fit of one model, and an edit that leaves
+    the model alone leaves its fit alone."""
+    joint = candidate.joint
+    density = candidate.density(blocks, own_reading(candidate, [block.name for block in blocks]))
+    point = np.concatenate([_plain_values(block) for block in blocks])
+    values = density(np.array([point, 0.7 * point]))
+    numbers = [f"{value:.4e}" for value in (*values.prior, *values.likelihood)]
+    form = (
+        [f"{prior.name}:{bool(prior.scales.size)}" for prior in joint.model.priors]
+        if sampler.allowance
+        else []
+    )
+    return digest(
+        *(block.name for block in blocks),
+        *numbers,
+        *form,
+        repr(replace(sampler, allowance="")),
+        data_checksum,
+    )
+
+
+def _plain_values(block: Block) -> np.ndarray:
+    return np.linspace(0.2, 0.9, block.size + 2)[1:-1] * (1 + len(block.name) / 50)
+
+
+def shortcomings(fit: Fit, graded: Graded, sampler: Sampler) -> list[str]:
+    if sampler.allowance:
+        return []
+    found = [f"{fit.divergences} divergences"] * bool(fit.divergences)
+    for name in graded:
+        posterior = fit.parameters[name]
+        found += [f"an R-hat of {posterior.r_hat:.3f} for {name}"] * (not posterior.r_hat <= MAX_R_HAT)
+        found += [f"an ESS of {posterior.ess:.0f} for {name}"] * (not posterior.ess >= MIN_ESS)
+    return found
+
+
+class FitStore:
+    def __init__(self, course: Course, announce: Callable[[str], None]) -> None:
+        self._course, self._announce = course, announce
+        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def get(
+        self, solution: Solution, builder: str, candidate: Candidate, blocks: list[Block],
+        sampler: Sampler, graded: Graded, units: set[Unit],
+    ) -> tuple[str, Fit]:  # fmt: skip
+        name = fit_id(candidate, blocks, sampler, solution.data.checksum if solution.data else "")
+        with self._locks[name]:
+            path = self._course.fit_path(name)
+            if path.exists():
+                fit = read_record(path, Fit)
+                complete = all(set(wanted) <= set(fit.parameters[p].errors) for p, wanted in graded.items())
+                if complete and units <= set(fit.waic) and not shortcomings(fit, graded, sampler):
+                    return name, fit
+                # Another exercise may rely on what the old fit had.
+                graded = {p: sorted({*graded.get(p, ()), *old.errors}) for p, old in fit.parameters.items()}
+                graded, units = {p: wanted for p, wanted in graded.items() if wanted}, units | set(fit.waic)
+            self._announce(f"{solution.exercise.id}: sampling {builder}")
+            fit = _make(solution, builder, _target(solution, candidate, blocks, graded, units), sampler)
+            write_atomically(path, fit.model_dump_json())
+            return name, fit
+
+
+def _target(
+    solution: Solution, candidate: Candidate, blocks: list[Block], graded: Graded, units: set[Unit]
+) -> Target:
+    joint = candidate.joint
+    tape, parameters = candidate.named_steps(blocks, own_reading(candidate, [block.name for block in blocks]))
+    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
+    for unit in sorted(units):
+        target.tape, rows = (
+            plan_rows(joint, target.tape, solution.data, unit) if solution.data else (tape, None)
+        )
+        if rows is None:
+            raise solution.slip(f"WAIC by {unit} needs a likelihood with a term for each {unit} of the data.")
+        target.rows[unit] = rows
+    return target
+
+
+def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) -> Fit:
+    if not len(target.starts()):
+        raise solution.slip(f"the density of {builder} is zero or undefined wherever the sampler starts.")
+    if sampler.method == "quadrature" and target.tape.inputs != 1:
+        raise solution.slip(f"quadrature needs a single parameter, and {builder} has {target.tape.inputs}.")
+    fit = (
+        target.integrate(NO_SAMPLING)
+        if sampler.method == "quadrature"
+        else _sample(solution, builder, target, sampler)
+    )
+    prior = sample_prior(target)
+    for name, posterior in fit.parameters.items():
+        fit.prior_spreads[name] = (prior.parameters[name] if prior else posterior).spread
+    return fit
+
+
+def _sample(solution: Solution, builder: str, target: Target, sampler: Sampler) -> Fit:
+    draws = sampler.draws
+    for attempt in range(_ATTEMPTS):
+        settings = Settings(
+            chains=4,
+            tune=sampler.tune,
+            draws=draws,
+            target_accept=sampler.target_accept,
+            seed=attempt + 1,
+            seconds=_A_DAY,
+        )
+        outcome = target.sample(settings)
+        if (fit := outcome.fit) is None:
+            raise solution.slip(f"{builder}: {outcome.problem}")
+        if not (problems := shortcomings(fit, target.graded, sampler)):
+            return fit
+        growth = 1.2 * MIN_ESS / min((fit.parameters[name].ess for name in target.graded), default=np.inf)
+        draws = int(draws * np.clip(growth, 1, 12))
+        if 4 * draws * target.tape.inputs > _MAX_NUMBERS or fit.divergences > 5:
+            break
+    raise solution.slip(
+        f"the fit of {builder} is not good enough to grade by: it has {', '.join(problems)}. "
+        "Write it in another form, raise Sampler(target_accept=...), or give Sampler(allowance=...) a reason."
+    )

@@ -1,0 +1,154 @@
+"""Reads a course's solutions and rubrics."""
+
+import ast
+import importlib
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from grader.course.checks import Analysis, Data, Fit, LogLikelihood
+from grader.course.course import source_checksum
+from grader.course.key import Exercise
+from grader.course.rubric import Rubric
+from grader.errors import UserError
+
+
+def solution_paths(folder: Path) -> dict[str, Path]:
+    paths: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!_]*.py")):
+        exercise_id = path.stem.partition("_")[0].upper()
+        if exercise_id in paths:
+            raise UserError(f"{paths[exercise_id]} and {path} are both solutions of {exercise_id}.")
+        paths[exercise_id] = path
+    if not paths:
+        raise UserError(f"There is no solution in {folder}. Start one with `grade new ID`.")
+    return paths
+
+
+def read_exercises(folder: Path) -> dict[str, Exercise]:
+    """Without their answers, which come from running the solutions."""
+    paths = solution_paths(folder)
+    with _importable(folder):
+        rubrics = {exercise_id: _rubric(path) for exercise_id, path in paths.items()}
+    exercises = {}
+    for exercise_id, path in paths.items():
+        statement = ast.get_docstring(_parsed(path)) or ""
+        heading = re.match(rf"{re.escape(exercise_id)}: *(.+)", statement, re.IGNORECASE)
+        if heading is None:
+            raise UserError(
+                f'{path} must start with its statement, a docstring whose first line is "{exercise_id}: Title".'
+            )
+        rubric = rubrics[exercise_id]
+        lenders = {lender(name, exercise_id)[0] for name in given_models(rubric)} & set(paths)
+        roots = [
+            file for other in {exercise_id, *lenders} for file in (paths[other], rubric_path(paths[other]))
+        ]
+        exercises[exercise_id] = Exercise(
+            id=exercise_id,
+            title=heading[1],
+            stem=path.stem,
+            statement=statement,
+            rubric=rubric,
+            datasets=_datasets(rubric, [rubrics[other] for other in sorted(lenders)]),
+            sources={
+                file.relative_to(folder).as_posix(): source_checksum(file)
+                for file in _with_imports(roots, folder)
+            },
+        )
+    return exercises
+
+
+def rubric_path(solution: Path) -> Path:
+    return solution.parent / "rubrics" / solution.name
+
+
+def given_models(rubric: Rubric) -> list[str]:
+    """The models whose reference fits the analyses are given."""
+    names = []
+    for argument in (a for check in rubric.checks if isinstance(check, Analysis) for a in check.arguments):
+        if isinstance(argument, Fit):
+            names.append(argument.model)
+        elif isinstance(argument, LogLikelihood):
+            names += [argument.models] if isinstance(argument.models, str) else argument.models
+    return list(dict.fromkeys(names))
+
+
+def lender(name: str, borrower: str) -> tuple[str, str]:
+    exercise_id, _, model = name.rpartition(".")
+    return exercise_id.upper() or borrower, model
+
+
+def _datasets(rubric: Rubric, lenders: list[Rubric]) -> list[str]:
+    arguments = [a for check in rubric.checks if isinstance(check, Analysis) for a in check.arguments]
+    names = [
+        rubric.data,
+        *(a.name for a in arguments if isinstance(a, Data)),
+        *(other.data for other in lenders),
+    ]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _parsed(path: Path) -> ast.Module:
+    try:
+        return ast.parse(path.read_text(encoding="utf-8-sig"))
+    except SyntaxError as error:
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}") from error
+
+
+def _with_imports(roots: list[Path], folder: Path) -> list[Path]:
+    found, waiting = set(), list(roots)
+    while waiting:
+        if (path := waiting.pop()) in found or not path.is_file():
+            continue
+        found.add(path)
+        for node in ast.walk(_parsed(path)):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", None) or ""
+                names = [module, *(f"{module}.{alias.name}".lstrip(".") for alias in node.names)]
+                waiting += [folder / f"{name.replace('.', '/')}.py" for name in names if name]
+    return sorted(found)
+
+
+@contextmanager
+def _importable(folder: Path) -> Iterator[None]:
+    """Leaves no module and no bytecode behind, so that the next reading sees every edit."""
+    before, wrote = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = wrote
+        for name in set(sys.modules) - before:
+            if name.partition(".")[0] == "rubrics" or (folder / f"{name}.py").exists():
+                del sys.modules[name]
+
+
+def _rubric(solution: Path) -> Rubric:
+    path = rubric_path(solution)
+    if not path.is_file():
+        raise UserError(f"{solution} has no rubric. It belongs in {path}.")
+    try:
+        rubric = getattr(importlib.import_module(f"rubrics.{path.stem}"), "rubric", None)
+    except Exception as error:
+        frames = [
+            f
+            for f in traceback.extract_tb(error.__traceback__)
+            if Path(f.filename).is_relative_to(solution.parent)
+        ]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else path
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, ValidationError):
+            slips = (f"{'.'.join(map(str, slip['loc']))}: {slip['msg']}" for slip in error.errors())
+            cause = f"{error.title}: {'; '.join(slips)}"
+        raise UserError(f"{place}: {cause}") from error
+    if not isinstance(rubric, Rubric):
+        raise UserError(f"{path} must set `rubric = Rubric(...)`.")
+    return rubric

@@ -1,0 +1,54 @@
+"""`grade verify`: every stub fails, every solution gets full marks, every exercise has a hint."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from grader.authoring.secret import class_exams
+from grader.course.course import Course
+from grader.course.key import Exam
+from grader.judging.exercise import FitMode, grade_exercise
+from grader.results.exercise import ExerciseResult
+from grader.sandbox.launcher import Launcher
+from grader.submission.reading import read_paths
+
+
+def verify(course: Course, ids: Sequence[str], fit: FitMode, jobs: int) -> Iterator[tuple[Exam, list[str]]]:
+    """Each exercise with its problems, graded as a class would be and as a student's own check is."""
+    with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
+        exams = class_exams(course, ids, jobs)
+        solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
+
+        def problems(exam: Exam) -> list[str]:
+            exercise_id = exam.exercise.id
+            found = _shortfalls("The solution", grade_exercise(exam, solutions, launcher, fit))
+            found += _shortfalls(
+                "With the public key, the solution",
+                grade_exercise(course.exam(exercise_id), solutions, launcher),
+            )
+            if not (path := course.stub_path(exercise_id)).exists():
+                return [*found, f"There is no stub {path}. Run `grade build`."]
+            stub = grade_exercise(exam, read_paths([path]).files, launcher)
+            if stub.status != "missing" or stub.file is None:
+                found.append(
+                    f"The stub {path.name} is not blank: it is {stub.status}, with {stub.score:g} marks. {stub.message}"
+                )
+            return found + ["There is no hint."] * (
+                not any(hint.strip() for hint in exam.exercise.rubric.hints)
+            )
+
+        yield from zip(exams.values(), pool.map(problems, exams.values()), strict=True)
+
+
+def _shortfalls(who: str, result: ExerciseResult) -> list[str]:
+    if result.status == "grader_fault":
+        return [f"{who} made the grader fail: {' '.join(result.flags)}"]
+    found = [
+        f"{who} is not the same as its own {model.name}: {model.message}"
+        for model in result.models
+        if model.verdict != "same"
+    ]
+    return found + [
+        f"{who} gets nothing for {c.name!r}: {c.message}"
+        for c in result.checks
+        if c.outcome in ("failed", "pending")
+    ]

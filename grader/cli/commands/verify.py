@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from grader.cli.options import course_option, fit_option, jobs_option, only_option
+
+
+@click.command("verify")
+@course_option
+@only_option
+@fit_option
+@jobs_option
+def command(
+    course_folder: Path | None, only: list[str], fit: Literal["auto", "always"], jobs: int | None
+) -> None:
+    """Show that every stub fails, every solution passes and every exercise has a hint."""
+    from grader.authoring.verify import verify
+    from grader.course.course import Course
+
+    course = Course.find(course_folder)
+    ids, failures = course.select(only or course.ids), 0
+    for exam, problems in verify(course, ids, fit, jobs or os.cpu_count() or 1):
+        stand_in = " (stand-in data)" * any(dataset.stand_in for dataset in exam.datasets)
+        click.echo(f"{'FAIL' if problems else 'ok  '} {exam.exercise.id} {exam.exercise.title}{stand_in}")
+        for problem in problems:
+            click.echo(f"       {problem}")
+        failures += bool(problems)
+    click.echo(f"{len(ids) - failures} of {len(ids)} exercises verified.")
+    raise SystemExit(1 if failures else 0)

@@ -1,0 +1,100 @@
+"""Grades one exercise of one student."""
+
+import traceback
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from grader.course.key import Exam
+from grader.judging.answers import ModelAnswer
+from grader.judging.checks.marking import check_result, mark_all
+from grader.judging.checks.marks import Mark, Paper
+from grader.judging.figures import figures
+from grader.maths.function import load_kernels
+from grader.results.exercise import ExerciseResult, ModelResult, Status
+from grader.sandbox.conversation import Conversation
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.messages import Reply, Request, Work
+from grader.submission.files import SourceFile
+from grader.submission.locate import locate
+
+FitMode = Literal["auto", "always"]
+
+
+def prepare() -> None:
+    """What the first exercise would wait for. Call it while the sandbox's server is starting."""
+    load_kernels()
+    for record in (Request, Reply, ExerciseResult):
+        record.model_rebuild()
+
+
+def grade_exercise(
+    exam: Exam, files: Sequence[SourceFile], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
+) -> ExerciseResult:
+    """Never raises: a fault of the grader leaves the marks pending. `seed` is the sampler's."""
+    path = None
+    try:
+        located = locate(files, exam.exercise.id, exam.catalogue)
+        if located is None:
+            return _unmarked(
+                exam, "missing", f"No file answers {exam.exercise.id}. Its name should start with that id."
+            )
+        path, work = (
+            located.file.path,
+            Work(main=located.file, siblings=located.siblings, datasets=exam.datasets),
+        )
+        with (
+            Conversation(launcher, work, exam.exercise.rubric.seconds) as conversation,
+            np.errstate(all="ignore"),
+        ):
+            models = {
+                spec.name: ModelAnswer(spec, exam, conversation, fit == "always", seed)
+                for spec in exam.exercise.rubric.models
+            }
+            paper = Paper(exam, conversation, models, outputs={})
+            result = _result(exam, mark_all(paper))
+        result.models, result.figures = [answer.result() for answer in models.values()], figures(paper)
+        result.flags = [
+            answer.sampled.note for answer in models.values() if answer.sampled and answer.sampled.suspect
+        ]
+    except Exception as error:
+        result = _unmarked(exam, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        result.flags = [f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}"[:2000]]
+    result.file = path
+    return result
+
+
+def _unmarked(exam: Exam, status: Status, message: str) -> ExerciseResult:
+    rubric, fault = exam.exercise.rubric, status == "grader_fault"
+    result = _result(exam, [Mark("pending" if fault else "failed", message)] * len(rubric.checks))
+    models = [
+        ModelResult(name=m.name, verdict="undecided" if fault else "missing", open=m.open)
+        for m in rubric.models
+    ]
+    checks = [check.model_copy(update={"hint": ""}) for check in result.checks]
+    return result.model_copy(
+        update={"status": status, "message": message, "models": models, "checks": checks}
+    )
+
+
+def _result(exam: Exam, marks: list[Mark]) -> ExerciseResult:
+    exercise = exam.exercise
+    checks = [check_result(check, mark) for check, mark in zip(exercise.rubric.checks, marks, strict=True)]
+    status: Status = "graded"
+    message, failures = "", [mark.failure for mark in marks if mark.failure]
+    if len(failures) == len(marks):  # nothing in the file ran
+        worst = min(failures, key=lambda failure: (failure.kind != "timeout", failure.kind == "missing"))
+        status = "missing" if worst.kind == "missing" else "timeout" if worst.kind == "timeout" else "error"
+        message = "Nothing is answered yet." if status == "missing" else worst.message
+    return ExerciseResult(
+        id=exercise.id,
+        title=exercise.title,
+        status=status,
+        message=message,
+        score=round(sum(check.score for check in checks), 6),
+        max_score=round(exercise.rubric.points, 6),
+        stand_in_data=any(dataset.stand_in for dataset in exam.datasets),
+        checks=checks,
+    )

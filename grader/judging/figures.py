@@ -1,0 +1,227 @@
+"""Fills a rubric's plots with the student's results and the reference's."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.course import plots
+from grader.course.checks import Analysis
+from grader.course.fits import Fit
+from grader.judging.answers import ModelAnswer
+from grader.judging.checks.arguments import is_random
+from grader.judging.checks.marks import Paper
+from grader.judging.columns import column, outcomes_and_trials
+from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
+
+Role = Literal["student", "reference"]
+_LABELS = {"student": "Yours", "reference": "Reference"}
+_INVERSE_LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "logit": lambda x: 0.5 + 0.5 * np.tanh(x / 2), "log": np.exp, "identity": np.asarray,
+}  # fmt: skip
+
+
+def figures(paper: Paper) -> list[Figure]:
+    """A plot is drawn only where the student has something to put in it."""
+    with np.errstate(all="ignore"):
+        return [
+            figure
+            for plot in paper.exam.exercise.rubric.plots
+            if (figure := _DRAWERS[plot.kind](plot, paper))
+        ]
+
+
+def _fits(answer: ModelAnswer) -> Iterator[tuple[Role, Fit]]:
+    """The student's fit, and the solution's beside it unless they are one."""
+    if answer.fit:
+        yield "student", answer.fit
+        if answer.fit is not answer.solution_fit:
+            yield "reference", answer.solution_fit
+
+
+def _series(label: str, role: Any, x: np.ndarray, y: np.ndarray) -> Series:
+    return Series(label=label, role=role, x=[float(f"{v:.4g}") for v in x], y=[float(f"{v:.4g}") for v in y])
+
+
+def _density(role: Role, draws: np.ndarray) -> Series:
+    draws = draws[np.isfinite(draws)].astype(float).ravel()
+    draws = draws[:: 1 + draws.size // 2000] if draws.size else np.zeros(1)
+    low, high = np.quantile(draws, [0.005, 0.995])
+    width = (high - low) / 5 * draws.size**-0.2 or 1e-3
+    x = np.linspace(max(low - 2 * width, draws.min()), min(high + 2 * width, draws.max()), 60)
+    y = np.exp(-0.5 * ((x[:, None] - draws) / width) ** 2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
+    return _series(_LABELS[role], role, x, y)
+
+
+def _posterior(plot: plots.PosteriorPlot, paper: Paper) -> Figure | None:
+    answer, name = paper.models[plot.model], plot.parameter
+    if not answer.fit or name not in answer.fit.parameters:
+        return None
+    found = [(role, fit.parameters[name]) for role, fit in _fits(answer)]
+    words = [
+        f"{_LABELS[r]}: mean {p.statistics['mean'][0]:.2f}, sd {p.statistics['sd'][0]:.2f}." for r, p in found
+    ]
+    words += ["Your model is the reference's, so the two posteriors are one."] * (len(found) == 1)
+    series = [_density(role, posterior.draws[:, 0]) for role, posterior in found]
+    return Curves(
+        title=f"The posterior of {name} in {plot.model}",
+        description=" ".join(words),
+        x_label=name,
+        series=series,
+    )
+
+
+def _intervals(plot: plots.IntervalPlot, paper: Paper) -> Figure | None:
+    intervals = []
+    for name in plot.parameters:
+        for model in plot.models:
+            label = ", ".join([name] * (len(plot.parameters) > 1) + [model] * (len(plot.models) > 1)) or name
+            for role, fit in _fits(paper.models[model]):
+                if name not in fit.parameters:
+                    break
+                low, centre, high = (
+                    fit.parameters[name].statistics[key] for key in ("q5.5", "median", "q94.5")
+                )  # type: ignore[index]
+                for i in range(min(centre.size, 12)):
+                    row = label.replace(name, f"{name}[{i}]", 1) if name in label else f"{label} [{i}]"
+                    intervals.append(
+                        Interval(
+                            label=row if centre.size > 1 else label,
+                            role=role,
+                            centre=centre[i],
+                            low=low[i],
+                            high=high[i],
+                        )
+                    )
+    single = plot.parameters[0] if len(plot.parameters) == 1 else None
+    title = (
+        f"{single or 'Parameters'} across models"
+        if len(plot.models) > 1
+        else f"{single or 'Parameters'} in {plot.models[0]}"
+    )
+    description = "Posterior medians, with 89% intervals."
+    return (
+        Intervals(title=title, description=description, x_label=single or "Value", intervals=intervals)
+        if intervals
+        else None
+    )
+
+
+def _waic(plot: plots.WaicPlot, paper: Paper) -> Figure | None:
+    intervals = []
+    for model in plot.models:
+        for role, fit in _fits(paper.models[model]):
+            if plot.unit not in fit.waic:
+                break
+            waic, error = fit.waic[plot.unit].pointwise.waic, fit.waic[plot.unit].pointwise.standard_error
+            intervals.append(
+                Interval(label=model, role=role, centre=waic, low=waic - error, high=waic + error)
+            )
+    title = (
+        "WAIC, with each trial as an observation"
+        if plot.unit == "trial"
+        else "WAIC, with each row as an observation"
+    )
+    description = "Lower is better. Each line reaches one standard error to either side."
+    return (
+        Intervals(title=title, description=description, x_label="WAIC", intervals=intervals)
+        if intervals
+        else None
+    )
+
+
+def _shrinkage(plot: plots.ShrinkagePlot, paper: Paper) -> Figure | None:
+    fit, data = paper.models[plot.model].fit, paper.exam.data
+    if not fit or not data or plot.parameter not in fit.parameters:
+        return None
+    outcomes, trials = outcomes_and_trials(data)
+    labels = column(data, plot.cluster)
+    names, index = np.unique(
+        np.arange(1, outcomes.size + 1) if labels is None else labels, return_inverse=True
+    )
+    x = names if names.dtype.kind in "if" else np.arange(1, names.size + 1)
+    raw = np.bincount(index, outcomes) / np.bincount(index, trials)
+    estimate = _INVERSE_LINKS[plot.link](fit.parameters[plot.parameter].statistics["median"].astype(float))
+    furthest = int(np.abs(estimate - raw).argmax())
+    return Scatter(
+        title=f"Shrinkage by {plot.cluster} in {plot.model}",
+        description=f"Each {plot.cluster}'s own data, joined to its posterior median. The longest move is that of "
+        f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}.",
+        x_label=plot.cluster.capitalize(),
+        y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcome}",
+        series=[_series("Raw", "data", x, raw), _series("Your estimate", "student", x, estimate)],
+        linked=True,
+    )
+
+
+def _analysis(plot: plots.AnalysisPlot, paper: Paper) -> Figure | None:
+    check = next(
+        (
+            c
+            for c in paper.exam.exercise.rubric.checks
+            if isinstance(c, Analysis) and c.function == plot.function
+        ),
+        None,
+    )
+    if check is None or plot.function not in paper.outputs:
+        return None
+    both: dict[Role, Any] = {
+        "student": paper.outputs[plot.function],
+        "reference": paper.exam.sheet.cases[check.label][0].expected,
+    }
+    parts = {
+        role: [part.values for part in found.values() if part.values is not None]
+        for role, found in both.items()
+    }
+    if not all(each and each[-1].size for each in parts.values()):
+        return None
+    if is_random(check):
+        description = f"The density of what {plot.function} drew, over that of what the reference drew."
+        series = [_density(role, each[-1]) for role, each in parts.items()]
+        return Curves(title=plot.title, description=description, x_label=plot.x_label, series=series)
+    values = {role: np.concatenate([part.ravel() for part in each])[:400] for role, each in parts.items()}
+    series = [_series(_LABELS[role], role, np.arange(1, y.size + 1), y) for role, y in values.items()]
+    description = f"What {plot.function} returned, in order, over what was expected."
+    return Scatter(
+        title=plot.title, description=description, x_label=plot.x_label, y_label=plot.y_label, series=series
+    )
+
+
+def _sampler(plot: plots.SamplerTable, paper: Paper) -> Figure | None:
+    fits = {
+        r.builder: (r.label or r.builder, paper.exam.fits[r.fit])
+        for key in paper.exam.sheet.models.values()
+        for r in key.references
+    }
+    if not any(answer.finding for answer in paper.models.values()):
+        return None
+    rows = []
+    for label, fit in (fits[name] for name in plot.models):
+        posterior = fit.parameters[plot.parameter]
+        mean, sd = posterior.statistics["mean"][0], posterior.statistics["sd"][0]
+        rows.append(
+            [
+                label,
+                f"{fit.draws:,}",
+                f"{fit.divergences:,}",
+                f"{posterior.ess:,.0f}",
+                f"{mean:.2f}",
+                f"{sd:.2f}",
+            ]
+        )
+    return Table(
+        title="How each form samples",
+        description=f"From the reference fits. The last three columns are for {plot.parameter}.",
+        columns=["Form", "Draws", "Divergences", "Effective draws", "Mean", "SD"],
+        rows=rows,
+    )
+
+
+_DRAWERS: dict[str, Callable[[Any, Paper], Figure | None]] = {
+    "posterior": _posterior,
+    "intervals": _intervals,
+    "waic": _waic,
+    "shrinkage": _shrinkage,
+    "analysis": _analysis,
+    "sampler": _sampler,
+}

@@ -1,0 +1,1 @@
+"""Sampling a traced model, and reducing the draws to a fit."""

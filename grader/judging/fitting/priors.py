@@ -1,0 +1,31 @@
+"""Finds priors that are pinned on the expected answer, with which a fit proves nothing."""
+
+import numpy as np
+
+from grader.course.fits import Fit
+from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.target import Target
+from grader.maths.traced import joined
+
+_SETTINGS = Settings(chains=1, tune=80, draws=200, target_accept=0.7, seed=1, seconds=20)
+
+
+def sample_prior(target: Target) -> Fit | None:
+    """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
+    joint = target.joint
+    fixed = [factor.terms for factor in joint.model.factors if not joint.responds(factor)]
+    terms = joined([prior.terms for prior in joint.model.priors] + fixed)
+    return Target(joint, target.tape, terms, target.parameters).sample(_SETTINGS, uncentred=True).fit
+
+
+def pinned_parameters(prior: Fit, reference: Fit) -> list[str]:
+    """Those whose prior is centred on the reference's posterior, about as narrow as it, and far
+    narrower than the reference's own prior."""
+    pinned = []
+    for name, own in prior.parameters.items():
+        answer = reference.parameters[name]
+        narrow = own.spread < np.minimum(2 * answer.spread, 0.4 * reference.prior_spreads[name])
+        centred = np.abs(own.statistics["median"] - answer.statistics["median"]) < 1.5 * answer.spread
+        if (narrow & centred).mean() > 0.5:
+            pinned.append(name)
+    return pinned

@@ -1,0 +1,75 @@
+"""A model made ready for the sampler."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.course.checks import Statistic, Unit
+from grader.course.fits import Fit
+from grader.judging.fitting import pool
+from grader.judging.fitting.jobs import Job, Outcome, Rows, Settings
+from grader.judging.fitting.summaries import summarise
+from grader.maths.function import Function
+from grader.maths.joint import Joint, jitter, typical_points
+from grader.maths.quadrature import even_quantiles
+from grader.maths.tape import Op, Tape
+from grader.maths.traced import joined
+
+_QUANTILES = 20_000
+
+
+@dataclass
+class Target:
+    joint: Joint
+    tape: Tape  # the model's, with steps for the parameters and the rows
+    terms: np.ndarray
+    parameters: dict[str, np.ndarray]
+    graded: dict[str, list[Statistic]] = field(default_factory=dict)
+    rows: dict[Unit, Rows] = field(default_factory=dict)
+
+    @property
+    def can_uncentre(self) -> bool:
+        return any(prior.scales.size for prior in self.joint.model.priors)
+
+    def starts(self) -> np.ndarray:
+        """Points at which the density is finite. With none, the model cannot be sampled."""
+        model = self.joint.model
+        points = typical_points(
+            model, np.concatenate([jitter(12, model.tape.inputs, w) for w in (0.5, 0.05, 3)])
+        )
+        finite = np.isfinite(Function(self.tape, self.terms)(points)).all(axis=1)
+        return points[finite][:8]
+
+    def sample(self, settings: Settings, uncentred: bool = False) -> Outcome:
+        job = self._job(settings)
+        return pool.run(self._uncentred(job) if uncentred else job)
+
+    def integrate(self, settings: Settings) -> Fit:
+        """For a model with one parameter: quadrature finds every mode, which a chain may not."""
+        density = Function(self.tape, self.terms)
+        quantiles = even_quantiles(lambda points: density(points).sum(axis=1), _QUANTILES)
+        return summarise(self._job(settings), quantiles[None, :, None], divergences=0, exact=True)
+
+    def _job(self, settings: Settings) -> Job:
+        return Job(
+            tape=self.tape, terms=self.terms, starts=self.starts(), parameters=self.parameters,
+            graded=self.graded, rows=self.rows, settings=settings,
+        )  # fmt: skip
+
+    def _uncentred(self, job: Job) -> Job:
+        """The same model, with each centred variable sampled as its standard score."""
+        priors = [prior for prior in self.joint.model.priors if prior.scales.size]
+        copies, centres, scales = (
+            joined([getattr(p, part) for p in priors]) for part in ("copies", "centres", "scales")
+        )
+        sources = job.tape.operands[copies, 0]
+        inputs = job.tape.operands[sources, 0]
+        starts = job.starts.copy()
+        starts[:, inputs] -= Function(job.tape, centres)(job.starts)
+        starts[:, inputs] /= Function(job.tape, scales)(job.starts)
+        tape, jacobian = job.tape.rewrite(copies, Op.MULTIPLY_ADD, sources, scales, centres).append(
+            Op.LOG, scales
+        )
+        return job.model_copy(
+            update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
+        )

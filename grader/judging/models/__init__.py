@@ -1,0 +1,1 @@
+"""Whether a model is the reference, and if not, where it differs."""

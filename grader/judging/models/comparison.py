@@ -1,0 +1,100 @@
+"""Compares a model's density with a reference's, under one reading."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.course.key import Reference, Survey
+from grader.maths.density import Density, Values
+from grader.maths.probes import Probes, differ
+
+# Below this, a density written as log(pdf) underflows, and -inf says nothing about the support.
+_UNDERFLOW = -600
+
+
+@dataclass
+class Comparison:
+    near: Values
+    priors: list[str] = field(default_factory=list)  # "" if no single parameter is to blame
+    narrower: set[str] = field(default_factory=set)  # parameters whose support is cut short
+    wider: set[str] = field(default_factory=set)
+    likelihood_differs: bool = False
+    unsure: bool = False  # the solver gave up at a point that matters
+
+    @property
+    def same(self) -> bool:
+        return not (self.priors or self.likelihood_differs or self.unsure)
+
+    @property
+    def faults(self) -> int:
+        return len(self.priors) + 2 * self.likelihood_differs + 3 * self.unsure
+
+
+def changes_differ(found: np.ndarray, expected: np.ndarray, base: float, expected_base: float) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return differ(found - base, expected - expected_base, np.abs(expected) + np.abs(found).clip(max=1e5))
+
+
+def compare(
+    density: Density, probes: Probes, reference: Reference, survey: Survey, tails: bool = True
+) -> Comparison:
+    points, moved = probes.near
+    near = density(points)
+    result = Comparison(near, narrower=_outside(near, probes), unsure=bool(near.failed.any()))
+    reached = ~near.failed & ~near.outside.any(axis=1)
+    if not reached.any():
+        result.priors = sorted(result.narrower)
+        return result
+
+    base = int(reached.argmax())
+
+    def mismatches(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        return changes_differ(found, expected, found[base], expected[base]) & reached
+
+    blamed, split = set(), True
+    prior, likelihood = mismatches(near.prior, survey.prior), mismatches(near.likelihood, survey.likelihood)
+    if mismatches(near.prior + near.likelihood, survey.prior + survey.likelihood).any():
+        result.likelihood_differs = bool(likelihood.any())
+        if np.isfinite(near.prior[base]):
+            blamed = {moved[row] if base == 0 else "" for row in np.flatnonzero(prior)}
+        else:
+            blamed = {""}
+    else:
+        split = not prior.any()  # a Potential may hold some of each, and only the sum matters
+    if tails and base == 0 and np.isfinite(near.prior[0]):
+        blamed |= _compare_tails(density, probes, reference, result, survey.prior[0], split)
+
+    # Moving a hyperparameter also moves its children's terms, so a blamed child explains it.
+    explained = {parent for block in probes.blocks if block.name in blamed for parent in block.parents}
+    blamed = (blamed - explained) | result.narrower | result.wider
+    result.priors = [block.name for block in probes.blocks if block.name in blamed] or sorted(blamed)
+    return result
+
+
+def _compare_tails(
+    density: Density,
+    probes: Probes,
+    reference: Reference,
+    result: Comparison,
+    expected_base: float,
+    split: bool,
+) -> set[str]:
+    (points, moved), (forbidden, ruled_out) = probes.far, probes.forbidden
+    values = density(np.concatenate([points, forbidden]), likelihood=False)
+    found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
+    outside = values.outside[: len(points)].any(axis=1)
+    cut = known & (outside | (np.isneginf(found) & (reference.far_lowest > _UNDERFLOW)))
+    result.narrower |= {moved[row] for row in np.flatnonzero(cut & outside)}
+    result.wider = {
+        name for name, prior in zip(ruled_out, values.prior[len(points) :], strict=True) if prior != -np.inf
+    }
+    result.wider -= {
+        name for name, failed in zip(ruled_out, values.failed[len(points) :], strict=True) if failed
+    }
+    comparable = known & np.isfinite(found) & split
+    wrong = comparable & changes_differ(found, reference.far_prior, result.near.prior[0], expected_base)
+    return {moved[row] for row in np.flatnonzero(wrong | cut)}
+
+
+def _outside(values: Values, probes: Probes) -> set[str]:
+    return {name for name, span in probes.spans.items() if values.outside[:, span].any()}

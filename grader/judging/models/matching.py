@@ -1,0 +1,96 @@
+"""Searches for a reading under which a model is the reference."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from grader.course.key import Reference, Survey
+from grader.judging.models.comparison import Comparison, compare
+from grader.judging.models.guesses import Guesser
+from grader.judging.models.readings import Candidate, Reading
+from grader.judging.models.surveys import rearrange_elements, rearrange_slopes, responses
+from grader.maths.density import CannotIntegrate, Density
+from grader.maths.inverse import TooFewInputs
+from grader.maths.probes import Block, Probes, differ
+
+_MAX_READINGS = 120
+
+
+@dataclass
+class Attempt:
+    reading: Reading
+    density: Density | None = None
+    comparison: Comparison | None = None  # None if the densities cannot be compared
+    constrained: str | None = None  # a parameter that the model does not let vary freely
+
+    @property
+    def same(self) -> bool:
+        return bool(self.comparison and self.comparison.same)
+
+    @property
+    def rank(self) -> float:
+        return self.comparison.faults if self.comparison else 100 if self.density else 200
+
+
+class Matcher:
+    """`promised` are the names that the statement gives."""
+
+    def __init__(
+        self, candidate: Candidate, reference: Reference, survey: Survey, promised: set[str]
+    ) -> None:
+        self.candidate, self.reference, self.survey = candidate, reference, survey
+        self.probes = Probes(reference.blocks, reference.anchors)
+        self.guesser = Guesser(candidate, reference.blocks, promised)
+        self.exhaustive = True
+
+    def best(self, first: Reading | None = None) -> Attempt | None:
+        """`first` is a reading that held on other data, where the tails were compared already."""
+        if first and self._applies(first) and (attempt := self.attempt(first, tails=False)).same:
+            return attempt
+        readings = self.guesser.readings()
+        self.exhaustive = len(readings) <= _MAX_READINGS
+        best = None
+        for reading in readings[:_MAX_READINGS]:
+            attempt = self._refined(self.attempt(reading))
+            if attempt.same:
+                return attempt
+            if best is None or attempt.rank < best.rank:
+                best = attempt
+        return best
+
+    def _applies(self, reading: Reading) -> bool:
+        steps = self.candidate.steps
+        return all(s.variable in steps and max(s.elements) < steps[s.variable].size for s in reading.values())
+
+    def attempt(self, reading: Reading, tails: bool = True) -> Attempt:
+        attempt = Attempt(reading)
+        try:
+            attempt.density = self.candidate.density(self.probes.blocks, reading)
+        except TooFewInputs as error:
+            row = int(error.outputs[-1])
+            attempt.constrained = next(
+                name for name, span in self.probes.spans.items() if span.start <= row < span.stop
+            )
+            return attempt
+        with suppress(CannotIntegrate):
+            attempt.comparison = compare(attempt.density, self.probes, self.reference, self.survey, tails)
+        return attempt
+
+    def _refined(self, attempt: Attempt) -> Attempt:
+        """With unnamed slopes and arbitrary clusters put in the order that the likelihood shows."""
+        if not (attempt.density and attempt.comparison and attempt.comparison.likelihood_differs):
+            return attempt
+        slopes = [block for block in self.guesser.slopes if block.name not in self.guesser.pinned]
+        reading = self.rearranged(attempt.density, attempt.reading, slopes)
+        return attempt if reading == attempt.reading else self.attempt(reading)
+
+    def rearranged(
+        self, density: Density, reading: Reading, slopes: list[Block], any_vector: bool = False
+    ) -> Reading:
+        with suppress(CannotIntegrate, TooFewInputs):
+            tied = responses(density, self.probes.tied)
+            if len(slopes) > 1:
+                reading = rearrange_slopes(tied, reading, slopes, self.probes, self.survey)
+                tied = responses(self.candidate.density(self.probes.blocks, reading), self.probes.tied)
+            if not differ(tied, self.survey.tied).any():
+                reading, _ = rearrange_elements(self.candidate, reading, self.probes, self.survey, any_vector)
+        return reading

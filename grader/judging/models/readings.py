@@ -1,0 +1,121 @@
+"""A reading says where each named parameter is in a student's model. Readings are guesses, which
+the comparison of densities then confirms or not."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from grader.maths.density import Density
+from grader.maths.function import Function
+from grader.maths.joint import Joint, jitter, typical_points
+from grader.maths.probes import Block
+from grader.maths.tape import Op, Tape
+from grader.maths.traced import joined
+
+Link = Literal["identity", "log", "variance", "precision"]
+
+
+@dataclass(frozen=True)
+class Source:
+    variable: str
+    elements: tuple[int, ...]
+    link: Link = "identity"  # what the variable is of the parameter
+
+
+Reading = dict[str, Source]
+
+
+class Candidate:
+    """A model, with what is needed to guess at its variables."""
+
+    def __init__(self, joint: Joint) -> None:
+        self.joint, self.model = joint, joint.model
+        self.steps = {variable.name: variable.steps for variable in self.model.variables}
+        families: dict[str, list[np.ndarray]] = {}
+        for name, steps in self.steps.items():
+            if steps.size == 1 and (stem := name.rstrip("0123456789_[]")) != name:
+                families.setdefault(stem, []).append(steps)
+        # Intercepts made one by one in a loop.
+        self.steps |= {
+            stem: joined(parts)
+            for stem, parts in families.items()
+            if len(parts) > 1 and stem not in self.steps
+        }
+        self._patterns: dict[str, np.ndarray] = {}
+
+    def whole(self, variable: str) -> Source:
+        return Source(variable, tuple(range(self.steps[variable].size)))
+
+    def pattern(self, variable: str) -> np.ndarray:
+        if variable not in self._patterns:
+            self._patterns[variable] = Function(self.model.tape, self.steps[variable].ravel()).pattern()
+        return self._patterns[variable]
+
+    def inputs(self, source: Source) -> np.ndarray:
+        return self.pattern(source.variable)[list(source.elements)].any(axis=0)
+
+    def lineage(self, source: Source) -> np.ndarray:
+        """The inputs that a source is made of, and those in their priors."""
+        inputs, joint = self.inputs(source), self.joint
+        return inputs | joint.prior_pattern[
+            joint.prior_pattern[:, inputs].any(axis=1) & self._priors_of(inputs)
+        ].any(axis=0)
+
+    def _priors_of(self, inputs: np.ndarray) -> np.ndarray:
+        own = self.joint.own_terms
+        return own[:, inputs].any(axis=1) | ~own.any(axis=1)
+
+    @cached_property
+    def in_likelihood(self) -> np.ndarray:
+        return self.joint.likelihood.used_inputs()
+
+    @cached_property
+    def _wide_points(self) -> np.ndarray:
+        return typical_points(self.model, jitter(24, self.model.tape.inputs, 6))
+
+    def is_positive(self, source: Source) -> bool:
+        steps = self.steps[source.variable].ravel()[list(source.elements)]
+        return not (Function(self.model.tape, steps)(self._wide_points) < 0).any()
+
+    def used_elements(self, variable: str, count: int) -> Source:
+        """Of a vector that is too long, the elements that the data uses, such as 60 of 61 districts."""
+        pattern = self.pattern(variable)
+        unused = ~(pattern & (pattern.sum(axis=0) == 1) & self.in_likelihood).any(axis=1)
+        return Source(variable, tuple(np.sort(np.argsort(unused, kind="stable")[:count]).tolist()))
+
+    def named_steps(self, blocks: list[Block], reading: Reading) -> tuple[Tape, dict[str, np.ndarray]]:
+        tape, named = self.model.tape, {}
+        for block in blocks:
+            source = reading[block.name]
+            tape, named[block.name] = _unlinked(
+                tape, self.steps[source.variable].ravel()[list(source.elements)], source.link
+            )
+        for block in blocks:
+            # A scale or a mean that reaches the data by another way belongs to the effects.
+            for parent, op in ((block.scale, Op.MULTIPLY), (block.centre, Op.ADD)):
+                if parent in reading and self._stands_beside(reading[parent], reading[block.name]):
+                    tape, named[block.name] = tape.append(op, named[block.name], named[parent])
+        return tape, named
+
+    def _stands_beside(self, parent: Source, effects: Source) -> bool:
+        inputs = self.inputs(parent)
+        return bool((inputs & self.in_likelihood).any() and not (inputs & self.lineage(effects)).any())
+
+    def density(self, blocks: list[Block], reading: Reading) -> Density:
+        tape, named = self.named_steps(blocks, reading)
+        return Density(self.joint, tape, joined(list(named.values())))
+
+
+def _unlinked(tape: Tape, steps: np.ndarray, link: Link) -> tuple[Tape, np.ndarray]:
+    if link == "identity":
+        return tape, steps
+    if link == "log":
+        return tape.append(Op.EXP, steps)
+    tape, root = tape.append(Op.SQRT, steps)
+    return tape.append(Op.DIVIDE, root, steps) if link == "precision" else (tape, root)
+
+
+def reordered(source: Source, order: np.ndarray) -> Source:
+    return replace(source, elements=tuple(np.array(source.elements)[order].tolist()))

@@ -1,0 +1,83 @@
+"""A model's responses at the probes, and the rearrangements that they reveal."""
+
+import numpy as np
+
+from grader.course.key import Observations, Survey
+from grader.judging.models.readings import Candidate, Reading, reordered
+from grader.maths.density import Density
+from grader.maths.joint import Joint
+from grader.maths.probes import Block, Probes, differ
+
+
+def responses(density: Density, points: np.ndarray) -> np.ndarray:
+    """How the likelihood changes from the first point, with each pair of moves in a row."""
+    likelihood = density(points).likelihood
+    with np.errstate(invalid="ignore"):
+        return (likelihood[1:] - likelihood[0]).reshape(-1, 2)
+
+
+def survey(density: Density, probes: Probes) -> Survey:
+    near = density(probes.near[0])
+    by_element = {block.name: responses(density, probes.by_element(block)) for block in probes.indexed}
+    return Survey(
+        prior=near.prior,
+        likelihood=near.likelihood,
+        tied=responses(density, probes.tied),
+        by_element=by_element,
+    )
+
+
+def observations(joint: Joint) -> Observations | None:
+    factors = joint.data_factors
+    if not factors or any(factor.law is None or not factor.observed.size for factor in factors):
+        return None
+    families = {factor.law.family for factor in factors if factor.law}
+    observed = np.concatenate([factor.observed for factor in factors]).astype(float)
+    return Observations(
+        families=sorted({"Binomial" if family == "Bernoulli" else family for family in families}),
+        count=sum(float(f.trials.sum()) if f.trials.size else f.observed.size for f in factors),
+        total=observed.sum(),
+        least=observed.min(),
+    )
+
+
+def _matching(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """For each expected row, the found row that is most like it. Ties keep their place."""
+    if not differ(found, expected).any():
+        return np.arange(len(found))
+    from scipy.optimize import linear_sum_assignment
+
+    with np.errstate(invalid="ignore"):
+        gaps = (
+            np.abs(expected[:, None] - found[None]).sum(axis=-1) / (1 + np.abs(expected).sum(axis=1))[:, None]
+        )
+    costs = np.sqrt(np.nan_to_num(gaps.round(6), nan=1e6, posinf=1e6)) - 1e-6 * np.eye(len(found))
+    return linear_sum_assignment(costs)[1]
+
+
+def rearrange_slopes(
+    tied: np.ndarray, reading: Reading, slopes: list[Block], probes: Probes, expected: Survey
+) -> Reading:
+    """`tied` holds the model's responses under `reading`."""
+    rows = [probes.blocks.index(block) for block in slopes]
+    order = _matching(tied[rows], expected.tied[rows])
+    return reading | {
+        block.name: reading[slopes[other].name] for block, other in zip(slopes, order, strict=True)
+    }
+
+
+def rearrange_elements(
+    candidate: Candidate, reading: Reading, probes: Probes, expected: Survey, any_vector: bool = False
+) -> tuple[Reading, Block | None]:
+    """Puts clusters in the reference's order, whatever the student's was.
+
+    Also gives the first vector whose elements go with other rows of the data in any order.
+    """
+    for block in probes.indexed:
+        found = responses(candidate.density(probes.blocks, reading), probes.by_element(block))
+        wanted = expected.by_element[block.name]
+        order = _matching(found, wanted) if block.clusters or any_vector else np.arange(block.size)
+        if differ(found[order], wanted).any():
+            return reading, block
+        reading = reading | {block.name: reordered(reading[block.name], order)}
+    return reading, None

@@ -1,0 +1,186 @@
+"""A traced model must have the density and the gradient that PyMC itself computes."""
+
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+import pytest
+
+from grader.maths.function import Function
+from grader.maths.traced import TracedModel, joined
+from grader.sandbox.inside.models import trace
+
+RANDOM = np.random.default_rng(3)
+X = RANDOM.normal(size=(9, 2))
+GROUP = np.arange(9) % 3
+COUNTS = np.array([0, 3, 1, 4, 2, 0, 3, 1, 2])
+ORDERED = pm.distributions.transforms.ordered
+MODELS = []
+
+
+def case(build):
+    MODELS.append(pytest.param(build, id=build.__name__))
+
+
+@case
+def non_centred_binomial():
+    a = pm.Normal("m", 0, 1.5) + pm.Exponential("s", 1) * pm.Normal("z", shape=3)
+    pm.Binomial("y", n=4, logit_p=a[GROUP], observed=COUNTS)
+
+
+@case
+def inverse_links():
+    a = pm.StudentT("a", nu=2, mu=0, sigma=pm.HalfCauchy("s", 2), shape=9)
+    links = [pm.math.invprobit(a), 1 / (1 + pt.exp(-a)), 0.5 + pt.tanh(a / 2) / 2, 1 - pt.exp(-pt.exp(a))]
+    for i, p in enumerate([*links, pt.exp(a - pt.softplus(a)), pt.clip(pm.math.invlogit(a), 0.3, 0.9)]):
+        pm.Bernoulli(f"y{i}", p=p, observed=COUNTS > 1)
+
+
+@case
+def many_priors():
+    pm.Gamma("a", 2, 3), pm.InverseGamma("b", 3, 1), pm.Beta("c", 2, 3), pm.Uniform("d", -1, 4)
+    pm.LogNormal("e"), pm.Laplace("f", 0, 2), pm.Weibull("g", 1, 2), pm.HalfStudentT("h", nu=3, sigma=1)
+    pm.Logistic("i"), pm.SkewNormal("j", alpha=2), pm.Normal("k", tau=4), pm.ChiSquared("l", 2)
+    pm.Flat("m"), pm.HalfFlat("n"), pm.Pareto("o", 2, 1), pm.Triangular("p", 0, 2, 0.5), pm.Gumbel("q", 0, 1)
+
+
+@case
+def truncated():
+    mu = pm.TruncatedNormal("mu", 0, 1, lower=0)
+    pm.TruncatedNormal("a", mu, 2, lower=-1, upper=3, shape=2)
+    pm.Truncated("b", pm.Cauchy.dist(0, 2), lower=0)
+    pm.Truncated("c", pm.Exponential.dist(mu), upper=5)
+    pm.Truncated("d", pm.StudentT.dist(3, 0, 1), lower=0)
+
+
+@case
+def ordered_logistic():
+    cuts = pm.Normal("cuts", 0, 1.5, shape=4, transform=ORDERED, initval=np.arange(4.0))
+    eta = pt.dot(X, pm.Normal("b", shape=2))
+    pm.OrderedLogistic("y", eta, cuts, observed=COUNTS, compute_p=False)
+    pm.OrderedProbit("w", eta, cuts, observed=COUNTS)
+
+
+@case
+def categorical_by_hand():
+    below = pm.math.sigmoid(pt.sort(pm.Normal("cuts", shape=4))[None] - pm.Normal("phi", shape=9)[:, None])
+    padded = pt.concatenate([pt.zeros((9, 1)), below, pt.ones((9, 1))], axis=1)
+    pm.Categorical("y", p=pt.diff(padded, axis=1), observed=COUNTS)
+    pm.Categorical("w", logit_p=pm.Normal("scores", shape=5), observed=COUNTS)
+
+
+@case
+def counts_with_data():
+    x, y = pm.Data("x", X[:, 0]), pm.Data("counts", COUNTS)
+    mu = pt.exp(pm.Normal("a") + pm.Normal("b") * x)
+    pm.NegativeBinomial("y", mu=mu, alpha=pm.Exponential("scale", 2), observed=y, shape=x.shape)
+    pm.Poisson("w", mu, observed=COUNTS.astype(float))
+    pm.BetaBinomial("v", n=5, alpha=mu, beta=2, observed=COUNTS)
+    pm.ZeroInflatedPoisson("u", psi=pm.Beta("psi", 2, 2), mu=mu, observed=COUNTS)
+
+
+@case
+def potentials_and_custom():
+    log_s, a = pm.Flat("log_s"), pm.Normal("a", shape=9)
+    pm.Potential("prior", pm.logp(pm.Exponential.dist(1), pt.exp(log_s)) + log_s)
+    pm.Potential("fit", pm.logp(pm.Binomial.dist(n=4, logit_p=a), COUNTS).sum())
+    pm.Potential("scaled", pm.logp(pm.Normal.dist(a, 1) * 2 + log_s, X[:, 0]))
+    pm.CustomDist("y", a, logp=lambda value, a: value * a - 4 * pt.softplus(a), observed=COUNTS)
+    pm.CustomDist("w", a, dist=lambda a, size: pm.Binomial.dist(n=4, logit_p=a, size=size), observed=COUNTS)
+
+
+@case
+def derived_prior():
+    m, s = pm.Normal("m"), pm.HalfNormal("s")
+    pm.CustomDist("a", m, s, dist=lambda m, s, size: m + s * pm.Normal.dist(size=size), shape=3)
+    pm.CustomDist("b", s, logp=lambda value, s: -pt.abs(value) / s - pt.log(s), shape=2)
+
+
+@case
+def rearranged():
+    a = pm.Normal("a", shape=(3, 2))
+    b = pt.set_subtensor(pt.zeros(4)[1:], a[:, 0])
+    c = pt.inc_subtensor(pt.zeros(3)[[0, 0, 2]], a[:, 1])
+    parts = [
+        b,
+        c,
+        pt.cumsum(a.T.ravel()),
+        pt.repeat(a[0], 2),
+        pt.tile(a[1], 2),
+        a.mean(axis=0),
+        pt.stack([a.max(), a.min()]),
+    ]
+    parts += [
+        (np.eye(3)[GROUP] @ a).ravel(),
+        pt.where(GROUP == 1, a[0, 0], a[1, 1]),
+        a[GROUP, COUNTS % 2],
+        a[GROUP[:3] > 0, 0],
+    ]
+    parts += [
+        pt.einsum("ij,kj->ik", X, a).ravel(),
+        pt.logsumexp(a, axis=1),
+        pt.special.softmax(a, axis=0).ravel(),
+    ]
+    pm.Normal("y", pt.concatenate(parts), 1, observed=0.3 + np.zeros(pt.concatenate(parts).shape.eval()))
+
+
+@case
+def varying_slopes():
+    chol, _, _ = pm.LKJCholeskyCov("chol", n=2, eta=2, sd_dist=pm.Exponential.dist(1))
+    centred = pm.MvNormal("ab", pm.Normal("mu", shape=2), chol=chol, shape=(3, 2))
+    standard = pt.dot(chol, pm.Normal("z", shape=(2, 3))).T
+    pm.Normal("y", ((centred + standard)[GROUP] * X).sum(axis=1), 1, observed=COUNTS)
+
+
+@case
+def constrained_vectors():
+    weights = pm.Dirichlet("w", np.ones(3))
+    effects = pm.ZeroSumNormal("e", pm.HalfNormal("s"), shape=3)
+    pm.NormalMixture("y", w=weights, mu=effects, sigma=1, observed=X[:, 0])
+    pm.Censored("c", pm.Normal.dist(effects[0], 1), lower=0, upper=4, observed=COUNTS.astype(float))
+    pm.MvNormal("v", np.zeros(3), cov=pt.diag(weights) + 0.1)
+
+
+@case
+def one_by_one():
+    s = pm.Exponential("s", 1)
+    a = [pm.Normal(f"a_{i}", 0, s) for i in range(9)]
+    pm.Potential(
+        "fit", sum(pm.logp(pm.Poisson.dist(pt.exp(each)), y) for each, y in zip(a, COUNTS, strict=True))
+    )
+
+
+@case
+def with_dims_module():
+    pmd = pytest.importorskip("pymc.dims")
+    pm.modelcontext(None).add_coords({"group": range(3), "row": range(9)})
+    group = pmd.Data("index", GROUP, dims="row")
+    a = pmd.Normal("a", pmd.Normal("m"), pmd.HalfNormal("s"), dims="group")
+    mu = pmd.Deterministic("mu", a.isel(group=group))
+    pmd.Normal("y", mu, 1, observed=pmd.as_xtensor(X[:, 0], dims=("row",)))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("build", MODELS)
+def test_density_and_gradient(build):
+    with pytensor.config.change_flags(mode="FAST_COMPILE", cxx=""):
+        with pm.Model() as model:
+            build()
+        start, own = model.initial_point(), model.compile_logp()
+        traced = TracedModel.model_validate_json(trace(model).model_dump_json())
+    shapes = {value.name: start[value.name].shape for value in model.value_vars}
+
+    def expected(point):
+        parts = np.split(point, np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])[:-1])
+        return own({name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)})
+
+    terms = joined([part.terms for part in (*traced.priors, *traced.factors)])
+    total = Function(traced.tape, terms).total_with_gradient()
+    for point, direction in np.random.default_rng(0).normal(0, 0.5, (3, 2, traced.tape.inputs)):
+        value, gradient = total(point)
+        assert value == pytest.approx(expected(point), rel=1e-6)
+        slope = (expected(point + 1e-6 * direction) - expected(point - 1e-6 * direction)) / 2e-6
+        assert gradient @ direction == pytest.approx(slope, rel=1e-4, abs=1e-4)
+        assert Function(traced.tape, terms).along(point[None], direction)[1].sum() == pytest.approx(
+            gradient @ direction
+        )
