@@ -53,9 +53,9 @@ def count_blocks() -> pd.DataFrame:
 
 
 def ponds() -> pd.DataFrame:
-    rng = np.random.default_rng(6)
+    rng = np.random.default_rng(57)  # chosen so that the errors of pooling are typical of many runs
     density = np.repeat([5, 10, 25, 35], 15)
-    true_p = expit(rng.normal(1.5, 1.5, size=60)).round(4)
+    true_p = expit(1.5 + effects(rng, 60, 1.5)).round(4)
     surv = rng.binomial(density, true_p)
     return pd.DataFrame({"pond": np.arange(1, 61), "density": density, "surv": surv, "true_p": true_p})
 

@@ -1,4 +1,4 @@
-"""L2: More variation than a Poisson allows
+"""L2: Tools on islands
 
 Larger island societies have more kinds of tool. A Poisson regression says so with great confidence, but
 it assumes that population is all that sets the rate. Check its predictions, and try two models that let

@@ -33,6 +33,9 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Some elements of `a` have no posterior mean under this model, so summarise `a` by quantiles.
 
+Chains explore long tails slowly. For your own fit, `transform=ArcsinhTransform()` on `a` helps, and leaves
+the model the same.
+
 ## Analysis
 
 Write `median_shift`, as its docstring says. Its `normal_fit` is that of W1's `multilevel_model`.
@@ -47,6 +50,7 @@ The model 3.5, its fit 3, the analysis 2, and the question at the end 1.5.
 import numpy as np
 import pandas as pd
 import pymc as pm
+from pymc.logprob.transforms import ArcsinhTransform
 
 
 def cauchy_model(data: pd.DataFrame) -> pm.Model:
@@ -54,7 +58,8 @@ def cauchy_model(data: pd.DataFrame) -> pm.Model:
     with pm.Model(coords={"tank": range(len(data))}) as model:
         a_bar = pm.Normal("a_bar", 0, 1.5)
         sigma_tank = pm.Exponential("sigma_tank", 1)
-        a = pm.Cauchy("a", a_bar, sigma_tank, dims="tank")
+        # The same distribution, but the sampler moves in arcsinh(a), where the tails are short.
+        a = pm.Cauchy("a", a_bar, sigma_tank, dims="tank", transform=ArcsinhTransform())
         pm.Binomial("surv", n=data["density"], logit_p=a, observed=data["surv"], dims="tank")
     return model
 

@@ -31,6 +31,9 @@ StudentT takes its degrees of freedom, a location and a scale.
 Normal takes a standard deviation and Exponential a rate. Any way of writing the same model is right, as
 long as each named parameter is a variable of the model, free or a `pm.Deterministic`.
 
+Chains explore long tails slowly. For your own fit, `transform=ArcsinhTransform()` on `a` helps, and leaves
+the model the same.
+
 ## Analysis
 
 Write `highest_medians`, as its docstring says.
@@ -45,6 +48,7 @@ The model 3.5, its fit 3, the analysis 2, and the question at the end 1.5.
 import numpy as np
 import pandas as pd
 import pymc as pm
+from pymc.logprob.transforms import ArcsinhTransform
 
 
 def student_t_model(data: pd.DataFrame) -> pm.Model:
@@ -52,7 +56,8 @@ def student_t_model(data: pd.DataFrame) -> pm.Model:
     with pm.Model(coords={"tank": range(len(data))}) as model:
         a_bar = pm.Normal("a_bar", 0, 1.5)
         sigma_tank = pm.Exponential("sigma_tank", 1)
-        a = pm.StudentT("a", nu=2, mu=a_bar, sigma=sigma_tank, dims="tank")
+        # The same distribution, but the sampler moves in arcsinh(a), where the tails are short.
+        a = pm.StudentT("a", nu=2, mu=a_bar, sigma=sigma_tank, dims="tank", transform=ArcsinhTransform())
         pm.Binomial("surv", n=data["density"], logit_p=a, observed=data["surv"], dims="tank")
     return model
 

@@ -1,4 +1,4 @@
-"""M5: One mean too many
+"""M5: A mean for every cluster
 
 W3's block model gives the actors a mean, `a_bar`, and fixes that of the blocks at 0. Give the blocks a mean
 to learn as well, and see what the posterior makes of it.

@@ -42,7 +42,7 @@ def stub_text(solution_text: str, rubric: Rubric) -> str:
             if not _is_private(node):
                 gap = "\n" if imports and not lines[node.lineno - 2].strip() else ""
                 imports.append(gap + _source(node, lines))
-        elif lines[_first_line(node) - 2].strip() == GIVEN:
+        elif lines[_first_line(node) - 2].strip() == GIVEN and not _assigns(node, rubric.answer_names):
             blocks.append(_source(node, lines))
     if unwritten:
         raise UserError(
@@ -61,6 +61,13 @@ def _source(node: ast.stmt, lines: list[str]) -> str:
     return "\n".join(lines[_first_line(node) - 1 : node.end_lineno])
 
 
+def _assigns(node: ast.stmt, names: list[str]) -> bool:
+    stored = (
+        part for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)
+    )
+    return not isinstance(node, ast.FunctionDef) and any(part.id in names for part in stored)
+
+
 def _is_private(node: ast.Import | ast.ImportFrom) -> bool:
     modules = [node.module or "_"] if isinstance(node, ast.ImportFrom) else [name.name for name in node.names]
     return any(module.startswith("_") and module != "__future__" for module in modules)
@@ -74,7 +81,8 @@ def _answers_imported(node: ast.ImportFrom, answers: list[str]) -> list[str]:
 def _emptied(function: ast.FunctionDef, lines: list[str]) -> str:
     parts = [_signature("\n".join(lines[function.lineno - 1 : function.end_lineno]))]
     if ast.get_docstring(function) is not None:
-        parts.append(f"    {ast.get_source_segment(chr(10).join(lines), function.body[0])}")
+        docstring = ast.get_source_segment("\n".join(lines), function.body[0])
+        parts.append(f"    {docstring}")
     return "\n".join([*parts, _UNWRITTEN])
 
 
