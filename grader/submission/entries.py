@@ -1,14 +1,14 @@
-"""Files in folders and in zips, seen alike and within limits. Nothing is ever unpacked to disk."""
+"""Folders and zips, seen alike as trees that are opened lazily. Nothing is ever unpacked to disk."""
 
 import calendar
 import io
-import os
 import re
 import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,43 +17,41 @@ from typing import IO, Literal
 
 from grader.errors import UserError
 
-MB = 2**20
-_JUNK_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "conda-meta"}
+Kind = Literal["file", "folder", "link", "special"]
+
+_JUNK_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv"}
 _UTF8_NAME = 0x800
-_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
-
-
-class Refused(UserError):
-    """Nothing of this student's upload is read."""
+UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
 class Entry:
-    path: str  # with forward slashes
-    kind: Literal["file", "link", "ignored", "special"]
-    size: int
-    modified: float
-    open: Callable[[], IO[bytes]]
-    archived: bool = False
-    named: bool = False  # by the user, so it is read wherever it lies
+    name: str
+    kind: Kind
+    size: int = 0
+    modified: float = 0
+    open: Callable[[], IO[bytes]] = io.BytesIO
+    children: Callable[[], Sequence["Entry"]] = list
+    on_disk: Path | None = None  # None inside a zip
 
     def read(self) -> bytes:
         """No more than the size that it declares, whatever it really holds."""
         try:
             with self.open() as stream:
-                return stream.read(self.size)
-        except _UNREADABLE as error:
+                return stream.read(self.size + 1)
+        except UNREADABLE as error:
             reason = "it has a password" if "password" in str(error) else "it is damaged or cannot be read"
             raise UserError(reason) from error
 
     @property
     def escapes(self) -> bool:
-        return self.path.startswith("/") or ".." in self.path.split("/") or bool(re.match(r"\w:/", self.path))
+        """Whether a zip's paths through here are absolute or lead upwards."""
+        return not self.on_disk and self.kind == "folder" and bool(re.fullmatch(r"|\.\.|\w:", self.name))
 
-
-def is_junk(folder: str) -> bool:
-    """A folder that tools make: .git, .venv, .ipynb_checkpoints, __MACOSX."""
-    return (folder.startswith(".") and folder not in (".", "..")) or folder.casefold() in _JUNK_FOLDERS
+    @property
+    def is_junk(self) -> bool:
+        """Made by a tool: .git, .ipynb_checkpoints, __MACOSX, .DS_Store."""
+        return self.name.startswith(".") or (self.kind != "file" and self.name.casefold() in _JUNK_FOLDERS)
 
 
 def clean_name(name: str) -> str:
@@ -62,57 +60,59 @@ def clean_name(name: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
 
 
-def disk_entry(path: Path, name: str) -> Entry:
+def disk_entry(path: Path) -> Entry:
+    """Links are not followed."""
     status = path.lstat()
-    kind: Literal["file", "link", "ignored", "special"] = "special"
-    if stat.S_ISLNK(status.st_mode):
-        kind = "link"
-    elif stat.S_ISDIR(status.st_mode):
-        kind = "ignored"
-    elif stat.S_ISREG(status.st_mode):
-        kind = "file"
-    return Entry(clean_name(name), kind, status.st_size, status.st_mtime, partial(path.open, "rb"))
+    kinds: dict[int, Kind] = {stat.S_IFLNK: "link", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
+    kind = kinds.get(stat.S_IFMT(status.st_mode), "special")
+    children = partial(_disk_children, path) if kind == "folder" else list
+    return Entry(path.name, kind, status.st_size, status.st_mtime, partial(path.open, "rb"), children, path)
 
 
-def folder_entries(folder: Path, prefix: str = "") -> Iterator[Entry]:
-    """Links are not followed, and a junk folder is one entry."""
-    waiting = [(folder, prefix)]
-    while waiting:
-        folder, prefix = waiting.pop()
-        try:
-            children = sorted(folder.iterdir())
-            found = [(child, disk_entry(child, prefix + child.name)) for child in children]
-        except OSError as error:
-            raise Refused(f"The folder {prefix or folder.name} cannot be read: {error.strerror}.") from error
-        for child, entry in found:
-            if entry.kind == "ignored" and not is_junk(child.name) and not _is_environment(child):
-                waiting.append((child, f"{entry.path}/"))
-            else:
-                yield entry
-
-
-def _is_environment(folder: Path) -> bool:
-    return any(os.access(folder / marker, os.F_OK) for marker in ("pyvenv.cfg", "conda-meta"))
+def _disk_children(folder: Path) -> list[Entry]:
+    try:
+        return [disk_entry(child) for child in sorted(folder.iterdir())]
+    except OSError as error:
+        raise UserError(f"The folder {clean_name(folder.name)} cannot be read: {error.strerror}.") from error
 
 
 def zip_entries(source: Path | bytes) -> list[Entry]:
+    """What a zip holds at its top."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise UserError("it is not a zip, or is damaged") from error
-    return [_member(archive, info) for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    return _tree(archive, [(_member_path(info), info) for info in archive.infolist()])
 
 
-def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
-    name = info.filename
+def _member_path(info: zipfile.ZipInfo) -> str:
+    path = info.filename
     if not info.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
-            name = name.encode("cp437").decode()
-    name = re.sub(r"(?:(?<=/)|^)\./|(?<=/)/", "", name.replace("\\", "/"))
-    kind: Literal["file", "link", "special"] = "link" if stat.S_ISLNK(info.external_attr >> 16) else "file"
+            path = path.encode("cp437").decode()
+    return re.sub(r"(?:(?<=/)|^)\./|(?<=/)/", "", path.replace("\\", "/"))
+
+
+def _tree(archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]]) -> list[Entry]:
+    entries = []
+    folders = defaultdict(list)
+    for path, info in members:
+        name, slash, rest = path.partition("/")
+        if slash:
+            folders[name].append((rest, info))
+        elif name:
+            entries.append(_member(archive, name, info))
+    entries += [
+        Entry(name, "folder", children=partial(_tree, archive, held)) for name, held in folders.items()
+    ]
+    return sorted(entries, key=lambda entry: entry.name)
+
+
+def _member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> Entry:
+    kind: Kind = "link" if stat.S_ISLNK(info.external_attr >> 16) else "file"
     # The other methods cannot be unpacked a bounded piece at a time.
     if kind == "file" and info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         kind = "special"
     year, month, *rest = info.date_time
     modified = calendar.timegm((year, min(max(month, 1), 12), *rest))
-    return Entry(clean_name(name), kind, info.file_size, modified, partial(archive.open, info), archived=True)
+    return Entry(name, kind, info.file_size, modified, partial(archive.open, info))

@@ -65,7 +65,8 @@ class _Entry:
     def script_for(self, exercise: str) -> Script:
         if len(self._claims.evidence) == 1:
             return self.script
-        return Script(view(self.script, self._claims.owners, exercise, self._catalogue))
+        named = self._claims.evidence[exercise] == Evidence.NAME
+        return Script(view(self.script, self._claims.owners, exercise, self._catalogue, named))
 
 
 class _Shelf:
@@ -128,7 +129,7 @@ class _Shelf:
         exercise = next(ids_starting(module.rpartition(".")[2], self._catalogue), None)
         if exercise is None:
             return named
-        # An exercise's module is whatever is graded for that exercise, unless it is a helper such as w1_tools.
+        # An exercise's module is what is graded for it, unless it is a helper such as w1_tools.
         if named and named.file.path.endswith(f"{module.rpartition('.')[2]}.py"):
             answers = [name for name in self._catalogue[exercise] if named.definition(name)]
             if not answers or any(_is_worked(named, name) for name in answers):

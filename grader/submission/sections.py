@@ -13,11 +13,14 @@ Catalogue = Mapping[str, Sequence[str]]
 
 # A comment, a Markdown heading or a docstring that starts with what may be an id: "## Exercise 13M1".
 _HEADING = re.compile(
-    r"(?P<lead>#|r?\"\"\"|r?''')[-#=*_%~\s]*(?:\d+[.)] +)?(?i:(?:exercise|problem|question|task|part)[\s:*]+)?"
+    r"(?P<lead>#|r?\"\"\"|r?''')[-#=*_%~\s]*(?:\d+[.)] +)?"
+    r"(?i:(?:exercise|problem|question|task|part)[\s:*]+)?"
     r"\d*(?P<id>[^\W\d_][^\W_]*)(?P<rest>.*)"
 )
 # What follows an id in prose or in commented-out code: "# W1's model", "# m1 = tank_model(d)".
-_NOT_A_TITLE = re.compile(r"['’(\[,]|[._]\w| *=(?!=)| +(?:is|was|has|had|and|or|uses|used|shows|gave)\b")
+_NOT_A_TITLE = re.compile(
+    r"['’(\[,]|[._](?!\w*\.?(?:py|ipynb)\b)\w| *=(?!=)| +(?:is|was|has|had|and|or|uses|used|shows|gave)\b"
+)
 _CHECK = re.compile(r"(?:\w+\.)?check\(\s*[\"'](\w+)[\"']|[!%].*\bgrade check (\w+)\s*$")
 
 
@@ -76,7 +79,9 @@ def owners_by_neighbours(script: Script, claims: Catalogue) -> list[str | None]:
     return owners
 
 
-def view(script: Script, owners: Sequence[str | None], exercise: str, catalogue: Catalogue) -> SourceFile:
+def view(
+    script: Script, owners: Sequence[str | None], exercise: str, catalogue: Catalogue, in_own_file: bool
+) -> SourceFile:
     """The file as it stands at the end of one exercise's section. Lines keep their numbers."""
     statements = script.statements
     last_own: dict[str, int] = {}
@@ -98,7 +103,10 @@ def view(script: Script, owners: Sequence[str | None], exercise: str, catalogue:
     kept = [""] * len(lines)
     for index, statement in enumerate(statements):
         if index <= end:
-            keep = all(index < last_own.get(name, -1) for name in foreign.get(index, ()))
+            shared = set(catalogue[exercise]).intersection(catalogue.get(owners[index] or "", ()))
+            # An exercise may go on with a whole set of an earlier one's models, unless it makes its own.
+            borrowed = len(shared) > 1 and (in_own_file or not shared.intersection(last_own))
+            keep = all(index < last_own[n] if n in last_own else borrowed for n in foreign.get(index, ()))
         else:  # a helper further down is welcome, if it changes nothing above
             keep = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
             keep = keep and bool(statement.binds) and not statement.binds & settled

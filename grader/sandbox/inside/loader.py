@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox.inside.namespace import Namespace, NotDefined
+from grader.sandbox.inside.spellings import refuse_ignored_arguments
 from grader.submission.files import Location, SourceFile
 from grader.submission.names import find_module
 from grader.submission.selector import Script
@@ -22,6 +23,7 @@ _serial = itertools.count()
 
 class Workspace:
     def __init__(self, main: SourceFile, siblings: Sequence[SourceFile] = ()) -> None:
+        refuse_ignored_arguments()
         self.main = main
         self.files = [main, *siblings]
         self._scripts: dict[int, Script | None] = {}

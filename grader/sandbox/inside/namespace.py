@@ -102,7 +102,7 @@ class Namespace:
             exec(statement.compiled(self._script.file.path), self._globals)
         except (Exception, SystemExit) as error:
             self._errors[index] = error
-            # What a failed import was to replace is still good: `import pymc as pm`, then `import pymc3 as pm`.
+            # A failed import leaves the name as it was: `import pymc as pm`, then `import pymc3 as pm`.
             spared = (
                 before if isinstance(error, ImportError) and isinstance(statement.node, ast.Import) else {}
             )

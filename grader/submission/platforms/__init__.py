@@ -1,0 +1,1 @@
+"""One module a platform. Each has `uploads(entries)`, which picks its own from the top of a download."""
