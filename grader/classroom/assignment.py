@@ -2,6 +2,7 @@
 
 from grader.course.course import Course
 from grader.errors import UserError
+from grader.locations import BUNDLED_COURSE
 from grader.results.stored import Assignment, Terms
 
 
@@ -11,6 +12,11 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
         course.select(list(course.settings.points))
     except UserError as error:
         raise UserError(f"[points] in {course.settings_path}: {error}") from error
+    if earlier and earlier.settings.title != course.settings.title and course.folder == BUNDLED_COURSE:
+        raise UserError(
+            f"The output folder was graded as {earlier.settings.title!r}, but this run has only the built-in "
+            "course.toml. Name yours with --course, or choose another --out."
+        )
     known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
     covered = {*course.select(only), *(known if only else ())}
     return Assignment(

@@ -79,7 +79,11 @@ class Planner:
 
     def plan(self, reading: Reading, earlier: StudentMarks | None) -> Plan:
         person, files = person_of(reading.submission), reading.work.files
-        found = {terms.id: locate(files, terms.id, self._catalogue) for terms in self._assignment.exercises}
+        try:
+            found = {t.id: locate(files, t.id, self._catalogue) for t in self._assignment.exercises}
+        except Exception as error:  # whatever one student's files do to the parser, the class goes on
+            problem = f"The grader failed while looking for the answers ({type(error).__name__})."
+            return self.plan(Reading(reading.submission, Work(), problem), earlier)
         notes = [*reading.submission.notes, *(located.note for located in found.values() if located)]
         marks = StudentMarks(
             person=person,

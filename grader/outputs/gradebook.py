@@ -1,5 +1,6 @@
 """An instructor's gradebook export, whatever the platform, and how it is filled in."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Gradebook(Record):
     platform: str
     header: list[str]  # the grade's column is the last
     rows: list[Row]
+    ids_suffice: bool = True  # false where a download's number may be a group's, and equal a student's
 
 
 @dataclass
@@ -83,7 +85,8 @@ def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
     def candidates(person: Person) -> set[int]:
         own_id, folder = folded(person.platform_id), folded(person.student)
         if person.platform == gradebook.platform and own_id:
-            return rows("id", own_id)
+            found = rows("id", own_id)
+            return {at for at in found if gradebook.ids_suffice or _bears_name(gradebook.rows[at], person)}
         by_id = rows("alias", own_id) if person.platform in _SHARED_IDS else set()
         by_folder = rows("id", folder) | rows("alias", folder)
         return by_id or by_folder or rows("name", name_key(person.name or person.student))
@@ -91,3 +94,9 @@ def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
     single = {person.student: min(found) for person in people if len(found := candidates(person)) == 1}
     claims = Counter(single.values())
     return {student: at for student, at in single.items() if claims[at] == 1}
+
+
+def _bears_name(row: Row, person: Person) -> bool:
+    """Loosely, since a name loses its punctuation on the way into a file's name."""
+    letters = re.sub(r"[\W\d_]", "", folded("".join(row.cells)))
+    return any(word in letters for word in re.findall(r"[^\W\d_]{2,}", folded(person.name)))

@@ -36,7 +36,7 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
             )
         )
     header = [sheet.header[at] for at in (identifier, name, modified, grade)]
-    return Gradebook(platform="moodle", header=header, rows=rows)
+    return Gradebook(platform="moodle", header=header, rows=rows, ids_suffice=False)
 
 
 def _grade_columns(headings: list[str]) -> tuple[int, int] | None:

@@ -11,7 +11,8 @@ from grader.errors import UserError
 
 MAX_BYTES = 20_000_000
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
-_FORMULA = re.compile(r"\s*[=+\-@]\s*\S|[\t\r]")
+# A spreadsheet that expects another separator splits a cell there, so what follows one counts too.
+_CELL_START, _FORMULA = r"(^|[;\t])", r"(?=[ \r\n]*[=+\-@]\s*\S)"
 
 
 def heading(cell: str) -> str:
@@ -102,10 +103,8 @@ def sheet_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
 
 
 def _guarded(cell: str) -> str:
-    # A spreadsheet that expects another separator splits a cell there, so what follows one counts too.
-    cell = re.sub(r"([;\t])(?=\s*[=+\-@]\S)", r"\1'", cell)
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return cell if _NUMBER.fullmatch(cell) else re.sub(_CELL_START + _FORMULA, r"\1'", cell)
 
 
 def _unguarded(cell: str) -> str:
-    return re.sub(r"(^|[;\t])'(?=\s*[=+\-@])", r"\1", cell)
+    return re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", cell) if "'" in cell else cell

@@ -89,14 +89,15 @@ def test_a_canvas_download_is_matched_by_id_and_its_late_marker_only_flags(desk)
 def test_a_moodle_upload_has_what_moodle_needs_and_no_comments(desk, language):
     rows = [f'P {n},Student One,{n}@example.org,,,"100,00",Yes,-,-,Keep this' for n in (7301, 7302)]
     export = desk.write("export.csv", "\n".join(["\ufeff" + MOODLE[language], *rows]))
-    download = desk.zip("submissions.zip", {"Student One_7302_assignsubmission_file/notes.py": ""})
+    folders = ("Student One_7302", "Group B_7301")  # a group's number is not a participant's
+    download = desk.zip("submissions.zip", {f"{name}_assignsubmission_file/notes.py": "" for name in folders})
     desk.run("--gradebook", export, source=download)
     desk.override("Student One", "W1", 7.25)
     headings = MOODLE[language].split(",")
     expected = {headings[0]: "P 7302", headings[1]: "Student One", headings[8]: "-", headings[4]: "72.5"}
     assert desk.table("upload.csv") == [expected]
     with zipfile.ZipFile(desk.out / "reports.zip") as reports:
-        assert reports.namelist() == ["Student One_7302_assignsubmission_file_/feedback.html"]
+        assert "Student One_7302_assignsubmission_file_/feedback.html" in reports.namelist()
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import subprocess
 import sys
 import zipfile
 
-import pytest
 from filelock import FileLock
 
 from grader.classroom.workers import LocalWorkers
+from grader.course.course import Course
 from grader.locations import BUNDLED_COURSE
 
 
@@ -79,14 +79,10 @@ def test_only_keeps_other_exercises_and_leaves_ungraded_ones_pending(graded, gra
 
 def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
     # The stand-in is put where the fetched file belongs; only which of the two is in use matters here.
-    from grader.course.course import Course
-
     course = Course.find(BUNDLED_COURSE)
-    name = course.exercise("H1").rubric.data
-    if not course.data.load(name).stand_in:
-        pytest.skip("the real data are installed")
+    name = course.exercise("H2").rubric.data
     desk.write("class/s01/notes.py", "")
-    desk.run("--only", "H1")
+    desk.run("--only", "H2")
     assert desk.result("s01")["pending"] == 0
     fetched = course.data.download_path(name)
     fetched.parent.mkdir(parents=True, exist_ok=True)
@@ -142,6 +138,10 @@ def test_deleted_outputs_come_back_without_grading(graded, gradings):
     graded.run()
     assert graded.contents() == before
     assert not gradings
+
+
+def test_marks_are_not_redone_under_the_built_in_settings_by_accident(graded):
+    assert "graded as 'Homework 2'" in graded.run("--course", BUNDLED_COURSE, expect=2)
 
 
 def test_a_folder_in_use_is_refused(graded):
