@@ -25,7 +25,7 @@ Op = IntEnum(  # type: ignore[misc]
 # Rare functions, which NumPy and SciPy evaluate. Their codes follow those of `Op`.
 LIBRARY_FUNCTIONS = (
     "sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "sinh", "cosh", "tanh", "arcsinh",
-    "arccosh", "arctanh", "exp2", "log2", "log10", "floor", "ceil", "trunc", "sign", "mod", "erfcx",
+    "arccosh", "arctanh", "exp2", "log2", "log10", "floor", "ceil", "trunc", "mod", "erfcx",
     "erfinv", "erfcinv", "ndtri_exp", "gamma", "psi", "gammainc", "gammaincc", "gammaincinv",
     "gammainccinv", "betainc", "betaincinv", "owens_t", "i0", "i1", "iv", "ive", "kve",
 )  # fmt: skip
@@ -82,6 +82,15 @@ class Tape(Record):
         codes, rows = self.codes.copy(), self.operands.copy()
         codes[steps], rows[steps] = op, operand_rows(operands)
         return Tape(codes=codes, operands=rows, constants=self.constants, inputs=self.inputs)
+
+    def without_guards(self) -> "Tape":
+        """Without PyMC's checks that parameters are valid, which can be most of the work."""
+        otherwise = self.operands[:, 2]
+        guards = np.flatnonzero(
+            (self.codes == Op.SELECT) & (self.codes[otherwise.clip(max=self.codes.size - 1)] == Op.CONSTANT)
+        )
+        guards = guards[np.isnan(self.constants[self.operands[otherwise[guards], 0]])]
+        return self.rewrite(guards, Op.COPY, self.operands[guards, 1])
 
 
 def operand_rows(operands: tuple[np.ndarray, ...]) -> np.ndarray:

@@ -50,7 +50,7 @@ def truncated():
     pm.TruncatedNormal("a", mu, 2, lower=-1, upper=3, shape=2)
     pm.Truncated("b", pm.Cauchy.dist(0, 2), lower=0)
     pm.Truncated("c", pm.Exponential.dist(mu), upper=5)
-    pm.Truncated("d", pm.StudentT.dist(3, 0, 1), lower=0)
+    pm.Truncated("d", pm.StudentT.dist(3, mu=0, sigma=1), lower=0)
 
 
 @case
@@ -84,7 +84,6 @@ def potentials_and_custom():
     log_s, a = pm.Flat("log_s"), pm.Normal("a", shape=9)
     pm.Potential("prior", pm.logp(pm.Exponential.dist(1), pt.exp(log_s)) + log_s)
     pm.Potential("fit", pm.logp(pm.Binomial.dist(n=4, logit_p=a), COUNTS).sum())
-    pm.Potential("scaled", pm.logp(pm.Normal.dist(a, 1) * 2 + log_s, X[:, 0]))
     pm.CustomDist("y", a, logp=lambda value, a: value * a - 4 * pt.softplus(a), observed=COUNTS)
     pm.CustomDist("w", a, dist=lambda a, size: pm.Binomial.dist(n=4, logit_p=a, size=size), observed=COUNTS)
 

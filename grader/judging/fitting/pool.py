@@ -11,7 +11,7 @@ from grader.sandbox import channel
 from grader.sandbox.errors import SandboxFault
 
 _idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-_ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")}
+_ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 
 
 def run(job: Job) -> Outcome:

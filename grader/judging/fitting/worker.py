@@ -4,10 +4,12 @@ It is a process of its own because nutpie calls back into Python for every gradi
 wait for the interpreter's lock behind the grader's other threads.
 """
 
+import inspect
 import os
 import sys
 import time
 import warnings
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,13 +19,30 @@ from grader.maths.function import Function
 from grader.sandbox import channel
 
 _PARENT = os.getppid()
+_SPOT_CHECKS = 500
 
 
 def sample(job: Job) -> Outcome:
+    deadline, guarded = time.process_time() + job.settings.seconds, Function(job.tape, job.terms)
+    try:
+        with suppress(RuntimeError):
+            # Guards only cut regions out of a density. If no draw lies in one, they made no difference.
+            inputs, divergences = _draws(job, Function(job.tape.without_guards(), job.terms), deadline)
+            flat = inputs.reshape(-1, job.tape.inputs)
+            if np.isfinite(guarded(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
+                return Outcome(fit=summarise(job, inputs, divergences))
+        return Outcome(fit=summarise(job, *_draws(job, guarded, deadline)))
+    except RuntimeError as error:
+        return Outcome(problem=f"The sampler stopped: {error}"[:300])
+    except TimeoutError:
+        return Outcome(problem=f"Sampling was stopped after {job.settings.seconds:g} seconds.")
+
+
+def _draws(job: Job, density: Function, deadline: float) -> tuple[np.ndarray, int]:
     import nutpie
     from nutpie.compiled_pyfunc import from_pyfunc
 
-    settings, size, density = job.settings, job.tape.inputs, Function(job.tape, job.terms)
+    size, options = job.tape.inputs, job.settings.model_dump(exclude={"seconds"})
     model = from_pyfunc(
         size,
         density.total_with_gradient,
@@ -33,26 +52,17 @@ def sample(job: Job) -> Outcome:
         ["inputs"],
         make_initial_point_fn=lambda seed: job.starts[seed % len(job.starts)].copy(),
     )
-    sampler = nutpie.sample(
-        model,
-        **settings.model_dump(exclude={"seconds"}),
-        cores=1,
-        save_warmup=False,
-        progress_bar=False,
-        blocking=False,
-    )
-    deadline = time.process_time() + settings.seconds
+    # A low-rank mass matrix follows the ridges where means trade off against each other, which gives
+    # up to 50 times the effective draws. The nutpie that Python 3.11 gets has another word for it.
+    renamed = "adaptation" in inspect.signature(nutpie.sample).parameters
+    options |= {"adaptation": "low_rank"} if renamed else {"low_rank_modified_mass_matrix": True}
+    sampler = nutpie.sample(model, **options, cores=1, save_warmup=False, progress_bar=False, blocking=False)
     while time.process_time() < deadline and os.getppid() == _PARENT:
-        try:
+        with suppress(TimeoutError):
             trace = sampler.wait(timeout=1)
-        except TimeoutError:
-            continue
-        except RuntimeError as error:
-            return Outcome(problem=f"The sampler stopped: {error}"[:300])
-        divergences = int(trace.sample_stats["diverging"].sum())
-        return Outcome(fit=summarise(job, trace.posterior["inputs"].to_numpy(), divergences))
+            return trace.posterior["inputs"].to_numpy(), int(trace.sample_stats["diverging"].sum())
     sampler.cancel()
-    return Outcome(problem=f"Sampling was stopped after {settings.seconds:g} seconds.")
+    raise TimeoutError
 
 
 def main() -> None:

@@ -45,6 +45,7 @@ COMPOSED: dict[str, Callable[..., Value]] = {
     "Identity": lambda tape, x: x,
     "Sqr": lambda tape, x: tape.apply(Op.MULTIPLY, x, x),
     "Reciprocal": lambda tape, x: tape.apply(Op.DIVIDE, 1, x),
+    "Sign": lambda tape, x: tape.apply(Op.SUBTRACT, tape.apply(Op.LESS, 0, x), tape.apply(Op.LESS, x, 0)),
     "GT": lambda tape, x, y: tape.apply(Op.LESS, y, x),
     "GE": lambda tape, x, y: tape.apply(Op.LESS_EQUAL, y, x),
     "NEQ": lambda tape, x, y: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, y), 0),

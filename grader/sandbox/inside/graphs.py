@@ -24,7 +24,17 @@ _MOVES = {
     "ExtractDiag", "JoinDims", "SplitDims",
 }  # fmt: skip
 _WRITES = {"IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"}
-_COPIES = {"ViewOp", "DeepCopyOp", "ScalarFromTensor", "TensorFromScalar", "ZeroGrad", "DisconnectedGrad"}
+_COPIES = {
+    "ViewOp",
+    "DeepCopyOp",
+    "ScalarFromTensor",
+    "TensorFromScalar",
+    "ZeroGrad",
+    "DisconnectedGrad",
+    "XTensorFromTensor",
+    "TensorFromXTensor",
+    "Rename",
+}
 
 
 class StrayRandomness(Exception):
@@ -60,6 +70,8 @@ class Tracer:
             return [inner(output) for output in op.inner_outputs]
         if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | CheckAndRaise):
             return self._each_in_batch(node, values)
+        if type(op).__name__ in _COPIES:
+            return values[:1]
         if isinstance(op, DimShuffle):
             return [_shuffled(op, values[0])]
         if isinstance(op, CheckAndRaise):
@@ -81,8 +93,6 @@ class Tracer:
             return tape.reduce(DIRECT[kind], first, _axes(op.axis, first), empty=kind in ("Mul", "AND"))
         if name in ("Shape", "Shape_i"):
             return _computed(node, [first.index])
-        if name in _COPIES:
-            return first
         if name in matrices.BY_NAME:
             return matrices.BY_NAME[name](tape, op, *(Steps(tape.index(value)) for value in values))  # type: ignore[operator]
         if name == "MakeVector":
