@@ -1,0 +1,45 @@
+"""`grade gradescope`: the autograder's zip. `grader.student.autograder` is what runs inside it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomli_w
+
+from grader.authoring.engine_wheel import engine_wheel, zipped
+from grader.authoring.packing import course_files, public_files, rendered, settings_for
+from grader.course.course import Course
+from grader.errors import UserError
+from grader.locations import user_folder
+from grader.records import write_atomically
+
+# Gradescope's clock also runs while it starts the container and collects the results.
+_SPARE_SECONDS = 30
+
+
+def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int) -> float:
+    """Gives the points that the assignment is worth."""
+    if out.suffix.lower() != ".zip":
+        raise UserError(f"The autograder is a zip, so its name should end in .zip, unlike {out}.")
+    own, settings = public_files(course, ids), settings_for(course, ids)
+    exercises = [course.exercise(name, private=True) for name in ids]
+    own |= course_files(course, (course.private_key / f"{name}.json" for name in ids))
+    own |= course_files(course, (course.solutions / name for each in exercises for name in each.sources))
+    own["course.toml"] = tomli_w.dumps(settings.model_dump(exclude_defaults=True)).encode()
+
+    wheel, content = engine_wheel()
+    files = {
+        "setup.sh": rendered("gradescope/setup.sh", wheel=wheel),
+        "run_autograder": rendered("gradescope/run_autograder", seconds=60 * minutes - _SPARE_SECONDS),
+        wheel: content,
+        **{f"course/{name}": content for name, content in own.items()},
+    }
+    for dataset in (dataset for name in ids for dataset in course.datasets(name)):
+        if dataset.spec.download and not dataset.stand_in:
+            path = course.data.download_path(dataset.name)
+            # The scripts set XDG_DATA_HOME to state/.
+            files[f"state/{path.relative_to(user_folder().parent).as_posix()}"] = path.read_bytes()
+    try:
+        write_atomically(out, zipped(files))
+    except OSError as error:
+        raise UserError(f"{out} cannot be written: {error.strerror}.") from error
+    return sum(settings.points.get(exercise.id, exercise.rubric.points) for exercise in exercises)

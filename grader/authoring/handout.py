@@ -1,0 +1,90 @@
+"""`grade handout`: the students' copy of a course."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from grader.authoring.engine_wheel import engine_wheel
+from grader.authoring.notebook_stubs import notebook_stub
+from grader.authoring.packing import Files, public_files, rendered, settings_for
+from grader.authoring.stubs import stub_text
+from grader.course.course import Course
+from grader.course.settings import student_copy
+from grader.errors import UserError
+from grader.records import write_atomically
+
+# Checksums of what was written, by which a later run tells its own files from a student's.
+MANIFEST = ".handout.json"
+_Manifest = TypeAdapter(dict[str, str])
+_TEMPLATES = {
+    "README.md": "README.md",
+    "requirements.txt": "requirements.txt",
+    "pytest.ini": "pytest.ini",
+    ".gitignore": "gitignore",
+    ".github/workflows/check.yml": "github.yml",
+    ".gitlab-ci.yml": "gitlab.yml",
+    ".classroom50/autograder.py": "classroom50.py",
+}
+
+
+def write_handout(course: Course, ids: Sequence[str], folder: Path, notebooks: bool) -> list[str]:
+    """Gives the files that were kept as they are, because someone has changed them."""
+    target = folder.resolve()
+    if course.folder.is_relative_to(target) or any(
+        (target / n).exists() for n in ("solutions", "key/private")
+    ):
+        raise UserError(f"{folder} holds the course or its solutions. Give the handout a folder of its own.")
+    files = _handout_files(course, ids, notebooks)
+    try:
+        return list(_update(target, files))
+    except OSError as error:
+        raise UserError(f"The handout cannot be written to {folder}: {error.strerror}.") from error
+
+
+def _handout_files(course: Course, ids: Sequence[str], notebooks: bool) -> Files:
+    files, stubs = public_files(course, ids), {}
+    for name in ids:
+        # Made afresh, since someone may have solved the course's own stub in place.
+        exercise = course.exercise(name, private=True)
+        solution = (course.solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
+        stub = stub_text(solution, exercise.rubric)
+        stubs[name] = f"exercises/{exercise.stem}.{'ipynb' if notebooks else 'py'}"
+        files[stubs[name]] = (notebook_stub(stub, name) if notebooks else stub).encode()
+    wheel, content = engine_wheel()
+    files |= {f"engine/{wheel}": content, "course.toml": student_copy(settings_for(course, ids)).encode()}
+    context = {
+        "title": course.settings.title,
+        "exercises": [course.exercise(name) for name in ids],
+        "stubs": stubs,
+        "wheel": wheel,
+        "notebooks": notebooks,
+        "downloads": any(dataset.spec.download for name in ids for dataset in course.datasets(name)),
+    }
+    return files | {name: rendered(f"handout/{template}", **context) for name, template in _TEMPLATES.items()}
+
+
+def _update(folder: Path, files: Files) -> Iterator[str]:
+    try:
+        written = _Manifest.validate_json((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        written = {}
+    for name in sorted({*files, *written}):
+        path, wanted = folder / name, _checksum(files[name]) if name in files else None
+        inside = path.resolve().is_relative_to(folder)
+        present = _checksum(path.read_bytes()) if inside and path.exists() else None
+        if not inside or present not in (None, wanted, written.get(name)):
+            yield name
+        elif wanted is None:
+            path.unlink(missing_ok=True)
+            del written[name]
+        else:
+            if present != wanted:
+                write_atomically(path, files[name])
+            written[name] = wanted
+    write_atomically(folder / MANIFEST, _Manifest.dump_json(written, indent=1))
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]  # Git may rewrite line ends

@@ -1,0 +1,29 @@
+"""Checks what has been defined in a running Jupyter or IPython kernel."""
+
+import json
+import time
+from pathlib import Path
+
+from grader.course.course import Course
+from grader.judging.exercise import FitMode
+from grader.results.student import StudentResult
+from grader.sandbox.launcher import Launcher
+from grader.student.checking import Checker
+from grader.student.work import imported_neighbours
+from grader.submission.notebooks import notebook_source
+from grader.submission.reading import Work
+
+
+def check_history(
+    course: Course, name: str, history: list[str], launcher: Launcher, fit: FitMode
+) -> StudentResult:
+    """`history` is the cells in the order that they ran, so "cell 7" is the one marked [7]."""
+    exam = course.exam(course.select([name])[0])
+    exercise_id = exam.exercise.id
+    # As in the kernel, a name means its last definition, whichever exercise that was written for.
+    exam.catalogue = {exercise_id: exam.catalogue[exercise_id]}
+    cells = [{"cell_type": "code", "source": source} for source in history]
+    session = notebook_source(f"{exercise_id} (this session)", json.dumps({"cells": cells}))
+    session.modified = time.time()
+    work = Work([session, *imported_neighbours([session], Path())])
+    return Checker(course, launcher, fit).check([exam], work)

@@ -1,0 +1,101 @@
+"""One pytest test for each check. Only a handout's pytest.ini loads it, so no other project notices it."""
+
+from collections.abc import Generator, Iterator
+from contextlib import chdir
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.course.course import Course
+from grader.errors import UserError
+from grader.outputs.wording import check_text
+from grader.results.exercise import CheckResult
+from grader.sandbox.launcher import Launcher
+from grader.student.work import Selection
+from grader.submission.locate import locate
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    try:
+        config.pluginmanager.register(Handout(config))
+    except UserError as error:
+        raise pytest.UsageError(str(error)) from error
+
+
+class Handout:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self.course = course = Course.find(config.rootpath)
+        with chdir(course.folder):
+            ids, self._work = Selection(course, [], []).read()
+        # An exercise that no file answers is listed under course.toml, and fails there.
+        self._ids_by_file: dict[Path, list[str]] = {}
+        for name in ids:
+            located = locate(self._work.files, name, course.catalogue)
+            path = course.folder / located.file.path if located else course.settings_path
+            self._ids_by_file.setdefault(path if path.is_file() else course.settings_path, []).append(name)
+        self._results: dict[str, dict[str, CheckResult]] = {}
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
+        """In place of pytest's own collector, which would import the file and run all of it."""
+        others = yield
+        if ids := self._ids_by_file.get(file_path.resolve()):
+            return [AnswerFile.from_parent(parent, path=file_path, handout=self, ids=ids)]
+        return others
+
+    @cached_property
+    def _launcher(self) -> Launcher:
+        launcher = Launcher(confined=False)
+        self._config.add_cleanup(launcher.close)
+        return launcher
+
+    def results(self, exercise_id: str) -> dict[str, CheckResult]:
+        if exercise_id not in self._results:
+            launcher = self._launcher
+            from grader.student.checking import Checker
+
+            result = Checker(self.course, launcher).check([self.course.exam(exercise_id)], self._work)
+            self._results[exercise_id] = {check.name: check for check in result.exercises[0].checks}
+        return self._results[exercise_id]
+
+
+class AnswerFile(pytest.File):
+    def __init__(self, *, handout: Handout, ids: list[str], **node: Any) -> None:
+        super().__init__(**node)
+        self._handout, self._ids = handout, ids
+
+    def collect(self) -> Iterator[pytest.Collector]:
+        for name in self._ids:
+            yield ExerciseChecks.from_parent(self, name=name, handout=self._handout)
+
+
+class ExerciseChecks(pytest.Collector):
+    def __init__(self, *, handout: Handout, **node: Any) -> None:
+        super().__init__(**node)
+        self.handout = handout
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for check in self.handout.course.exercise(self.name).rubric.checks:
+            yield CheckItem.from_parent(self, name=check.label)
+
+
+class CheckItem(pytest.Item):
+    parent: ExerciseChecks
+
+    def runtest(self) -> None:
+        check = self.parent.handout.results(self.parent.name)[self.name]
+        if check.outcome == "deferred":
+            pytest.skip(check.message)
+        if check.outcome != "passed":
+            pytest.fail(check_text(check), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return (
+            str(excinfo.value) if excinfo.errisinstance(UserError) else super().repr_failure(excinfo, style)
+        )
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.parent.name}: {self.name}"

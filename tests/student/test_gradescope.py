@@ -1,0 +1,102 @@
+import json
+import os
+import sys
+import zipfile
+
+import pytest
+
+from grader.sandbox.confinement import confinement_problem
+
+pytestmark = pytest.mark.skipif(bool(confinement_problem()), reason="this machine cannot confine code")
+
+SETTINGS = """
+exercises = ["W1", "M1"]
+due = 2027-02-01T12:00:00Z
+points = { W1 = 20 }
+late = { percent_per_day = 10 }
+extensions = { "Student One" = 1 }
+"""
+TOP_KEYS = {
+    *("score", "tests", "execution_time", "output", "output_format", "test_output_format"),
+    *("test_name_format", "visibility", "stdout_visibility", "extra_data", "leaderboard"),
+}
+TEST_KEYS = {"score", "max_score", "status", "name", "number", "output", "output_format", "visibility"}
+
+
+@pytest.fixture
+def root(tmp_path, grade):
+    """As Gradescope lays it out, for a submission that is two days late after its extension."""
+    (tmp_path / "course.toml").write_text(SETTINGS)
+    written = grade("gradescope", "--course", tmp_path, "--out", tmp_path / "autograder.zip")
+    assert "points to 30" in written.stdout
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile(tmp_path / "autograder.zip") as archive:
+        assert all(
+            archive.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder")
+        )
+        archive.extractall(root / "source")
+    (root / "submission").mkdir()
+    metadata = {"created_at": "2027-02-03T09:00:00-08:00", "users": [{"id": 1, "name": "Student One"}]}
+    (root / "submission_metadata.json").write_text(json.dumps(metadata))
+    return root
+
+
+def use_this_python(root):
+    """In place of setup.sh's installation, which needs a package index."""
+    (root / "venv/bin").mkdir(parents=True)
+    (root / "venv/bin/python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+    (root / "venv/bin/python").chmod(0o755)
+
+
+def results(root, run, **variables):
+    assert (
+        run("bash", root / "source/run_autograder", cwd=root, AUTOGRADER_ROOT=root, **variables).returncode
+        == 0
+    )
+    found = json.loads((root / "results/results.json").read_text(), parse_constant=pytest.fail)
+    assert set(found) <= TOP_KEYS
+    assert all(set(test) <= TEST_KEYS for test in found.get("tests", []))
+    return found
+
+
+def test_marks_follow_the_course_and_conclusions_stay_hidden(root, run, right_w1):
+    use_this_python(root)
+    key = root / "source/course/key/private/M1.json"
+    (root / "submission/w1.py").write_text(right_w1)
+    (root / "submission/m1.py").write_text(f"why_sigma_changes = open({str(key)!r}).read()\n")
+    found = results(root, run)
+    assert found["score"] == 16
+    assert "2 days late" in found["output"]
+    hidden = [test for test in found["tests"] if test["visibility"] == "after_published"]
+    assert [test["score"] for test in hidden] == [1, 1]
+    assert "PermissionError" in found["tests"][-1]["output"]
+
+
+def test_being_killed_leaves_the_marks_so_far(root, run, right_w1):
+    use_this_python(root)
+    (root / "submission/w1.py").write_text(right_w1)
+    (root / "submission/m1.py").write_text("import time\ndef tank_model(data):\n    time.sleep(600)\n")
+    # Stands in for the clock: it strikes as soon as W1 has its marks.
+    (root / "bin").mkdir()
+    (root / "bin/timeout").write_text(
+        '#!/bin/sh\nshift 2\n"$@" &\n'
+        "while kill -0 $! && ! grep -q '\"passed\"' results/results.json; do sleep 0.1; done\nkill -9 $!\n"
+    )
+    (root / "bin/timeout").chmod(0o755)
+    found = results(root, run, PATH=f"{root / 'bin'}:{os.environ['PATH']}")
+    assert (found["score"], found["extra_data"]["pending"]) == (16, 10)
+    assert "M1: The autograder stopped" in found["output"]
+
+
+def test_a_broken_installation_still_leaves_a_results_file(root, run):
+    assert "This is no mark" in results(root, run)["output"]
+
+
+@pytest.mark.skipif(
+    not os.environ.get("TADPOLE_TEST_INSTALLS"), reason="set TADPOLE_TEST_INSTALLS to download"
+)
+def test_setup_installs_all_that_grading_needs(root, run, right_w1):
+    set_up = run("bash", root / "source/setup.sh", AUTOGRADER_ROOT=root, AUTOGRADER_PYTHON=sys.executable)
+    assert set_up.returncode == 0, set_up.stderr
+    (root / "submission/w1.py").write_text(right_w1)
+    assert results(root, run)["score"] == 16

@@ -1,0 +1,116 @@
+import ast
+import json
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from grader.course.checks import Conclusion
+from grader.course.course import Course
+
+
+def all_text(folder):
+    """By path, the wheel's members included."""
+    files = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    (wheel,) = [name for name in files if name.endswith(".whl")]
+    with zipfile.ZipFile(folder / wheel) as archive:
+        files |= {f"{wheel}/{name}": archive.read(name) for name in archive.namelist()}
+    return {name: content.decode() for name, content in files.items() if name != wheel}
+
+
+@pytest.mark.parametrize("options", [[], ["--notebooks"]])
+def test_no_secret_is_in_the_handout_or_its_engine(tmp_path, grade, repository, options):
+    (tmp_path / "course.toml").write_text('due = 2027-02-01T10:00:00Z\n[extensions]\n"Student Two" = 3\n')
+    assert grade("handout", tmp_path / "out", "--course", tmp_path, *options).exit_code == 0
+    files, course = all_text(tmp_path / "out"), Course.find(repository)
+    everything = "\n".join(files.values())
+    assert not [name for name in files if {"solutions", "private", "_course"} & set(name.split("/"))]
+    assert not [name for name in files if name.startswith("data/") and name.endswith(".py")]
+    assert "Student Two" not in files["course.toml"]
+    for name in course.ids:
+        exercise = course.exercise(name, private=True)
+        assert json.loads(files[f"key/public/{name}.json"])["answers"] == {}
+        for check in exercise.rubric.checks:
+            if isinstance(check, Conclusion):
+                assert check.why[:60] not in everything
+                assert f'{check.name} = "' not in everything.replace('\\"', '"')
+        solution = (course.solutions / f"{exercise.stem}.py").read_text()
+        for node in ast.parse(solution).body:
+            if isinstance(node, ast.FunctionDef) and node.name in exercise.rubric.answer_names:
+                lines = solution.split("\n")[node.body[-1].lineno - 1 : node.end_lineno]
+                lines += [
+                    line for line in ast.get_source_segment(solution, node).split("\n") if "= pm." in line
+                ]
+                telling = [line.strip() for line in lines if len(line.strip()) > 40]
+                assert not [
+                    line for line in telling if line in everything or json.dumps(line)[1:-1] in everything
+                ]
+
+
+def test_only_the_chosen_exercises_are_in_it(handout):
+    course = Course.find()
+    assert course.ids == ["W1", "M1"]
+    assert {path.name for path in Path("data").glob("*.csv")} == {"reedfrogs.csv"}
+    assert {path.stem for path in Path("key/public").glob("*.json")} == {"index", "W1", "M1"}
+    used = {fit for name in course.ids for fit in course.exam(name).fits}
+    assert {path.stem for path in Path("key/public/fits").iterdir()} == used
+
+
+def test_a_second_run_keeps_all_that_anyone_changed(handout, grade, repository):
+    own = {
+        "exercises/w1_tadpole_tanks.py": "mine",
+        "README.md": "ours",
+        "exercises/h1_bangladesh.py": "early",
+    }
+    for name, text in own.items():
+        Path(name).write_text(text)
+    for only in ("W1,H1", "H1"):
+        written = grade("handout", ".", "--only", only, "--course", repository)
+        assert {name: Path(name).read_text() for name in own} == own
+        assert all(f"Kept {name}" in written.stdout for name in own)
+    assert Course.find().ids == ["H1"]
+    assert not Path("exercises/m1_frog_predictors.py").exists()
+
+
+def test_a_folder_with_solutions_is_refused(tmp_path, grade, repository):
+    (tmp_path / "solutions").mkdir()
+    assert "folder of its own" in grade("handout", tmp_path, "--course", repository).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["solutions"]
+
+
+def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_w1):
+    pytest.importorskip("pip")
+    site = handout.parent / "site"
+    install = (
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-compile",
+        "--target",
+        site,
+        "-r",
+        "requirements.txt",
+    )
+    assert run(sys.executable, "-m", "pip", *install).returncode == 0
+    where = run(sys.executable, "-c", "import grader; print(grader.__file__)", PYTHONPATH=site)
+    assert where.stdout.startswith(str(site))
+    Path("exercises/w1_tadpole_tanks.py").write_text(right_w1)
+    checked = run(site / "bin/grade", "check", "W1", "--report", "report.html", PYTHONPATH=site)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    assert "Tadpoles in tanks" in Path("report.html").read_text()
+
+
+def test_gitlab_collects_the_report_that_its_script_writes(handout):
+    job = yaml.safe_load(Path(".gitlab-ci.yml").read_text())["check"]
+    assert f"--junit {job['artifacts']['reports']['junit']}" in job["script"][-1]
+    assert job["artifacts"]["when"] == "always"
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_workflow_passes_actionlint(tmp_path, grade, run, repository):
+    grade("handout", tmp_path, "--course", repository)
+    linted = run("actionlint", tmp_path / ".github/workflows/check.yml")
+    assert (linted.returncode, linted.stdout) == (0, "")

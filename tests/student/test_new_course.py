@@ -1,0 +1,70 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import grader.rubric
+from grader.sandbox.confinement import confinement_problem
+
+STEP = re.compile(
+    r"^(?:`(?P<file>[\w/.]+)`:\n\n)?(?P<fence>`{3,})\w+\n(?P<text>.*?)^(?P=fence)$", re.M | re.S
+)
+
+
+@pytest.fixture
+def guide(repository):
+    return (repository / "docs/writing-exercises.md").read_text()
+
+
+@pytest.mark.skipif(bool(confinement_problem()), reason="this machine cannot confine code")
+def test_the_guide_leads_from_nothing_to_a_graded_class(tmp_path, run, guide):
+    for step in STEP.finditer(guide.partition("\n## The solution")[0]):
+        if step["file"]:
+            (tmp_path / step["file"]).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / step["file"]).write_text(step["text"])
+        else:
+            done = run("bash", "-ec", step["text"], cwd=tmp_path)
+            assert done.returncode == 0, done.stdout + done.stderr
+    first, second = (json.loads(path.read_text()) for path in sorted(tmp_path.glob("marks/*/*/results.json")))
+    assert (first["score"], second["score"]) == (10, 2)
+    assert second["exercises"][0]["models"][0]["terms"] == ["prior:tau"]
+
+
+def test_the_guide_describes_the_whole_rubric_language(guide):
+    assert [name for name in grader.rubric.__all__ if f"`{name}(" not in guide] == []
+
+
+def test_a_new_exercise_works_as_it_is_and_a_solved_stub_stays_home(tmp_path, grade, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert grade("new", "q1", "--title", 'A "mean" \\N """').exit_code == 0
+    assert grade("build").exit_code == 0
+    shutil.copy("solutions/q1_a_mean_n.py", "exercises")
+    assert grade("check").exit_code == 0
+    assert 'A "mean" \\N """' in grade("list").stdout
+    grade("handout", "out")
+    assert "pm.Normal" not in Path("out/exercises/q1_a_mean_n.py").read_text()
+
+    with Path("solutions/rubrics/q1_a_mean_n.py").open("a") as rubric:
+        rubric.write("# changed\n")
+    assert "grade build" in grade("handout", "out").stderr
+
+
+def test_new_adds_to_a_course_and_replaces_nothing(tmp_path, grade, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data").mkdir()
+    Path("data/datasets.toml").write_text("[own]")
+    Path("course.toml").write_text('title = "Mine"')
+    grade("new", "S1")
+    monkeypatch.chdir("solutions")
+    assert grade("new", "S2").stdout.count("Wrote") == 2
+    assert "already" in grade("new", "s1", "--title", "Other").stderr
+    assert "An id is a letter" in grade("new", "../s3").stderr
+    assert (tmp_path / "course.toml").read_text() == 'title = "Mine"'
+    assert re.findall(r"\[\w+\]", (tmp_path / "data/datasets.toml").read_text()) == ["[own]", "[example]"]
+
+
+def test_new_leaves_an_assignment_from_the_built_in_course_alone(tmp_path, grade):
+    (tmp_path / "course.toml").write_text('exercises = ["W1"]')
+    assert "built-in course" in grade("new", "S1", "--course", tmp_path).stderr
