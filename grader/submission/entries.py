@@ -66,7 +66,7 @@ def disk_entry(path: Path) -> Entry:
     kinds: dict[int, Kind] = {stat.S_IFLNK: "link", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
     kind = kinds.get(stat.S_IFMT(status.st_mode), "special")
     children = partial(_disk_children, path) if kind == "folder" else list
-    return Entry(path.name, kind, status.st_size, status.st_mtime, partial(path.open, "rb"), children, path)
+    return Entry(path.name, kind, status.st_size, status.st_mtime, lambda: path.open("rb"), children, path)
 
 
 def _disk_children(folder: Path) -> list[Entry]:

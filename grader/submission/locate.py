@@ -13,6 +13,8 @@ from grader.submission.sections import Catalogue, view
 from grader.submission.selector import Script
 from grader.submission.statements import Statement
 
+MAX_IMPORTS = 500  # that are looked for among the files, for one exercise
+
 _Frozen = tuple[tuple[str, tuple[str, ...]], ...]
 
 
@@ -109,9 +111,12 @@ class _Shelf:
     def _siblings(self, main: Script) -> list[SourceFile]:
         found: dict[tuple[str, str], SourceFile] = {}
         waiting = [main]
+        allowance = iter(range(MAX_IMPORTS))
         while waiting:
             importer = waiting.pop()
-            for module in dict.fromkeys(_imported_modules(importer)):
+            # A handout that is handed in whole has a copy of this package, which is no work of the student's.
+            modules = (name for name in _imported_modules(importer) if name.partition(".")[0] != "grader")
+            for module, _ in zip(dict.fromkeys(modules), allowance, strict=False):
                 script = self._module(module, importer.file)
                 if script is None or script.file == main.file:
                     continue

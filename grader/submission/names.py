@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from grader.submission.files import SourceFile
@@ -12,11 +13,13 @@ _COPY_MARK = re.compile(r"(?: ?\((\d+)\)|[- ](\d{1,2})|[-_ ]+copy ?(\d*)|-[0-9a-
 _LEADING_ID = re.compile(r"[a-z]+\d+(?![^\W_])")
 
 
+@lru_cache(maxsize=8192)
 def stem(path: str) -> str:
     """The name in lower case, without its folder, its suffixes or Colab's "Copy of"."""
     return _COPY_OF.sub("", _SUFFIXES.sub("", PurePosixPath(path).name.casefold().strip()))
 
 
+@lru_cache(maxsize=8192)
 def original_name(path: str) -> tuple[str, int]:
     """For `helpers (2).py` or `helpers-2.py`: "helpers" and 2."""
     name, number = stem(path), 0

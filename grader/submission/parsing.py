@@ -11,7 +11,9 @@ from itertools import pairwise
 from grader.submission.files import SourceFile
 from grader.submission.magics import python_for_line
 
-MAX_SYNTAX_ERRORS = 100  # in a script or a cell; what follows them counts as one broken statement
+# An open bracket swallows all that follows, which is then read again. Past this many times over,
+# the rest of the script or cell counts as one broken statement, so that the time stays linear.
+MAX_REREADINGS = 10
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
@@ -73,14 +75,15 @@ def _first_line(node: ast.stmt) -> int:
 
 
 def _recover(lines: list[str], start: int) -> Iterator[Piece]:
-    position = errors = 0
+    position = 0
+    patience = MAX_REREADINGS * (len(lines) + sum(map(len, lines)))
     while position < len(lines):
         chunk = _chunk(lines, position)
         parsed = _parse(chunk, start + position)
         size = len(chunk)
         if isinstance(parsed, Broken):
-            errors += 1
-            size = _broken_size(chunk) if errors < MAX_SYNTAX_ERRORS else len(lines) - position
+            patience -= len(chunk) + sum(map(len, chunk))
+            size = _broken_size(chunk) if patience > 0 else len(lines) - position
             own = lines[position : position + size]
             # An open bracket or quote is best explained without the lines that it swallowed.
             alone = _parse(chunk[:size], start + position)
@@ -101,6 +104,8 @@ def _chunk(lines: list[str], position: int) -> list[str]:
             chunk.append("")
             in_magic = line.endswith("\\")
             continue
+        if depth and not quote and line.startswith(("def ", "class ")):
+            break  # no bracket can hold these
         if not (depth or quote or continued):
             if _STARTS_STATEMENT.match(line):
                 if chunk and not decorated:
@@ -137,7 +142,7 @@ def _broken_size(chunk: list[str]) -> int:
     """Where to start afresh, in case an open bracket or quote ran on into later statements."""
     head = next((n for n, line in enumerate(chunk) if line.startswith(("def ", "class "))), 0)
     after = head + 1 if chunk[0].startswith("@") else 1
-    return next((n for n in range(after, len(chunk)) if _SURELY_STARTS.match(chunk[n])), len(chunk))
+    return next((n for n in range(after, len(chunk)) if _SURELY_STARTS.match(chunk[n][:200])), len(chunk))
 
 
 def _lost_its_indent(piece: Piece, previous: Piece) -> tuple[str, int] | None:

@@ -3,6 +3,7 @@
 import ast
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.submission.files import SourceFile
@@ -71,10 +72,11 @@ def owners_by_neighbours(script: Script, claims: Catalogue) -> list[str | None]:
     """Without headings, each definition of a shared name goes with the unshared answer before it."""
     owners: list[str | None] = []
     current = None
+    definitions = Counter(name for statement in script.statements for name in statement.binds)
     for statement in script.statements:
         asking = [exercise for exercise, names in claims.items() if answers_in(statement, names)]
         current = asking[0] if len(asking) == 1 else current
-        repeated = len(asking) > 1 and sum(bool(s.binds & statement.binds) for s in script.statements) > 1
+        repeated = len(asking) > 1 and any(definitions[name] > 1 for name in statement.binds)
         owners.append(current if len(asking) == 1 or repeated else None)
     return owners
 

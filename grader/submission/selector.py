@@ -84,9 +84,8 @@ class Script:
 
     def may_bind(self, index: int, name: str) -> bool:
         """Whether a star import or a write to globals() could be where `name` comes from."""
-        match self.statements[index].node:
-            case ast.ImportFrom(names=[ast.alias(name="*")]):
-                return True
+        if self.statements[index].imports_all:
+            return True
         patterns = self.effects[index].patterns
         if ANY_NAME in patterns:
             return name in self._quoted or not (name in self._writers or hasattr(builtins, name))
@@ -123,7 +122,9 @@ class Script:
 
     @cached_property
     def _open_ended(self) -> list[int]:
-        return [i for i, effects in enumerate(self.effects) if effects.patterns or self.may_bind(i, "*")]
+        return [
+            i for i, effects in enumerate(self.effects) if effects.patterns or self.statements[i].imports_all
+        ]
 
     @cached_property
     def _quoted(self) -> set[str]:

@@ -62,7 +62,8 @@ class Statement:
     @cached_property
     def binds(self) -> set[str]:
         if isinstance(self.node, Broken):
-            return {"".join(groups) for groups in _BOUND_IN_BROKEN.findall(self.node.text)}
+            starts = "\n".join(line[:200] for line in self.node.text.split("\n"))
+            return {"".join(groups) for groups in _BOUND_IN_BROKEN.findall(starts)}
         return bound_names(self.node)
 
     @cached_property
@@ -126,7 +127,12 @@ class Statement:
             fresh |= bound_names(binder) - seen if binder else set()
         return fresh
 
-    @property
+    @cached_property
+    def imports_all(self) -> bool:
+        nodes = () if isinstance(self.node, Broken) else own_scope(self.node)
+        return any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
+
+    @cached_property
     def calls(self) -> bool:
         """Whether running it may call one of the file's functions."""
         if isinstance(self.node, DEFINITIONS):

@@ -14,6 +14,7 @@ MAX_FILE_BYTES = 100 * MB  # a notebook with its outputs, or a zip
 MAX_TOTAL_BYTES = 300 * MB  # of the scripts, notebooks and zips, unpacked
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
+MAX_NAME_LENGTH = 1000
 
 _FORMAT = re.compile(r"\.(py|ipynb|zip)(?:\.txt|\.json)?$", re.IGNORECASE)  # editors and browsers add these
 _OTHER_ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|xz|bz2)$", re.IGNORECASE)
@@ -99,6 +100,8 @@ class _Survey:
 def _reason_to_skip(entry: Entry) -> str:
     if entry.kind == "link":
         return "it is a link, and links are not followed"
+    if len(entry.name) > MAX_NAME_LENGTH:
+        return f"its name is longer than {MAX_NAME_LENGTH} characters"
     if entry.is_junk:
         return "it is a hidden file"
     if _OTHER_ARCHIVE.search(entry.name):

@@ -16,6 +16,8 @@ _EXPLAINED: list[tuple[type[BaseException], str, str]] = [
     (MemoryError, "Your code ran out of memory.", "Look for shapes that broadcast into a huge array."),
     (NotImplementedError, "This is not written yet.", ""),
 ]
+# A library may raise these for reasons of its own, so the student's line must show the cause.
+_OWN_DOING: dict[type[BaseException], str] = {NotImplementedError: "NotImplementedError", EOFError: "input"}
 
 
 def describe(error: BaseException, workspace: Workspace) -> tuple[str, Location | None, str]:
@@ -26,9 +28,7 @@ def describe(error: BaseException, workspace: Workspace) -> tuple[str, Location 
     if getattr(error, "plain", False) is True or isinstance(error, NotDefined):
         return _shortened(text), location, ""
     for kind, message, hint in _EXPLAINED:
-        # A library may raise these two for reasons of its own.
-        word = {NotImplementedError: "NotImplementedError", EOFError: "input"}.get(kind, "")
-        if isinstance(error, kind) and word in source:
+        if isinstance(error, kind) and _OWN_DOING.get(kind, "") in source:
             return message, location, hint
     message = f"{type(error).__name__}: {text}" if text else type(error).__name__
     return _shortened(message), location, modern_spelling(message, source) or _hint(error)

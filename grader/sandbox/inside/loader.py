@@ -4,6 +4,7 @@ import ast
 import builtins
 import importlib.util
 import itertools
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
@@ -102,9 +103,9 @@ class Workspace:
         view = ModuleType(name)
         vars(view).update(__getattr__=attribute, __file__=file.path if file else None)
         if file:
-            # For a star import inside a `try`, which cannot be taken name by name.
+            # For a star import inside a block, which cannot be taken name by name.
             names = {name for statement in self._script(file).statements for name in statement.binds}
-            vars(view)["__all__"] = sorted(name for name in names if not name.startswith("_"))
+            vars(view)["__all__"] = sorted(names.intersection(re.findall(r"\b[^\W_]\w*", importer.text)))
         return view
 
 

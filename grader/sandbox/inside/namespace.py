@@ -54,9 +54,11 @@ class Namespace:
     def can_run(self, needed: Sequence[int]) -> bool:
         """False if one of these would find an object already changed by a later statement."""
         changed = [(index, names) for index in self._bound if (names := self._script.changes(index))]
-        for index in set(needed) - set(self._bound) if changed else ():
-            statement = self._script.statements[index]
-            if any(at > index and (statement.calls or names & statement.reads[0]) for at, names in changed):
+        statements = self._script.statements
+        within_reach = {name for index in needed for names in statements[index].reads for name in names}
+        for index in set(needed) - set(self._bound):
+            read = within_reach if statements[index].calls else statements[index].reads[0]
+            if any(at > index and names & read for at, names in changed):
                 return False
         return True
 
@@ -75,6 +77,7 @@ class Namespace:
             raise self._failure(name) or NotDefined(name, self._script.file.path)
         finally:
             if interrupted:
+                self._globals.clear()
                 self._globals.update(interrupted[0])
                 self._failed = interrupted[1]
 

@@ -1,0 +1,118 @@
+"""Scripts and notebooks as people save them."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.errors import UserError
+from grader.sandbox.inside.failures import describe
+from grader.sandbox.inside.loader import Workspace
+from grader.submission.locate import locate
+from grader.submission.notebooks import notebook_source
+from grader.submission.reading import read_paths
+
+SCRIPT = "# Rana temporária\ndef f():\n    return 7\n"
+
+
+def notebook(*cells):
+    """A cell that starts with `md ` is Markdown."""
+    output = {"output_type": "display_data", "data": {"image/png": "A" * 2_000_000}}
+    made = [
+        {"cell_type": "markdown", "source": cell[3:]}
+        if cell.startswith("md ")
+        else {"cell_type": "code", "source": cell.splitlines(keepends=True), "outputs": [output]}
+        for cell in cells
+    ]
+    return json.dumps({"cells": made, "nbformat": 4})
+
+
+def read(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_paths([folder])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("w1.py", SCRIPT.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("w1.py", SCRIPT.replace("\n", "\r").encode("cp1252")),
+        ("W1.PY.txt", SCRIPT.encode("utf-16")),
+        ("w1.py", notebook(SCRIPT)),
+        (
+            "w1.py",
+            "!pip install x\n# Commented out IPython magic.\n# %%time\n# def f():\n# \n#     return 7\n",
+        ),
+        ("w1.ipynb", notebook("%%time\n" + SCRIPT)),
+        ("w1.ipynb", notebook("%%capture out\n!pip install \\\n  x\n" + SCRIPT)),
+        ("w1.ipynb", notebook("%%writefile w1.py\n" + SCRIPT)),
+        ("w1.ipynb", notebook(SCRIPT, "%%bash\nf=1", "md f = 2", "%%timeit\nf = 3")),
+        ("w1.ipynb", notebook('x = """', "  def f():\n      return 7", '"""')),
+        ("w1.ipynb", json.dumps({"worksheets": [{"cells": [{"cell_type": "code", "input": [SCRIPT]}]}]})),
+    ],
+    ids=lambda value: str(value)[:6],
+)
+def test_every_form_gives_the_same_function(tmp_path, name, content):
+    [file] = read(tmp_path, name, content).files
+    assert Workspace(file, []).load("f")() == 7
+
+
+@pytest.mark.parametrize("last", ["    return 1 / 0", "    return (1"])
+def test_a_fault_is_placed_by_cell_and_line(tmp_path, last):
+    cells = ["md # Title\nwords", "", f"\n%%time\n!ls \\\n -l\ndef f():\n{last}", "g = 1"]
+    space = Workspace(read(tmp_path, "w1.ipynb", notebook(*cells)).files[0], [])
+    with pytest.raises((SyntaxError, ZeroDivisionError)) as caught:
+        space.load("f")()
+    assert str(describe(caught.value, space)[1]) == "w1.ipynb, cell 3, line 6"
+
+
+def test_markdown_headings_make_sections(tmp_path):
+    cells = ["md ## E2", "f = 2", "md **E3.** Now with a Normal", "f = 3"]
+    files = read(tmp_path, "homework.ipynb", notebook(*cells)).files
+    located = [locate(files, exercise, {"E2": ["f"], "E3": ["f"]}) for exercise in ("E2", "E3")]
+    assert [Workspace(one.file, []).load("f") for one in located] == [2, 3]
+    assert Workspace(located[1].file, []).location("f").cell == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("w1.ipynb", notebook(SCRIPT)[:500], "damaged"),
+        ("w1.ipynb", "[" * 100_000, "damaged"),
+        ("w1.ipynb", "{}", "no cells"),
+        ("w1.py", b"\x89PNG\0\0", "not text"),
+        ("w1.py", "x = 1\n" * 200_000, "more than 1 MB"),
+        ("w1.zip", "words", "not a zip"),
+        ("w1.rar", "", "only zip"),
+        ("w1.pdf", "", "not a Python script"),
+        ("._w1.py", "", "hidden"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_what_is_not_read_is_listed_with_the_reason(tmp_path, name, content, reason):
+    work = read(tmp_path, name, content)
+    [(path, said)] = work.skipped
+    assert (work.files, path) == ([], name) and reason in said
+
+
+def test_a_path_that_does_not_exist(tmp_path):
+    with pytest.raises(UserError, match="no file or folder"):
+        read_paths([tmp_path / "w1.py"])
+
+
+KEYS = st.sampled_from(["cells", "worksheets", "source", "input", "cell_type"])
+JSON = st.recursive(
+    st.none() | st.integers() | st.text(max_size=8) | st.sampled_from(["code", "markdown", "\ud800"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(JSON, max_size=4))
+def test_any_cells_keep_their_numbers(cells):
+    file = notebook_source(
+        "w1.ipynb", json.dumps({"cells": [*cells, {"cell_type": "code", "source": "f = 7"}]})
+    )
+    space = Workspace(file.model_validate_json(file.model_dump_json()), [])
+    assert (space.load("f"), space.location("f").cell) == (7, len(cells) + 1)
