@@ -16,7 +16,7 @@ from grader.authoring.solutions import Solution, redraw
 from grader.authoring.sources import given_models, lender, read_exercises, rubric_path
 from grader.authoring.stubs import stub_text
 from grader.course.checks import Analysis, Conclusion, LogLikelihood, Structure
-from grader.course.course import Course, read_record, sheet_fingerprint
+from grader.course.course import Course, read_record, sheet_fingerprint, source_checksum
 from grader.course.datasets import Dataset
 from grader.course.fits import Fit
 from grader.course.key import Entry, Exam, Exercise, GivenFit, Index, Sheet
@@ -42,21 +42,15 @@ def build(
         if unknown := [name for name in only if name.upper() not in builder.exercises]:
             raise UserError(f"There is no solution of {unknown[0]} in {course.solutions}.")
         chosen = [e for e in builder.exercises.values() if not only or e.id in map(str.upper, only)]
-        stale = [exercise for exercise in chosen if force or builder.is_stale(exercise)]
-        stale.sort(key=lambda exercise: -exercise.rubric.sampling_seconds)
+        current = {exercise.id for exercise in builder.exercises.values() if not builder.is_stale(exercise)}
+        stale = [exercise for exercise in chosen if force or exercise.id not in current]
         try:
-            with ThreadPoolExecutor(jobs) as pool:
-                futures = [pool.submit(builder.build, exercise) for exercise in stale]
+            builder.build_all(stale, jobs)
+            # A shared fit that one exercise had to make again outdates the sheets of the others.
+            others = [e for e in builder.exercises.values() if e in stale or e.id in current]
+            builder.build_all(list(filter(builder.is_stale, others)), jobs)
         finally:
             builder.write_index()
-        errors = [error for future in futures if (error := future.exception())]
-        if errors:
-            plain = all(isinstance(error, UserError) for error in errors)
-            raise (
-                UserError("\n".join(map(str, errors)))
-                if plain
-                else next(e for e in errors if not isinstance(e, UserError))
-            )
         if not only:
             builder.remove_unused()
     return [exercise.id for exercise in stale]
@@ -76,20 +70,38 @@ class _Builder:
 
     def is_stale(self, exercise: Exercise) -> bool:
         with suppress(UserError):
-            built = [self.course.exercise(exercise.id, private).sources for private in (False, True)]
+            keys = (self.course.public_key, self.course.private_key)
+            built = [read_record(key / f"{exercise.id}.json", Exercise).sources for key in keys]
             for datasets in self._editions(exercise):
                 sheet = read_record(self.course.sheet_path(exercise.id, datasets), Sheet)
                 if sheet.built_from != sheet_fingerprint(exercise, datasets):
                     return True
-                if not all(self.course.fit_path(name).exists() for name in sheet.fit_ids):
+                if sheet.fit_checksums != self._fit_checksums(sheet):
                     return True
             return built != [exercise.sources] * 2 or not self._stub_path(exercise).exists()
         return True
 
+    def _fit_checksums(self, sheet: Sheet) -> dict[str, str]:
+        return {name: source_checksum(self.course.fit_path(name)) for name in sorted(sheet.fit_ids)}
+
     def _stub_path(self, exercise: Exercise) -> Path:
         return self.course.content / "exercises" / f"{exercise.stem}.py"
 
-    def build(self, exercise: Exercise) -> None:
+    def build_all(self, exercises: list[Exercise], jobs: int) -> None:
+        """One exercise's slip does not stop the others, and all slips are told at once."""
+        slowest_first = sorted(exercises, key=lambda exercise: -exercise.rubric.sampling_seconds)
+        with ThreadPoolExecutor(jobs) as pool:
+            futures = [pool.submit(self._build, exercise) for exercise in slowest_first]
+        found = []
+        for future in futures:
+            try:
+                future.result()
+            except UserError as error:
+                found.append(str(error))
+        if found:
+            raise UserError("\n".join(dict.fromkeys(found)))
+
+    def _build(self, exercise: Exercise) -> None:
         path, editions = self.course.solutions / f"{exercise.stem}.py", self._editions(exercise)
         if found := list(slips(exercise, self.exercises, editions[0][0] if exercise.rubric.data else None)):
             raise UserError("\n".join(f"{rubric_path(path)}: {slip}" for slip in found))
@@ -144,6 +156,7 @@ class _Builder:
             models=models,
             given=given,
         )
+        sheet.fit_checksums = self._fit_checksums(sheet)
         fits = {name: read_record(self.course.fit_path(name), Fit) for name in sheet.fit_ids}
         exam = Exam(exercise=exercise, sheet=sheet, fits=fits, datasets=solution.datasets, catalogue={})
         for check in exercise.rubric.checks:

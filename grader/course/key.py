@@ -120,6 +120,7 @@ class Sheet(Record):
     redrawn: Columns
     models: dict[str, ModelKey]
     given: dict[str, GivenFit]  # by the name that the rubric's analyses use
+    fit_checksums: dict[str, str] = {}  # exercises share fits, so building one can replace another's
     cases: dict[str, list[Case]] = {}  # by `Analysis.label`
 
     @property

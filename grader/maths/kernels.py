@@ -10,6 +10,7 @@ from grader.maths.tape import LIBRARY_FUNCTIONS, Op
 (
     INPUT, CONSTANT, COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, ABS, SQRT, EXP, EXPM1, LOG, LOG1P,
     SIGMOID, SOFTPLUS, LOG_GAMMA, ERF, ERFC, LESS, LESS_EQUAL, EQUAL, MAXIMUM, MINIMUM, SELECT, MULTIPLY_ADD,
+    SINH,
 ) = map(int, Op)  # fmt: skip
 FIRST_LIBRARY_CODE = len(Op)
 
@@ -86,6 +87,8 @@ def _value(code: int, x: float, y: float, z: float) -> float:
         return y if y < x else x
     if code == MULTIPLY_ADD:
         return x * y + z
+    if code == SINH:
+        return math.sinh(x)
     return _rare(code, x, y, z)
 
 
@@ -131,6 +134,8 @@ def _partials(code: int, x: float, y: float, z: float, result: float) -> tuple[f
         return (1.0, 0.0, 0.0) if result == x else (0.0, 1.0, 0.0)
     if code == MULTIPLY_ADD:
         return y, x, 1.0
+    if code == SINH:
+        return math.cosh(x), 0.0, 0.0
     # The rare functions are differenced, with steps that keep an argument's sign.
     h, i, j = 1e-6 * abs(x) + 1e-12, 1e-6 * abs(y) + 1e-12, 1e-6 * abs(z) + 1e-12
     return (

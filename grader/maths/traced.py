@@ -37,7 +37,7 @@ class Prior(Record):
     name: str
     law: Law
     transformed: bool
-    copies: Array  # steps that copy an input; a rewrite can put something else in their place
+    copies: Array  # copies of copies of inputs, which leaves room for two rewrites
     centres: Array  # a typical value, given the variables before it
     scales: Array = NO_STEPS  # for a location and scale family, which can be made non-centred
     terms: Array  # of the log density, with the Jacobian; one per element wherever they separate
@@ -69,9 +69,10 @@ class TracedModel(Record):
             if steps.dtype != np.int32 or steps.ndim != 1 or ((steps < 0) | (steps >= tape.codes.size)).any():
                 raise ValueError("a variable is not on the tape")
         copies = joined([prior.copies for prior in self.priors])
-        if (tape.codes[copies] != Op.COPY).any():
-            raise ValueError("a free variable is not an input")
-        sources = tape.operands[copies, 0]
+        for _ in range(2):
+            if (tape.codes[copies] != Op.COPY).any():
+                raise ValueError("a free variable is not an input")
+            copies = sources = tape.operands[copies, 0]
         in_order = np.array_equal(tape.operands[sources, 0], np.arange(tape.inputs))
         if not in_order or (tape.codes[sources] != Op.INPUT).any():
             raise ValueError("the inputs are not the free variables")

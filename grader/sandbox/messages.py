@@ -18,6 +18,7 @@ class Frame(Record):
     kind: Literal["frame"] = "frame"
     name: str | None
     replaced: Columns = {}
+    shuffle: int | None = None  # a seed, to put the rows in another order
 
 
 class Draws(Record):

@@ -16,9 +16,12 @@ def is_random(check: checks.Analysis) -> bool:
 
 def call(check: checks.Analysis, case: Case, exam: Exam, repeats: int = REPEATS) -> messages.CallFunction:
     random = np.random.RandomState(case.seed)  # its stream is frozen, unlike a Generator's
+    arguments = [_argument(argument, case, exam, random) for argument in check.arguments]
+    if case.altered and len(arguments) == 1 and isinstance(arguments[0], messages.Frame):
+        arguments[0].shuffle = case.seed  # the answer may not depend on the outcomes at all
     return messages.CallFunction(
         name=check.function,
-        arguments=[_argument(argument, case, exam, random) for argument in check.arguments],
+        arguments=arguments,
         times=repeats if is_random(check) else 1,
         own_work=check.own_work,
     )

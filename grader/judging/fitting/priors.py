@@ -7,22 +7,30 @@ from grader.judging.fitting.jobs import Settings
 from grader.judging.fitting.target import Target
 from grader.maths.traced import joined
 
-_SETTINGS = Settings(chains=1, tune=80, draws=200, target_accept=0.7, seed=1, seconds=20)
+_GLANCE = Settings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
+_THOROUGH = Settings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
 
 
-def sample_prior(target: Target) -> Fit | None:
+def pinned_parameters(target: Target, reference: Fit) -> list[str]:
+    """A glance clears most models. A short chain may stick, so it never convicts one."""
+    if not _pinned(sample_prior(target, _GLANCE), reference):
+        return []
+    return _pinned(sample_prior(target), reference)
+
+
+def sample_prior(target: Target, settings: Settings = _THOROUGH) -> Fit | None:
     """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
     joint = target.joint
     fixed = [factor.terms for factor in joint.model.factors if not joint.responds(factor)]
     terms = joined([prior.terms for prior in joint.model.priors] + fixed)
-    return Target(joint, target.tape, terms, target.parameters).sample(_SETTINGS, uncentred=True).fit
+    return Target(joint, target.tape, terms, target.parameters).sample(settings, uncentred=True).fit
 
 
-def pinned_parameters(prior: Fit, reference: Fit) -> list[str]:
+def _pinned(prior: Fit | None, reference: Fit) -> list[str]:
     """Those whose prior is centred on the reference's posterior, about as narrow as it, and far
     narrower than the reference's own prior."""
     pinned = []
-    for name, own in prior.parameters.items():
+    for name, own in prior.parameters.items() if prior else ():
         answer = reference.parameters[name]
         narrow = own.spread < np.minimum(2 * answer.spread, 0.4 * reference.prior_spreads[name])
         centred = np.abs(own.statistics["median"] - answer.statistics["median"]) < 1.5 * answer.spread

@@ -13,7 +13,7 @@ from grader.maths.function import Function
 from grader.maths.joint import Joint, jitter, typical_points
 from grader.maths.quadrature import even_quantiles
 from grader.maths.tape import Op, Tape
-from grader.maths.traced import joined
+from grader.maths.traced import Prior, joined
 
 _QUANTILES = 20_000
 
@@ -41,8 +41,11 @@ class Target:
         return points[finite][:8]
 
     def sample(self, settings: Settings, uncentred: bool = False) -> Outcome:
-        job = self._job(settings)
-        return pool.run(self._uncentred(job) if uncentred else job)
+        job, priors = self._job(settings), self.joint.model.priors
+        if uncentred:
+            job = _uncentred(job, [prior for prior in priors if prior.scales.size])
+        heavy = [p.copies for p in priors if p.law.family in ("Cauchy", "StudentT") and not p.transformed]
+        return pool.run(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
 
     def integrate(self, settings: Settings) -> Fit:
         """For a model with one parameter: quadrature finds every mode, which a chain may not."""
@@ -56,20 +59,37 @@ class Target:
             graded=self.graded, rows=self.rows, settings=settings,
         )  # fmt: skip
 
-    def _uncentred(self, job: Job) -> Job:
-        """The same model, with each centred variable sampled as its standard score."""
-        priors = [prior for prior in self.joint.model.priors if prior.scales.size]
-        copies, centres, scales = (
-            joined([getattr(p, part) for p in priors]) for part in ("copies", "centres", "scales")
-        )
-        sources = job.tape.operands[copies, 0]
-        inputs = job.tape.operands[sources, 0]
-        starts = job.starts.copy()
-        starts[:, inputs] -= Function(job.tape, centres)(job.starts)
-        starts[:, inputs] /= Function(job.tape, scales)(job.starts)
-        tape, jacobian = job.tape.rewrite(copies, Op.MULTIPLY_ADD, sources, scales, centres).append(
-            Op.LOG, scales
-        )
-        return job.model_copy(
-            update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
-        )
+
+def _uncentred(job: Job, priors: list[Prior]) -> Job:
+    """The same model, with each of these variables sampled as its standard score."""
+    copies, centres, scales = (
+        joined([getattr(p, part) for p in priors]) for part in ("copies", "centres", "scales")
+    )
+    inner, inputs = _beneath(job.tape, copies)
+    starts = job.starts.copy()
+    starts[:, inputs] -= Function(job.tape, centres)(job.starts)
+    starts[:, inputs] /= Function(job.tape, scales)(job.starts)
+    tape, jacobian = job.tape.rewrite(copies, Op.MULTIPLY_ADD, inner, scales, centres).append(Op.LOG, scales)
+    return job.model_copy(
+        update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
+    )
+
+
+def _with_light_tails(job: Job, inner: np.ndarray, inputs: np.ndarray) -> Job:
+    """The same model, with these inputs sampled as their arcsinh. A chain gets lost in a Cauchy's tails."""
+    starts = job.starts.copy()
+    starts[:, inputs] = np.arcsinh(starts[:, inputs])
+    sources = job.tape.operands[inner, 0]
+    # log(2 cosh x) = softplus(2x) - x
+    tape, doubled = job.tape.rewrite(inner, Op.SINH, sources).append(Op.ADD, sources, sources)
+    tape, softplus = tape.append(Op.SOFTPLUS, doubled)
+    tape, jacobian = tape.append(Op.SUBTRACT, softplus, sources)
+    return job.model_copy(
+        update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
+    )
+
+
+def _beneath(tape: Tape, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The inner copies, and the positions of the inputs that they copy."""
+    inner = tape.operands[copies, 0]
+    return inner, tape.operands[tape.operands[inner, 0], 0]

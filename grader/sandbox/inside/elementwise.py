@@ -21,6 +21,7 @@ DIRECT = {
     "Sigmoid": Op.SIGMOID, "Softplus": Op.SOFTPLUS, "GammaLn": Op.LOG_GAMMA, "Erf": Op.ERF, "Erfc": Op.ERFC,
     "LT": Op.LESS, "LE": Op.LESS_EQUAL, "EQ": Op.EQUAL, "Maximum": Op.MAXIMUM, "Minimum": Op.MINIMUM,
     "ScalarMaximum": Op.MAXIMUM, "ScalarMinimum": Op.MINIMUM, "AND": Op.MINIMUM, "OR": Op.MAXIMUM,
+    "Sinh": Op.SINH,
 }  # fmt: skip
 
 
@@ -46,6 +47,12 @@ COMPOSED: dict[str, Callable[..., Value]] = {
     "Sqr": lambda tape, x: tape.apply(Op.MULTIPLY, x, x),
     "Reciprocal": lambda tape, x: tape.apply(Op.DIVIDE, 1, x),
     "Sign": lambda tape, x: tape.apply(Op.SUBTRACT, tape.apply(Op.LESS, 0, x), tape.apply(Op.LESS, x, 0)),
+    "Cosh": lambda tape, x: tape.apply(
+        Op.ADD, tape.apply(Op.SINH, x), tape.apply(Op.EXP, tape.apply(Op.NEGATE, x))
+    ),
+    "Tanh": lambda tape, x: tape.apply(
+        Op.MULTIPLY_ADD, tape.apply(Op.SIGMOID, tape.apply(Op.ADD, x, x)), 2, -1
+    ),
     "GT": lambda tape, x, y: tape.apply(Op.LESS, y, x),
     "GE": lambda tape, x, y: tape.apply(Op.LESS_EQUAL, y, x),
     "NEQ": lambda tape, x, y: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, y), 0),

@@ -80,7 +80,9 @@ class _ModelTracer:
             if isinstance(scale, Steps):
                 scales = np.broadcast_to(scale.index, centre.shape).ravel()
         centres = self._flat(centre)  # before the copies, which a rewrite computes from it
-        self.known[free] = copies = self.tape.apply(Op.COPY, self.tape.inputs(centre.shape))
+        self.known[free] = copies = self.tape.apply(
+            Op.COPY, self.tape.apply(Op.COPY, self.tape.inputs(centre.shape))
+        )
         self.known[rv] = (
             copies if transform is None else self._value(transform.backward(free, *rv.owner.inputs))
         )

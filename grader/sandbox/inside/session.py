@@ -80,7 +80,11 @@ class Session:
             data[name] = values
         for name, formula in self._derived[frame.name].items() if frame.replaced else ():
             data[name] = data.eval(formula).astype(data[name].dtype)
-        return data
+        return (
+            data
+            if frame.shuffle is None
+            else data.sample(frac=1, random_state=frame.shuffle, ignore_index=True)
+        )
 
     def _build(self, builder: Callable[..., Any], task: BuildModel) -> Reply:
         model = _function(builder, task.name)(self._frame(task.frame))

@@ -1,0 +1,65 @@
+"""What to sample of a student's model, so that its fit lines up with the reference's."""
+
+import numpy as np
+
+from grader.course.checks import Unit
+from grader.course.datasets import Dataset
+from grader.course.key import Exam
+from grader.course.rubric import Model
+from grader.judging.columns import outcomes_and_trials
+from grader.judging.fitting.jobs import Rows
+from grader.judging.fitting.needs import graded_statistics, waic_units
+from grader.judging.fitting.rows import log_choose, plan_rows
+from grader.judging.fitting.target import Target
+from grader.judging.models.readings import Reading
+from grader.judging.models.verdicts import Finding
+from grader.maths.function import Function
+from grader.maths.traced import joined
+
+
+def student_target(finding: Finding, spec: Model, exam: Exam) -> Target:
+    candidate, rubric, reading = finding.matcher.candidate, exam.exercise.rubric, _reading(finding, spec)
+    joint = candidate.joint
+    blocks = [block for block in finding.reference.blocks if block.name in reading]
+    tape, parameters = candidate.named_steps(blocks, reading)
+    # WAIC has no R-hat of its own, so the scalars are watched in its place.
+    graded = graded_statistics(rubric, spec.name) or {
+        block.name: ["mean"] for block in blocks if block.size == 1
+    }
+    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
+    for unit in sorted(waic_units(rubric, spec.name)):
+        assert exam.data
+        target.tape, rows = plan_rows(joint, target.tape, exam.data, unit)
+        if rows:
+            rows.constants += _missing_constant(finding, target, rows, exam.data, unit) / rows.constants.size
+            target.rows[unit] = rows
+    return target
+
+
+def _reading(finding: Finding, spec: Model) -> Reading:
+    guesser = finding.matcher.guesser
+    if finding.attempt and (finding.verdict == "same" or not spec.open):
+        return finding.attempt.reading
+    guessed = {name: options[0][1] for name in spec.required or () if (options := guesser.options[name])}
+    return guessed | guesser.pinned
+
+
+def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Dataset, unit: Unit) -> float:
+    """A likelihood written by hand may leave out its constant, which WAIC includes."""
+    if all(factor.law and factor.law.family != "CustomDist" for factor in target.joint.data_factors):
+        return 0
+    outcomes, trials = outcomes_and_trials(data)
+    coefficients = log_choose(trials, outcomes).sum() if data.spec.trials else 0.0
+    comparison = finding.attempt.comparison if finding.attempt else None
+    if comparison and not comparison.likelihood_differs and np.isfinite(comparison.near.likelihood[0]):
+        expected = finding.reference.surveys[0].likelihood[0] - coefficients * (unit == "trial")
+        return float(expected - comparison.near.likelihood[0] - rows.constants.sum())
+    if unit == "trial" or not coefficients or rows.constants.any():
+        return 0
+    # Without the Binomial coefficients, no choice of the chances can lift the terms above this.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = outcomes / trials
+        ceiling = np.nansum(outcomes * np.log(share)) + np.nansum((trials - outcomes) * np.log1p(-share))
+    points = np.concatenate([target.joint.points * width for width in (1, 4, 8)])
+    best = np.nanmax(Function(target.tape, rows.steps)(points), axis=0).sum()
+    return coefficients if best <= ceiling + 1e-6 else 0.0
