@@ -44,7 +44,9 @@ class Fix:
         """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
         if self.of_check:
             return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
-        on_its_fit = check.fit is not None and self.location is not None and check.location == self.location
+        if self.location and check.location and check.location != self.location:
+            return False
+        on_its_fit = bool(check.fit and check.location and self.location)
         return on_its_fit or (bool(self.message) and self.message in check.message)
 
     def add(self, check: CheckResult) -> None:
@@ -69,8 +71,10 @@ def deferred_marks(result: StudentResult) -> float:
 
 def said_of(check: CheckResult, exercise: ExerciseResult) -> str:
     """The model or exercise whose own message the check repeats, if there is one."""
-    speakers = {model.message: model.name for model in exercise.models} | {exercise.message: exercise.id}
-    return speakers.get(check.message, "") if check.message else ""
+    if check.message and check.message == exercise.message:
+        return exercise.id
+    said = (check.message, check.location)
+    return next((model.name for model in exercise.models if (model.message, model.location) == said), "")
 
 
 def standing(result: StudentResult) -> str:
@@ -82,7 +86,8 @@ def standing(result: StudentResult) -> str:
     if checks and passed == len(checks):
         sentences.append("Every check passed.")
     elif decided:
-        sentences.append(f"{passed} of {counted(decided, 'marked check')} passed.")
+        noun = "check" if decided == len(checks) else "marked check"
+        sentences.append(f"{passed} of {counted(decided, noun)} passed.")
     if deferred := deferred_marks(result):
         sentences.append(f"{counted(deferred, 'mark')} answered, marked later.")
     if result.pending:
@@ -97,11 +102,11 @@ def _exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
         return []
     found: list[Fix] = []
     if exercise.status != "graded":
-        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, urgency=Urgency.BROKEN))
+        place = next((check.location for check in exercise.checks if check.message == exercise.message), None)
+        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, "", place, Urgency.BROKEN))
     for model in exercise.models:
-        if model_state(model)[0] == "failed" and all(
-            (fix.message, fix.location or model.location) != (model.message, model.location) for fix in found
-        ):
+        said = [(fix.message, fix.location) for fix in found]
+        if model_state(model)[0] == "failed" and (model.message, model.location) not in said:
             urgency = _OF_VERDICT[model.verdict]
             found.append(Fix(exercise, model.name, model.message, model.hint, model.location, urgency))
     for check in exercise.checks:

@@ -84,7 +84,10 @@ def measurements(check: CheckResult) -> list[tuple[str, str]]:
     """What was compared with what, as pairs of a label and its text."""
     fit = FITS[check.fit] if check.fit else ""
     target = "" if check.target == check.value and not check.tolerance else check.target
-    pairs = [("Yours", check.value), ("Target", target), ("Tolerance", check.tolerance), ("Fit", fit)]
+    # Without these words, a sampled value just past the tolerance would seem to pass by mistake.
+    widened = check.fit == "sampled" and check.tolerance.startswith("±")
+    tolerance = f"{check.tolerance}, plus Monte Carlo error" if widened else check.tolerance
+    pairs = [("Yours", check.value), ("Target", target), ("Tolerance", tolerance), ("Fit", fit)]
     return [(label, text) for label, text in pairs if text]
 
 

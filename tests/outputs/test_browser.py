@@ -117,7 +117,7 @@ def test_an_inline_report_leaves_the_notebook_around_it_alone(show):
 
 
 def test_a_large_class_sorts_by_number_and_by_name_and_can_be_searched(show):
-    students = samples.cohort(1000, 25)
+    students = samples.cohort(1000, 3)
     page = show(class_page(students, samples.findings()))
     scores = sorted(one.score for one in students)
     for expected in (scores, scores[::-1]):

@@ -9,6 +9,8 @@ from outputs.samples import PRIOR, check, exercise, student
 
 from grader.outputs.axes import Axis, drawable
 from grader.outputs.html import inline_report, student_report
+from grader.results.exercise import ModelResult
+from grader.submission.files import Location
 
 
 def words(page):
@@ -38,6 +40,19 @@ def test_a_fit_that_is_off_because_of_a_wrong_model_counts_towards_that_model():
     assert "Too high." not in advice
 
 
+@pytest.mark.parametrize("status", ["graded", "error"])
+def test_one_error_in_two_models_is_charged_to_each_at_its_own_line(status):
+    faults = {
+        line: {"message": "NameError", "location": Location(file="w1.py", line=line)} for line in (1, 2)
+    }
+    models = [ModelResult(name=f"model_{line}", verdict="error", **fault) for line, fault in faults.items()]
+    checks = [check(f"Check {line}", "failed", 2 * line, **fault) for line, fault in faults.items()]
+    message = "NameError" if status == "error" else ""
+    advice = fix_first(student(exercise("W1", checks, status, models=models, message=message)))
+    assert re.findall(r"(\d) marks w1.py, line (\d)", advice) == [("4", "2"), ("2", "1")]
+    assert advice.count("NameError") == 2
+
+
 def test_code_that_does_not_run_comes_first_and_then_what_costs_most():
     losses = [check("Cheap", "failed", 1, message="a"), check("Dear", "failed", 5, message="b")]
     advice = fix_first(student(exercise("W1", losses), samples.unrun("M2", "error", "SyntaxError")))
@@ -65,7 +80,7 @@ def test_an_answer_that_is_marked_later_has_not_passed(render):
     "expected",
     [
         "4.5 / 16",
-        "Yours 1.55 Target 1.62 Tolerance ± 0.09 Fit sampled from your model",
+        "Yours 1.55 Target 1.62 Tolerance ± 0.09, plus Monte Carlo error Fit sampled from your model",
         "M1 used simulated stand-in data",
         "1 day late",
         "to 1 (the grader gave 0). Near enough.",

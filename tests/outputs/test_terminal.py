@@ -27,7 +27,7 @@ def test_failures_come_first_with_their_place_and_the_score_last(capsys):
     print_student(student(samples.wrong_prior()))
     lines = capsys.readouterr().out.splitlines()
     assert lines[:3] == ["W1 multilevel_model (2 marks)", "  w1_frogs.py, line 12", f"  {PRIOR}"]
-    assert lines[-1] == "Score 4 / 6. 3 of 4 marked checks passed."
+    assert lines[-1] == "Score 4 / 6. 3 of 4 checks passed."
 
 
 def test_an_answer_that_is_marked_later_has_not_passed(capsys):
