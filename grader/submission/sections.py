@@ -93,7 +93,7 @@ def view(
         for name in statement.binds.intersection(catalogue[exercise]):
             if owner == exercise:
                 last_own[name] = index
-            elif owner and answers_in(statement, {name}.intersection(catalogue[owner])):
+            elif owner and name in catalogue[owner]:
                 foreign.setdefault(index, set()).add(name)
             else:
                 last_free[name] = index
@@ -102,7 +102,6 @@ def view(
     settled = set(catalogue[exercise]).union(*(statement.binds for statement in statements[: end + 1]))
 
     lines = script.file.text.split("\n")
-    kept = [""] * len(lines)
     for index, statement in enumerate(statements):
         if index <= end:
             shared = set(catalogue[exercise]).intersection(catalogue.get(owners[index] or "", ()))
@@ -112,6 +111,9 @@ def view(
         else:  # a helper further down is welcome, if it changes nothing above
             keep = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
             keep = keep and bool(statement.binds) and not statement.binds & settled
-        if keep:
-            kept[statement.first - 1 : statement.last] = lines[statement.first - 1 : statement.last]
-    return script.file.model_copy(update={"text": "\n".join(kept)})
+        if not keep:
+            lines[statement.first - 1 : statement.last] = [""] * (statement.last - statement.first + 1)
+    # Text outside statements goes too, so that a remark under another exercise changes nothing here.
+    used = {number for s in statements for number in range(s.first, s.last + 1)}
+    text = "\n".join(line if number in used else "" for number, line in enumerate(lines, 1))
+    return script.file.model_copy(update={"text": text})

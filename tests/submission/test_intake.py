@@ -185,6 +185,11 @@ def test_gradescope_with_a_table(download):
     assert (only.student, only.name) == ("71", "Student One")
 
 
+def test_gradescope_with_a_table_that_names_nobody(download):
+    with pytest.raises(UserError, match="submission_metadata.csv does not say whose"):
+        download({"submission_metadata.csv": "SID;Submission ID\n71;5\n", "submission_5/w1.py": "1"})
+
+
 def link():
     info = zipfile.ZipInfo("w1.py")
     info.external_attr = (stat.S_IFLNK | 0o777) << 16

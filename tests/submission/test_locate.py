@@ -116,6 +116,11 @@ def test_an_exercise_may_build_on_an_earlier_one(texts):
     assert result(texts, "M2", "tank_model") == "m1"
 
 
+def test_an_import_further_down_does_not_replace_an_answer():
+    text = f"# W1\n{W1}# H1\nfrom elsewhere import multilevel_model, other\n{defining('h1', 'fixed_model')}"
+    assert result({"all.py": text}, "W1") == "w1"
+
+
 def test_work_beats_an_untouched_stub():
     located = locate(files({"w1_tanks.py": STUB, "mine.py": W1}), "W1", CATALOGUE)
     assert located.file.path == "mine.py"

@@ -18,7 +18,7 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
     ]
     people = {(match["name"], match["id"]) for _, match in found}
     # Other names can look alike, such as s01_2027_11_30.zip: there, one "id" has many names.
-    if all(entry.kind == "folder" for entry, _ in found) or len(people) > len({id for _, id in people}):
+    if all(entry.kind == "folder" for entry, _ in found) or len(people) >= 2 * len({id for _, id in people}):
         return
     for entry, match in found:
         # A file's time is that of the download, but attachments are numbered as they arrive.

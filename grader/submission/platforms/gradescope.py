@@ -22,6 +22,9 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
     if metadata is None:
         return
     submitters = _from_yaml(metadata) if metadata.name.endswith(".yml") else _from_csv(metadata)
+    folders = {entry.name for entry in entries if re.fullmatch(r"submission_\d+", entry.name)}
+    if folders and not folders.intersection(submitters):
+        raise UserError(f"{metadata.name} does not say whose the folders are. Use it as it was exported.")
     for entry in entries:
         team = submitters.get(entry.name, [])
         names = "; ".join(person.get("name", "") for person in team)
@@ -96,7 +99,8 @@ def _from_csv(metadata: Entry) -> Submitters:
     for row in rows:
         submitters[f"submission_{row.get('Submission ID')}"].append(
             {
-                "name": row.get("Name") or f"{row.get('First Name', '')} {row.get('Last Name', '')}".strip(),
+                "name": row.get("Name")
+                or " ".join(f"{row.get('First Name', '')} {row.get('Last Name', '')}".split()),
                 "sid": row.get("Student ID") or row.get("SID", ""),
                 "email": row.get("Email", ""),
                 "created_at": row.get("Submission Time", ""),
