@@ -4,14 +4,15 @@ import base64
 import hashlib
 import io
 import re
+import tomllib
 import zipfile
 from collections.abc import Mapping
-from importlib.metadata import distribution
+from importlib.metadata import Distribution, distribution
 
-from grader.locations import PACKAGE, TEMPLATES
+from grader.locations import BUNDLED_COURSE, PACKAGE, TEMPLATES
 
 # Not the long description: a README may quote a solution.
-_FIELDS = ("Summary", "Requires-Python", "Requires-Dist", "Provides-Extra", "License-Expression")
+_FIELDS = ("Summary", "Requires-Python", "License-Expression")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: tadpole-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -19,6 +20,7 @@ def engine_wheel() -> tuple[str, bytes]:
     """Its file name and content. The version ends in a digest of the code, so pip sees every update."""
     installed, files = distribution("tadpole-grader"), _engine_files()
     fields = [f"{field}: {value}" for field in _FIELDS for value in installed.metadata.get_all(field, [])]
+    fields += [f"Requires-Dist: {requirement}" for requirement in _requirements(installed)]
     build = hashlib.sha256(repr((fields, files)).encode()).hexdigest()[:8]
     version = f"{installed.version.partition('+')[0]}+engine.h{build}"
     head = ["Metadata-Version: 2.4", "Name: tadpole-grader", f"Version: {version}", "License-File: LICENSE"]
@@ -45,6 +47,13 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
             member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _requirements(installed: Distribution) -> list[str]:
+    """An editable install's metadata is as old as the install, while its code is the checkout's."""
+    if (project := BUNDLED_COURSE / "pyproject.toml").is_file():
+        return tomllib.loads(project.read_text(encoding="utf-8"))["project"]["dependencies"]
+    return [requirement for requirement in installed.requires or [] if "extra ==" not in requirement]
 
 
 def _engine_files() -> dict[str, bytes]:

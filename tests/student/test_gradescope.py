@@ -2,7 +2,10 @@ import json
 import os
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from grader.sandbox.confinement import confinement_problem
@@ -95,8 +98,28 @@ def test_a_broken_installation_still_leaves_a_results_file(root, run):
 @pytest.mark.skipif(
     not os.environ.get("TADPOLE_TEST_INSTALLS"), reason="set TADPOLE_TEST_INSTALLS to download"
 )
-def test_setup_installs_all_that_grading_needs(root, run, right_w1):
+def test_setup_installs_all_that_grading_needs_within_768_mb(root, run, right_w1, repository):
     set_up = run("bash", root / "source/setup.sh", AUTOGRADER_ROOT=root, AUTOGRADER_PYTHON=sys.executable)
     assert set_up.returncode == 0, set_up.stderr
     (root / "submission/w1.py").write_text(right_w1)
-    assert results(root, run)["score"] == 16
+    # Priors of the student's own, so that four models are sampled.
+    m1 = (repository / "solutions/m1_frog_predictors.py").read_text()
+    (root / "submission/m1.py").write_text(m1.replace("pm.Normal(name, 0, 1.5)", "pm.Normal(name, 0, 2.2)"))
+    peak = 0
+    with ThreadPoolExecutor() as pool:
+        grading = pool.submit(results, root, run)
+        while not wait([grading], timeout=0.05).done:
+            peak = max(peak, megabytes_in_use(root))
+    print(f"peak memory: {peak:.0f} MB")
+    assert grading.result()["score"] == 24
+    assert 0 < peak < 768
+
+
+def megabytes_in_use(root):
+    """By the autograder's processes, with the pages that they share counted once."""
+    total = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if any(str(root) in word for word in process.cmdline()):
+                total += process.memory_full_info().pss
+    return total / 2**20

@@ -2,7 +2,9 @@ import ast
 import json
 import shutil
 import sys
+import tomllib
 import zipfile
+from email import message_from_string
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,12 @@ def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_
     checked = run(site / "bin/grade", "check", "W1", "--report", "report.html", PYTHONPATH=site)
     assert checked.returncode == 0, checked.stdout + checked.stderr
     assert "Tadpoles in tanks" in Path("report.html").read_text()
+
+
+def test_its_engine_needs_all_that_the_project_does(handout, repository):
+    (metadata,) = [text for name, text in all_text(handout).items() if name.endswith("/METADATA")]
+    needed = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert message_from_string(metadata).get_all("Requires-Dist") == needed
 
 
 def test_gitlab_collects_the_report_that_its_script_writes(handout):
