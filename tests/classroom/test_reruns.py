@@ -80,9 +80,9 @@ def test_only_keeps_other_exercises_and_leaves_ungraded_ones_pending(graded, gra
 def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
     # The stand-in is put where the fetched file belongs; only which of the two is in use matters here.
     course = Course.find(BUNDLED_COURSE)
-    name = course.exercise("H2").rubric.data
+    exercise, name = next((e, data.name) for e in course.ids for data in course.datasets(e) if data.stand_in)
     desk.write("class/s01/notes.py", "")
-    desk.run("--only", "H2")
+    desk.run("--only", exercise)
     assert desk.result("s01")["pending"] == 0
     fetched = course.data.download_path(name)
     fetched.parent.mkdir(parents=True, exist_ok=True)
