@@ -1,7 +1,6 @@
 import errno
 import json
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -78,7 +77,7 @@ def test_only_keeps_other_exercises_and_leaves_ungraded_ones_pending(graded, gra
 
 
 def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
-    # The stand-in is put where the fetched file belongs; only which of the two is in use matters here.
+    # A shortened stand-in plays the fetched file: only which of the two is in use matters here.
     course = Course.find(BUNDLED_COURSE)
     exercise, name = next((e, data.name) for e in course.ids for data in course.datasets(e) if data.stand_in)
     desk.write("class/s01/notes.py", "")
@@ -86,7 +85,7 @@ def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
     assert desk.result("s01")["pending"] == 0
     fetched = course.data.download_path(name)
     fetched.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(course.data.path / f"{name}.csv", fetched)
+    fetched.write_text("\n".join(course.data.load(name).csv.splitlines()[:-1]))
     try:
         assert "stand-in data, unlike the class" in desk.run("--only", "W1", expect=1)
     finally:
