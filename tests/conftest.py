@@ -1,5 +1,10 @@
 import os
 import tempfile
+from dataclasses import replace
+from functools import cache
+from textwrap import dedent
+
+import pytest
 
 # The secret seed and downloaded data of whoever runs the tests stay out of them. Parallel workers
 # inherit one folder, and so share the secret sheets.
@@ -7,3 +12,47 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     _user_folder = tempfile.TemporaryDirectory(prefix="tadpole-tests-")
     os.environ["XDG_DATA_HOME"] = _user_folder.name
 os.environ.pop("TADPOLE_COURSE", None)
+
+
+@pytest.fixture(scope="session")
+def builtin_course():
+    from grader.course.course import Course
+    from grader.locations import BUNDLED_COURSE
+
+    return Course.find(BUNDLED_COURSE)
+
+
+@pytest.fixture(scope="session")
+def class_sandbox(builtin_course):
+    """As a class run has it, where this machine can confine."""
+    from grader.sandbox.confinement import confinement_problem
+    from grader.sandbox.launcher import Launcher
+
+    with Launcher(confined=not confinement_problem(), hidden=builtin_course.secrets) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def class_exam(builtin_course):
+    from grader.authoring.secret import class_exams
+
+    return cache(lambda exercise_id: class_exams(builtin_course, [exercise_id], 1)[exercise_id])
+
+
+@pytest.fixture(scope="session")
+def grade_with(builtin_course, class_exam, class_sandbox):
+    """Grades an exercise's solution with some definitions replaced by `source`."""
+    from benchmarks.corpus.cases import answer_files
+    from grader.judging.exercise import grade_exercise
+
+    def grade(exercise_id, source="", fit="auto", seconds=None):
+        exam = class_exam(exercise_id)
+        if seconds:
+            rubric = replace(exam.exercise.rubric, seconds=seconds)
+            exam = exam.model_copy(update={"exercise": exam.exercise.model_copy(update={"rubric": rubric})})
+        files = answer_files(builtin_course, exercise_id, [dedent(source)])
+        result = grade_exercise(exam, files, class_sandbox, fit)
+        assert result.status != "grader_fault", result.flags
+        return result
+
+    return grade

@@ -48,7 +48,9 @@ def _density(role: Role, draws: np.ndarray) -> Series:
     draws = draws[:: 1 + draws.size // 2000] if draws.size else np.zeros(1)
     low, high = np.quantile(draws, [0.005, 0.995])
     width = (high - low) / 5 * draws.size**-0.2 or 1e-3
-    x = np.linspace(max(low - 2 * width, draws.min()), min(high + 2 * width, draws.max()), 60)
+    # A curve may fade out past the draws, but not past 0 or 1 if they all lie within.
+    floor, ceiling = 0 if draws.min() >= 0 else -np.inf, 1 if 0 <= draws.min() <= draws.max() <= 1 else np.inf
+    x = np.linspace(max(low - 3 * width, floor), min(high + 3 * width, ceiling), 60)
     y = np.exp(-0.5 * ((x[:, None] - draws) / width) ** 2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
     return _series(_LABELS[role], role, x, y)
 

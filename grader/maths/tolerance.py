@@ -24,7 +24,7 @@ def decide(gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.nda
         excess = gap / (tolerance + np.minimum(3 * error, tolerance / 2))
         passed = bool((excess <= 1).all())
         if passed:
-            clear = (gap + 3 * error <= 2 * tolerance).all()
+            clear = (gap + 3.5 * error <= 2 * tolerance).all()
         else:
             clear = ((excess > 1) & (gap - 5 * error > tolerance)).any()
         usable = clear or (4 * error <= tolerance).all()

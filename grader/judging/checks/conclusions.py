@@ -46,7 +46,7 @@ def conclusion(check: Conclusion, paper: Paper) -> Mark:
     return Mark(
         "failed",
         message,
-        mistake=f"Chose {chosen}",
+        mistake=f"{check.name}: chose {chosen}",
         value=chosen,
         target=wanted,
         explanation=check.why,

@@ -6,10 +6,11 @@ from grader.course.checks import Statistic
 from grader.course.fits import PROBABILITIES, Fit, Posterior, WaicEstimate
 from grader.judging.fitting.jobs import Job, Rows
 from grader.maths.function import Function
+from grader.maths.tape import Tape
 from grader.maths.waic import Chunk, Pointwise, combine
 
-KEPT_DRAWS = 400
-_MAX_KEPT_NUMBERS = 40_000
+KEPT_DRAWS = 240
+_MAX_KEPT_NUMBERS = 15_000
 _MAX_ROWS_KEPT = 100
 _MAX_WAIC_DRAWS = 16_000
 _CHUNK = 100
@@ -26,21 +27,28 @@ def summarise(job: Job, inputs: np.ndarray, divergences: int, exact: bool = Fals
         parameters[name] = _posterior(draws, thinned, job.graded.get(name, []), exact)
     fit = Fit(parameters=parameters, draws=len(flat), divergences=divergences)
     for unit, rows in job.rows.items():
-        function = Function(job.tape, rows.steps)
-        used = flat[:: -(-len(flat) // _MAX_WAIC_DRAWS)]
-        parts = np.array_split(used, max(8, len(used) // _CHUNK))
-        chunks = [Chunk.of(_by_row(function(part), rows)) for part in parts]
-        whole, apart = combine(chunks), [combine([chunk]).waic for chunk in chunks]
-        pointwise = Pointwise(lppd=whole.lppd.astype(np.float32), penalty=whole.penalty.astype(np.float32))
-        fit.waic[unit] = WaicEstimate(pointwise=pointwise, error=np.std(apart, ddof=1) / np.sqrt(len(apart)))
+        fit.waic[unit] = _waic(job.tape, rows, flat[:: -(-len(flat) // _MAX_WAIC_DRAWS)])
         if unit == "row" and rows.starts.size <= _MAX_ROWS_KEPT:
-            fit.log_likelihood = _compact(_by_row(function(flat[thinned[::2]]), rows))
+            terms = Function(job.tape, rows.steps)(flat[thinned[::2]])
+            fit.log_likelihood = _compact(np.add.reduceat(terms, rows.starts, axis=1) + rows.constants)
     return fit
 
 
-def _by_row(terms: np.ndarray, rows: Rows) -> np.ndarray:
-    summed = terms if rows.starts.size == rows.steps.size else np.add.reduceat(terms, rows.starts, axis=1)
-    return summed + rows.constants
+def _waic(tape: Tape, rows: Rows, draws: np.ndarray) -> WaicEstimate:
+    """In chunks of draws, whose spread also gives the Monte Carlo error. Equal rows are done once."""
+    steps, starts, places = rows.steps, rows.starts, np.arange(rows.starts.size)
+    if steps.size == starts.size:
+        steps, places = np.unique(steps, return_inverse=True)
+    function, chunks = Function(tape, steps), []
+    for part in np.array_split(draws, max(8, len(draws) // _CHUNK)):
+        terms = function(part)
+        chunks.append(
+            Chunk.of(terms if rows.steps.size == starts.size else np.add.reduceat(terms, starts, axis=1))
+        )
+    whole, apart = combine(chunks), [combine([chunk]).deviance[places].sum() for chunk in chunks]
+    lppd, penalty = whole.lppd[places] + rows.constants, whole.penalty[places]
+    pointwise = Pointwise(lppd=lppd.astype(np.float32), penalty=penalty.astype(np.float32))
+    return WaicEstimate(pointwise=pointwise, error=np.std(apart, ddof=1) / np.sqrt(len(apart)))
 
 
 def _compact(values: np.ndarray) -> np.ndarray:

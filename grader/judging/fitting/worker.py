@@ -20,6 +20,9 @@ from grader.sandbox import channel
 
 _PARENT = os.getppid()
 _SPOT_CHECKS = 500
+# A low-rank mass matrix follows the ridges where means trade off against each other. With nutpie's own
+# cutoff of 2 it also follows noise, and a model with hundreds of parameters then diverges throughout.
+_LOW_RANK = {"mass_matrix_eigval_cutoff": 10, "mass_matrix_gamma": 1e-3, "maxdepth": 8}
 
 
 def sample(job: Job) -> Outcome:
@@ -27,10 +30,11 @@ def sample(job: Job) -> Outcome:
     try:
         with suppress(RuntimeError):
             # Guards only cut regions out of a density. If no draw lies in one, they made no difference.
-            inputs, divergences = _draws(job, Function(job.tape.without_guards(), job.terms), deadline)
+            quick = job.model_copy(update={"tape": job.tape.without_guards()})
+            inputs, divergences = _draws(job, Function(quick.tape, job.terms), deadline)
             flat = inputs.reshape(-1, job.tape.inputs)
             if np.isfinite(guarded(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
-                return Outcome(fit=summarise(job, inputs, divergences))
+                return Outcome(fit=summarise(quick, inputs, divergences))
         return Outcome(fit=summarise(job, *_draws(job, guarded, deadline)))
     except RuntimeError as error:
         return Outcome(problem=f"The sampler stopped: {error}"[:300])
@@ -52,9 +56,9 @@ def _draws(job: Job, density: Function, deadline: float) -> tuple[np.ndarray, in
         ["inputs"],
         make_initial_point_fn=lambda seed: job.starts[seed % len(job.starts)].copy(),
     )
-    # A low-rank mass matrix follows the ridges where means trade off against each other, which gives
-    # up to 50 times the effective draws. The nutpie that Python 3.11 gets has another word for it.
+    # The nutpie that Python 3.11 gets has another word for this.
     renamed = "adaptation" in inspect.signature(nutpie.sample).parameters
+    options |= _LOW_RANK
     options |= {"adaptation": "low_rank"} if renamed else {"low_rank_modified_mass_matrix": True}
     sampler = nutpie.sample(model, **options, cores=1, save_warmup=False, progress_bar=False, blocking=False)
     while time.process_time() < deadline and os.getppid() == _PARENT:

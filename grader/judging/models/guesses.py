@@ -76,6 +76,10 @@ class Guesser:
                 o for name in self.candidate.steps if name not in taken for o in self._from(name, block)
             ]
         for cost, source in list(options):
+            if block.parents and any(factor.law is None for factor in self.candidate.joint.data_factors):
+                options.append(
+                    (cost + 0.1, replace(source, complete=True))
+                )  # its prior may be in that Potential
             shape = self.candidate.steps[source.variable].shape
             if (
                 len(shape) == 2

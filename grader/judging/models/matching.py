@@ -66,14 +66,22 @@ class Matcher:
         try:
             attempt.density = self.candidate.density(self.probes.blocks, reading)
         except TooFewInputs as error:
-            row = int(error.outputs[-1])
-            attempt.constrained = next(
-                name for name, span in self.probes.spans.items() if span.start <= row < span.stop
-            )
+            attempt.constrained = self._constrained(reading, int(error.outputs[-1]))
             return attempt
         with suppress(CannotIntegrate):
             attempt.comparison = compare(attempt.density, self.probes, self.reference, self.survey, tails)
         return attempt
+
+    def _constrained(self, reading: Reading, row: int) -> str:
+        """The largest parameter that shares an input with the one that could not be set."""
+        name = next(name for name, span in self.probes.spans.items() if span.start <= row < span.stop)
+        inputs = self.candidate.inputs(reading[name])
+        sharing = [
+            b
+            for b in self.probes.blocks
+            if b.name == name or (inputs & self.candidate.inputs(reading[b.name])).any()
+        ]
+        return max(sharing, key=lambda block: block.size).name
 
     def _refined(self, attempt: Attempt) -> Attempt:
         """With unnamed slopes and arbitrary clusters put in the order that the likelihood shows."""

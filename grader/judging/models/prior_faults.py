@@ -6,6 +6,7 @@ import numpy as np
 
 from grader.judging.models.faults import Fault
 from grader.judging.models.matching import Attempt, Matcher
+from grader.maths.function import Function
 from grader.maths.probes import Block
 from grader.maths.traced import Law, Prior
 
@@ -48,7 +49,7 @@ def prior_fault(matcher: Matcher, attempt: Attempt, name: str) -> Fault:
         message += f" Yours is built from {own.name} ~ {law}."
     elif str(law) != str(block.law):
         message += f" Yours is {law}." if own.name == name else f" Yours, {own.name}, is {law}."
-    hint = _known_slip(block, law)
+    hint = _known_slip(block, law) or _slip_in_scale(matcher, attempt, block, own)
     lineage = matcher.candidate.lineage(source) | attempt.density.inverse.pattern[
         matcher.probes.spans[name]
     ].any(axis=0)
@@ -75,9 +76,24 @@ def _known_slip(block: Block, law: Law) -> str:
         return ""
     if law.family in ("Exponential", "Gamma") and math.isclose(found * wanted, 1, rel_tol=1e-3):
         return "That is a scale where the statement gives a rate. One is the inverse of the other."
-    if law.family in _SCALE_LAST:
-        if any(math.isclose(found, wanted**power, rel_tol=1e-3) for power in (2, 0.5)):
-            return "That mixes up a variance and a standard deviation. The statement and PyMC both take the latter."
-        if any(math.isclose(found, wanted**power, rel_tol=1e-3) for power in (-0.5, -1, -2)):
-            return "That mixes up a precision and a standard deviation. The statement gives the latter."
+    return _wrong_power(found, wanted) if law.family in _SCALE_LAST else ""
+
+
+def _slip_in_scale(matcher: Matcher, attempt: Attempt, block: Block, own: Prior) -> str:
+    """For centred effects, whose scale should be a parameter as it stands."""
+    assert attempt.density
+    if not (block.scale and own.scales.size):
+        return ""
+    steps = np.append(own.scales[0], attempt.density.named[matcher.probes.spans[block.scale]])
+    found, wanted = Function(attempt.density.tape, steps)(matcher.candidate.joint.points[:1])[0]
+    return _wrong_power(found, wanted) if wanted > 0 else ""
+
+
+def _wrong_power(found: float, wanted: float) -> str:
+    if any(math.isclose(found, wanted**power, rel_tol=1e-3) for power in (2, 0.5)):
+        return (
+            "That mixes up a variance and a standard deviation. The statement and PyMC both take the latter."
+        )
+    if any(math.isclose(found, wanted**power, rel_tol=1e-3) for power in (-0.5, -1, -2)):
+        return "That mixes up a precision and a standard deviation. The statement gives the latter."
     return ""

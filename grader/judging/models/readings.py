@@ -22,6 +22,7 @@ class Source:
     variable: str
     elements: tuple[int, ...]
     link: Link = "identity"  # what the variable is of the parameter
+    complete: bool = False  # it includes its mean and its scale, whatever the model's graph suggests
 
 
 Reading = dict[str, Source]
@@ -101,7 +102,9 @@ class Candidate:
 
     def _stands_beside(self, parent: Source, effects: Source) -> bool:
         inputs = self.inputs(parent)
-        return bool((inputs & self.in_likelihood).any() and not (inputs & self.lineage(effects)).any())
+        return not effects.complete and bool(
+            (inputs & self.in_likelihood).any() and not (inputs & self.lineage(effects)).any()
+        )
 
     def density(self, blocks: list[Block], reading: Reading) -> Density:
         tape, named = self.named_steps(blocks, reading)

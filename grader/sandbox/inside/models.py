@@ -47,9 +47,11 @@ class _ModelTracer:
         model = self.model
         for rv in model.observed_RVs:
             self.known[rv] = self._value(model.rvs_to_values[rv])
-        priors = [self._prior(rv) for rv in model.free_RVs]
+        # A discrete variable that nothing depends on, such as a simulated count, is no part of the density.
+        free = [rv for rv in model.free_RVs if rv.dtype.startswith("float") or self._is_used(rv)]
+        priors = [self._prior(rv) for rv in free]
         factors = [*map(self._observed, model.observed_RVs), *map(self._potential, model.potentials)]
-        variables = list(map(self._variable, model.free_RVs))
+        variables = list(map(self._variable, free))
         for deterministic in model.deterministics:
             with suppress(
                 Unsupported, StrayRandomness
@@ -57,6 +59,11 @@ class _ModelTracer:
                 variables.append(self._variable(deterministic))
         tape = self.tape.finish()
         return TracedModel.model_construct(tape=tape, variables=variables, priors=priors, factors=factors)
+
+    def _is_used(self, rv: Any) -> bool:
+        return rv in ancestors(
+            [other for other in self.model.basic_RVs + self.model.potentials if other is not rv]
+        )
 
     def _value(self, expression: Any) -> Any:
         if self.uses_dims_module and expression not in self.known:
@@ -69,10 +76,7 @@ class _ModelTracer:
 
     def _prior(self, rv: Any) -> Prior:
         if not rv.dtype.startswith("float"):
-            raise Unusable(
-                f"{rv.name} is a discrete variable with no observed values. "
-                "If it is the outcome, it needs `observed=`."
-            )
+            raise Unusable(f"{rv.name} is a discrete parameter, and every parameter here is continuous.")
         transform, free, law = self.model.rvs_to_transforms[rv], self.model.rvs_to_values[rv], self._law(rv)
         centre, scales = self._centre(rv, transform), NO_STEPS
         if transform is None and law.family in _LOCATION_AND_SCALE and law.arguments:
@@ -184,8 +188,12 @@ class _ModelTracer:
     def _argument(self, argument: Any) -> float | str:
         value = self._value(argument)
         if isinstance(value, Steps):
-            names = [v.name for v in ancestors([argument], blockers=self.named) if v in self.named]
-            return " and ".join(sorted(names)[:3])
+            sources = [v for v in ancestors([argument], blockers=self.named) if v in self.named]
+            names = ", ".join(sorted(source.name for source in sources)[:3])
+            direct = (
+                len(sources) == 1 and np.isin(value.index, self.tape.index(self._value(sources[0]))).all()
+            )
+            return names if direct else f"a function of {names}"
         numbers = np.unique(value)
         return float(numbers[0]) if numbers.size == 1 else "…"
 

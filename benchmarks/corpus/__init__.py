@@ -1,0 +1,1 @@
+"""Right and wrong versions of every reference model, generated from a seed."""

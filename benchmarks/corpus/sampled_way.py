@@ -1,0 +1,77 @@
+"""Error rates of checks on sampled fits: right models, and quantities off by twice their tolerance."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from benchmarks.corpus.cases import answer_files
+from benchmarks.corpus.judge import Bench
+from benchmarks.corpus.specs import SPECS
+from benchmarks.corpus.writer import write
+from grader.course.checks import Quantity
+from grader.course.key import Exam
+from grader.judging.exercise import grade_exercise
+
+FIT_CHECKS = ("quantity", "trend", "waic", "waic_order")
+SLOW = ("H2", "H3", "H4", "W7")  # in every fourth pass only
+
+
+def with_shifted_targets(exam: Exam, random: Random) -> Exam:
+    """The checks on fits alone, with each quantity's target moved by twice its tolerance.
+
+    To the check, that is a model whose quantity is off by so much.
+    """
+    exam = exam.model_copy(deep=True)
+    checks = [check for check in exam.exercise.rubric.checks if isinstance(check, Quantity)]
+    for check in checks:
+        posterior = exam.fits[exam.sheet.models[check.model].references[0].fit].parameters[check.parameter]
+        element, statistic = random.randrange(posterior.spread.size), random.choice(check.statistics)
+        tolerance = check.within or check.spreads * posterior.spread[element]
+        posterior.statistics[statistic][element] += random.choice([-2, 2]) * tolerance
+    return _with_checks(exam, checks)
+
+
+def _with_checks(exam: Exam, checks: list) -> Exam:
+    rubric = replace(exam.exercise.rubric, checks=checks, plots=())
+    return exam.model_copy(update={"exercise": exam.exercise.model_copy(update={"rubric": rubric})})
+
+
+def _runs(bench: Bench, wanted: int, seed: int):
+    random, total = Random(seed), 0
+    for lap in count():
+        for name, exam in bench.exams.items():
+            checks = [check for check in exam.exercise.rubric.checks if check.kind in FIT_CHECKS]
+            # M6 is by quadrature, so it has no chance in it.
+            if not checks or name == "M6" or (name in SLOW and lap % 4):
+                continue
+            specs = [spec for spec in SPECS if spec.exercise == name]
+            if lap % 2:
+                specs = [spec if spec.form else replace(spec, form="centred") for spec in specs]
+            files = answer_files(bench.course, name, [write(spec, random) for spec in specs])
+            yield "right", _with_checks(exam, checks), files, random.randrange(10**6)
+            if lap % 6 < 2 and any(isinstance(check, Quantity) for check in checks) and name not in SLOW:
+                yield "off", with_shifted_targets(exam, random), files, random.randrange(10**6)
+            total += len(checks)
+        if total >= wanted:
+            return
+
+
+def sampled_way(bench: Bench, pool: ThreadPoolExecutor, checks: int, seed: int) -> None:
+    def grade(run):
+        kind, exam, files, sampler_seed = run
+        return kind, grade_exercise(exam, files, bench.launcher, "always", sampler_seed)
+
+    outcomes, by_exercise = {"right": Counter(), "off": Counter()}, Counter()
+    for kind, result in pool.map(grade, _runs(bench, checks, seed)):
+        by_exercise[result.id] += len(result.checks) * (kind == "right")
+        for check in result.checks:
+            outcomes[kind][check.outcome] += 1
+            if check.outcome != ("passed" if kind == "right" else "failed"):
+                print(kind, result.id, check.name, check.outcome, check.message, *result.flags, flush=True)
+    print("\nChecks of right models, by exercise:", dict(by_exercise))
+    print("\n| Sampled | Checks | Passed | Failed | Undecided |\n|---|---|---|---|---|")
+    for kind, label in (("right", "Right models"), ("off", "Off by twice the tolerance")):
+        found = outcomes[kind]
+        print(f"| {label} | {found.total()} | {found['passed']} | {found['failed']} | {found['pending']} |")

@@ -1,0 +1,106 @@
+"""otter-grader, set up to grade the same exercises by sampling every model, with no container."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.timing.stopwatch import Timing, measure
+from grader.course.checks import Waic, WaicOrder
+from grader.course.course import Course
+from grader.judging.fitting.needs import graded_statistics
+
+_TEST = """from otter.test_files import test_case
+
+OK_FORMAT = False
+name = "{exercise}_{model}"
+
+
+@test_case(points=1)
+def test_fit():
+    import sys
+
+    sys.path += [{library!r}, "answers"]
+    import peer_checks
+
+    peer_checks.check("{exercise}", "{model}")
+"""
+
+
+def install(folder: Path) -> Path:
+    """In an environment of its own, with the versions of the libraries that we use."""
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    pins = [f"{name}=={version(name)}" for name in ("pymc", "nutpie", "numba")]
+    subprocess.run(
+        [folder / "bin" / "pip", "install", "--quiet", "otter-grader", "ipykernel", *pins], check=True
+    )
+    return folder
+
+
+class Peer:
+    def __init__(self, environment: Path, course: Course, folder: Path) -> None:
+        self._bin, self._course, self._folder = environment / "bin", course, folder
+        folder.mkdir()
+        shutil.copy(Path(__file__).with_name("peer_checks.py"), folder)
+        (folder / "plan.json").write_text(json.dumps({name: self._plan(name) for name in course.ids}))
+
+    def _plan(self, exercise_id: str) -> dict:
+        exam, models = self._course.exam(exercise_id), {}
+        rubric = exam.exercise.rubric
+        if exam.data:
+            (self._folder / f"{exam.data.name}.csv").write_text(exam.data.csv, encoding="utf-8")
+        for name, key in exam.sheet.models.items():
+            fit = exam.fits[key.references[0].fit]
+            quantities = {
+                parameter: {
+                    each: [
+                        fit.parameters[parameter].statistics[each].tolist(),
+                        (fit.parameters[parameter].spread / 2).tolist(),
+                    ]
+                    for each in statistics
+                }
+                for parameter, statistics in graded_statistics(rubric, name).items()
+            }
+            by_waic = any(
+                (isinstance(c, Waic) and c.model == name) or (isinstance(c, WaicOrder) and name in c.models)
+                for c in rubric.checks
+            )
+            models[name] = {
+                "quantities": quantities,
+                "waic": fit.waic["row"].pointwise.waic if by_waic else None,
+            }
+        return {"stem": exam.exercise.stem, "data": rubric.data, "models": models}
+
+    def grade(self, students: list[Path], ids: list[str], cores: int) -> Timing:
+        """Side by side, with the cores shared among them. Its compile caches stay for the next call."""
+        run = self._folder / f"run{len(list(self._folder.glob('run*')))}"
+        (run / "tests").mkdir(parents=True)
+        models = [(name, model.name) for name in ids for model in self._course.exercise(name).rubric.models]
+        for exercise, model in models:
+            text = _TEST.format(exercise=exercise, model=model, library=str(self._folder))
+            (run / "tests" / f"{exercise}_{model}.py").write_text(text)
+        (run / "otter_config.json").write_text('{"zips": false}')
+        subprocess.run([self._bin / "otter", "generate"], cwd=run, check=True, capture_output=True)
+        commands = []
+        for number, student in enumerate(students):
+            with zipfile.ZipFile(run / f"{number}.zip", "w") as archive:
+                archive.writestr("main.py", "pass\n")
+                for path in student.glob("*.py"):
+                    archive.write(path, f"answers/{path.name}")
+            (run / str(number)).mkdir()
+            commands.append([self._bin / "otter", "run", f"{number}.zip", "--no-logo", "-o", number])
+        environment = {
+            "PATH": f"{self._bin}:/usr/bin:/bin",
+            "PEER_CORES": str(cores // len(students)),
+            "PEER_LOG": str(run / "log"),
+            "PYTENSOR_FLAGS": f"base_compiledir={self._folder / 'pytensor'}",
+            "NUMBA_CACHE_DIR": str(self._folder / "numba"),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        timing = measure(*commands, environment=environment, cwd=run)
+        sampled = len((run / "log").read_text().splitlines())
+        print(f"  (the peer sampled {sampled} of {len(models) * len(students)} models)", flush=True)
+        return timing

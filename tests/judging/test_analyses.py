@@ -1,0 +1,45 @@
+import pytest
+from marks import lost
+
+DRAWS = "m, s = (fit.posterior[name].values.ravel() for name in ('a_bar', 'sigma_tank'))"
+RIGHT = [
+    "expit(m + s * rng.standard_normal(m.size))",
+    "[expit(rng.normal(x, y)) for x, y in zip(m, s)]",
+    "expit(np.random.normal(m, s))",
+    "expit(pm.draw(pm.Normal.dist(m, s), random_seed=rng))",
+    "expit(rng.normal(fit.posterior['a_bar'], fit.posterior['sigma_tank'])).reshape(-1, 1)",
+]
+WRONG = [
+    "expit(m)",
+    "rng.normal(m, s)",
+    "expit(rng.normal(m, s**2))",
+    "expit(rng.normal(0, s))",
+    "expit(rng.normal(m, 1))",
+]
+
+
+@pytest.mark.parametrize("result", RIGHT + WRONG)
+def test_a_random_analysis_is_judged_by_its_distribution(grade_with, result):
+    graded = grade_with("W1", f"def new_tanks(fit, rng):\n    {DRAWS}\n    return {result}")
+    assert lost(graded) == ([] if result in RIGHT else ["new_tanks"])
+
+
+@pytest.mark.parametrize(
+    "draws",
+    [
+        "fit.posterior.a.values.reshape(-1, 48)",
+        "fit['posterior']['a'].stack(s=('chain', 'draw')).T.values",
+        "fit.posterior.stack(s=('chain', 'draw')).a.T.values",
+        "fit.posterior.to_dataset().a.sel(tank=range(48)).values.reshape(-1, 48)",
+        "az.extract(fit, var_names='a').T.values",
+    ],
+)
+@pytest.mark.parametrize("container", ["means", "means.to_dict()"])
+def test_fits_and_results_come_in_every_usual_shape(grade_with, draws, container):
+    source = f"""
+    import arviz as az
+    def shrinkage_by_density(fit, data):
+        means = (data.propsurv - expit({draws}).mean(axis=0)).abs().groupby(data.density).mean()
+        return {container}
+    """
+    assert lost(grade_with("W1", source)) == []

@@ -1,0 +1,56 @@
+"""Open exercises: any coding earns its marks by sampling, and the structure is checked beside the fit."""
+
+import pytest
+from marks import FROGS, builder, lost, model
+
+PRED, BIG = "(data.pred == 'pred').values", "(data['size'] == 'big').values"
+HYPER = "a_bar, sigma = pm.Normal('mean', 0, 2), pm.HalfNormal('sigma_tank', 2)"
+
+
+def beside(name, terms):
+    return builder(name, HYPER, f"a = pm.Normal('a', a_bar, sigma, shape=48) + {terms}", FROGS)
+
+
+def in_the_prior(name, terms):
+    return builder(name, HYPER, f"a = pm.Normal('a', a_bar + {terms}, sigma, shape=48)", FROGS)
+
+
+@pytest.mark.parametrize("write", [beside, in_the_prior])
+def test_an_unseen_coding_gets_full_marks(grade_with, write):
+    pred, size = (
+        f"pm.Normal('p', 0, 1.2) * (2 * {PRED} - 1)",
+        f"pm.StudentT('s', nu=4, sigma=1) * ({BIG} - {BIG}.mean())",
+    )
+    both = f"pm.Normal('ps') * {PRED} * {BIG}"
+    terms = {
+        "pred": pred,
+        "size": size,
+        "both": f"{pred} + {size}",
+        "interaction": f"{pred} + {size} + {both}",
+    }
+    source = "\n".join(write(f"{name}_model", each) for name, each in terms.items())
+    for exercise_id in ("M1", "M2"):
+        result = grade_with(exercise_id, source)
+        assert model(result, "both_model").fit == "sampled"
+        assert lost(result) == []
+
+
+def test_leaving_predation_out_fails_the_trend(grade_with):
+    result = grade_with("M1", "pred_model = tank_model")
+    assert lost(result) == [
+        "pred_model has the stated predictors",
+        "sigma_tank: pred_model against tank_model",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("size_model = tank_model", "size_model"),
+        ("interaction_model = both_model", "interaction_model"),
+        ("both_model = interaction_model", "both_model"),
+        (beside("both_model", f"pm.Normal('b', 0, 2) * ({PRED} + 0.1 * {BIG})"), "both_model"),
+    ],
+)
+def test_the_structure_shows_what_the_fit_cannot(grade_with, source, name):
+    assert lost(grade_with("M1", source)) == [f"{name} has the stated predictors"]

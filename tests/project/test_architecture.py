@@ -1,0 +1,57 @@
+"""Imports point one way, and what decides marks never loads PyMC."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from grader.locations import PACKAGE
+
+LAYERS = [
+    {"errors", "locations", "records"},
+    {"maths"},
+    {"submission"},
+    {"course"},
+    {"sandbox", "rubric", "toolkit"},
+    {"results"},
+    {"judging"},
+    {"authoring"},
+    {"outputs"},
+    {"classroom"},
+    {"student"},
+    {"cli", "notebook"},
+    {"__main__", "__init__"},
+]
+HEIGHTS = {name: height for height, names in enumerate(LAYERS) for name in names}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_one_way():
+    wrong = []
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE).with_suffix("").parts
+        inside = parts[:2] == ("sandbox", "inside")
+        for name in imports(path):
+            package, _, rest = name.partition(".")
+            upwards = package == "grader" and HEIGHTS[rest.partition(".")[0]] > HEIGHTS[parts[0]]
+            beside_students = package in ("pymc", "pytensor") or name.startswith("grader.sandbox.inside")
+            if upwards or (beside_students and not inside and parts != ("toolkit",)):
+                wrong.append(f"{'/'.join(parts)} imports {name}")
+    assert wrong == []
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["list"], ["show", "W1"]])
+def test_quick_commands_load_no_heavy_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "grader", *arguments]
+    run = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"pymc", "numba", "pandas", "scipy", "arviz"}
