@@ -8,6 +8,8 @@ _TOKEN = re.compile(
     r"(?P<number>\d[\d.]*(?:e-?\d+)?)|(?P<name>[A-Za-z_]\w*)(?P<call>(?=\())?"
     r"|(?:\*\*|\^) *(?P<power>-?\d[\d.]*|\w+\b(?![\[(]))|\*\*|."
 )
+# g_age[j] gets one subscript, "age, j".
+_TWO_SUBSCRIPTS = re.compile(r"\{(\\?[A-Za-z]+_\{\\mathrm\{[^{}]*\})\}\}_\{")
 _SIGNS = {"~": r"\sim ", "*": r"\cdot ", "[": "_{", "]": "}", "|": r"\mid "}
 _SIGNS |= dict.fromkeys(("**", "^"), r"\mathbin{**}")
 _GREEK = re.compile(
@@ -27,6 +29,7 @@ def _block(fence: re.Match[str]) -> str:
         return fence[0]
     aligned = [re.sub(r"(?= [~=] )", " &", line, count=1) for line in lines]
     rows = " \\\\\n".join(_TOKEN.sub(_token, line) for line in aligned)
+    rows = _TWO_SUBSCRIPTS.sub(r"\1,\\,", rows)
     return f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$"
 
 
@@ -35,7 +38,6 @@ def _token(token: re.Match[str]) -> str:
         return f"^{{{_TOKEN.sub(_token, token['power'])}}}"
     if token["call"] is not None:
         return rf"\operatorname{{{_escaped(token['name'])}}}"
-    # In braces, so that an index can follow a name that has a subscript already.
     return f"{{{_symbol(token['name'])}}}" if token["name"] else _SIGNS.get(token[0], token[0])
 
 

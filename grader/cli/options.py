@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from grader.cli.completion import complete_id
+
 
 def _split_ids(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [name for value in values for name in value.replace(",", " ").split()]
@@ -17,7 +19,12 @@ course_option = click.option(
     help="The course's folder or its course.toml. Default: the nearest one, or the built-in course.",
 )
 only_option = click.option(
-    "--only", multiple=True, callback=_split_ids, metavar="ID,ID", help="Only these exercises."
+    "--only",
+    multiple=True,
+    callback=_split_ids,
+    shell_complete=complete_id,
+    metavar="ID,ID",
+    help="Only these exercises.",
 )
 fit_option = click.option(
     "--fit",

@@ -1,5 +1,6 @@
 """Sends a check's result to the terminal, and to the files and services that were asked for."""
 
+import json
 import os
 import secrets
 import sys
@@ -50,7 +51,7 @@ class Delivery:
         if self.github:  # the runner would take a line of a student's text for a command
             print(f"::stop-commands::{token}")
         if self.as_json:
-            print(result.model_dump_json())
+            print(json.dumps(result.model_dump(mode="json")))
         else:
             print_student(result)
         sys.stdout.flush()

@@ -52,6 +52,7 @@ def test_outside_a_notebook_check_points_to_the_command():
     [
         ("a[j] ~ Normal(a_bar, 1.5)", r"{a}_{{j}}&\sim\operatorname{Normal}({\bar{a}},1.5)"),
         ("sigma_tank = b * x ** 2", r"{\sigma_{\mathrm{tank}}}&={b}\cdot{x}^{2}"),
+        ("g_age[j] = 0", r"g_{\mathrm{age},\,{j}}&=0"),
         ("pulled_left[g[i]] = 1e-3", r"{\mathrm{pulled\_left}}_{{g}_{{i}}}&=1e-3"),
     ],
 )
