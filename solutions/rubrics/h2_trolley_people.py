@@ -16,7 +16,7 @@ from grader.rubric import (
 SLOPES = ["b_a", "b_c", "b_i", "b_ia", "b_ic"]
 POOLED = ["cutpoints", *SLOPES]
 PERSON = [*POOLED, "a", "a_bar", "sigma_id"]
-SAMPLER = Sampler(target_accept=0.85, tune=600, draws=4000)
+SAMPLER = Sampler(target_accept=0.85, tune=400, draws=1400)
 
 rubric = Rubric(
     data="trolley",

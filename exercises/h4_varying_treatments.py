@@ -1,0 +1,91 @@
+"""H4: Treatments as varying effects
+
+Partial pooling is not only for clusters such as tanks. Treat predation, size and their combinations as
+varying effects too, and compare the models by WAIC.
+
+## Data
+
+    from grader.toolkit import load
+    data = load("reedfrogs")
+
+One row for each of 48 tanks of reed frog tadpoles. Number the tanks in row order.
+
+- `density`: tadpoles at the start (10, 25 or 35)
+- `surv`: how many of them survived, and `propsurv`, their share
+- `pred`: whether the tank held predators, "no" or "pred"
+- `size`: the tadpoles' size, "big" or "small" (write `data["size"]`: `data.size` is something else)
+
+A tank's cell is its combination of the two treatments. In order, the four cells are (no, big), (no, small),
+(pred, big) and (pred, small).
+
+## Models
+
+`interaction_model` is the fullest:
+
+```model
+surv[i] ~ Binomial(density[i], p[i])
+logit(p[i]) = a[tank[i]] + g_pred[pred[i]] + g_size[size[i]] + g_cell[cell[i]]
+a[j] ~ Normal(a_bar, sigma_tank)
+g_pred[k] ~ Normal(0, sigma_pred)
+g_size[k] ~ Normal(0, sigma_size)
+g_cell[k] ~ Normal(0, sigma_cell)
+a_bar ~ Normal(0, 1.5)
+sigma_tank, sigma_pred, sigma_size, sigma_cell ~ Exponential(1)
+```
+
+All four models have `a`, `a_bar` and `sigma_tank`. Of the rest, they have:
+
+- `pred_model`: `g_pred` (two elements) and `sigma_pred`
+- `size_model`: `g_size` (two elements) and `sigma_size`
+- `both_model`: all four of those
+- `interaction_model`: those, `g_cell` (four elements) and `sigma_cell`
+
+Normal takes a standard deviation and Exponential a rate. Any way of writing the same model is right, as
+long as each named parameter is a variable of the model, free or a `pm.Deterministic`.
+
+Expect divergences at the default settings, and raise `target_accept` for your own fits. As in M2, an
+intercept for every row makes WAIC optimistic: it does not score predictions for a new tank.
+
+## Marks
+
+Models 5, their fits 3, and the two questions at the end 2.
+"""
+
+import pandas as pd
+import pymc as pm
+
+
+def pred_model(data: pd.DataFrame) -> pm.Model:
+    """Tanks and predation."""
+    raise NotImplementedError
+
+
+def size_model(data: pd.DataFrame) -> pm.Model:
+    """Tanks and size."""
+    raise NotImplementedError
+
+
+def both_model(data: pd.DataFrame) -> pm.Model:
+    """Tanks, predation and size."""
+    raise NotImplementedError
+
+
+def interaction_model(data: pd.DataFrame) -> pm.Model:
+    """Tanks, predation, size and their four cells."""
+    raise NotImplementedError
+
+
+# Which of the four models does WAIC favour?
+#   a) None: the differences are within their errors.
+#   b) interaction_model, clearly, because it contains the other three.
+#   c) pred_model, clearly, because it leaves out what does not matter.
+#   d) Whichever has the lowest WAIC, since the size of the gap is beside the point.
+which_to_prefer = None  # a letter, in quotes
+
+
+# Why do these models diverge more readily than M1's?
+#   a) They have more parameters than there are tanks, which no sampler can cope with.
+#   b) Predation and size are strongly correlated across the tanks.
+#   c) Two levels say very little about a standard deviation.
+#   d) The Binomial likelihood cannot be differentiated.
+why_hard_to_sample = None  # a letter, in quotes

@@ -1,0 +1,100 @@
+"""L1: Complete, no and partial pooling
+
+Tanks could be all alike, wholly unrelated, or something in between. Fit a model for each view, and compare
+them by WAIC. On the way, find out that WAIC depends on what you call one observation.
+
+## Data
+
+    from grader.toolkit import load
+    data = load("reedfrogs")
+
+One row for each of 48 tanks of reed frog tadpoles. Number the tanks in row order.
+
+- `density`: tadpoles at the start (10, 25 or 35)
+- `surv`: how many of them survived, and `propsurv`, their share
+- `pred`: whether the tank held predators, "no" or "pred"
+- `size`: the tadpoles' size, "big" or "small" (write `data["size"]`: `data.size` is something else)
+
+## Models
+
+All three have this likelihood:
+
+```model
+surv[i] ~ Binomial(density[i], p[i])
+```
+
+`complete_model`, with a single number `a`:
+
+```model
+logit(p[i]) = a
+a ~ Normal(0, 10)
+```
+
+`no_pooling_model`, with a vector `a`:
+
+```model
+logit(p[i]) = a[tank[i]]
+a[j] ~ Normal(0, 10)
+```
+
+`partial_model`, with `a`, `a_bar` and `sigma_tank`:
+
+```model
+logit(p[i]) = a[tank[i]]
+a[j] ~ Normal(a_bar, sigma_tank)
+a_bar ~ Normal(0, 10)
+sigma_tank ~ HalfCauchy(2)
+```
+
+Normal takes a standard deviation and HalfCauchy a scale. Any way of writing the same model is right, as long
+as each named parameter is a variable of the model, free or a `pm.Deterministic`.
+
+## Analysis
+
+An observation can be a tank, with a Binomial likelihood, or a tadpole, with a Bernoulli one. Write
+`waic_both_ways`, as its docstring says. WAIC is as in M2, with `ddof=1`, and you may pass a matrix of log
+likelihoods (draws by observations) to `grader.toolkit.waic`.
+An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+
+With an intercept for every tank, neither WAIC scores predictions for a new tank, and the one per tank is
+optimistic.
+
+## Marks
+
+Models 3.5, their fits 3, the analysis 2, and the question at the end 1.5.
+"""
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+from scipy import stats
+from scipy.special import expit, log_expit, logsumexp
+
+
+def complete_model(data: pd.DataFrame) -> pm.Model:
+    """One intercept for all tanks."""
+    raise NotImplementedError
+
+
+def no_pooling_model(data: pd.DataFrame) -> pm.Model:
+    """An unrelated intercept for each tank."""
+    raise NotImplementedError
+
+
+def partial_model(data: pd.DataFrame) -> pm.Model:
+    """Varying intercepts by tank."""
+    raise NotImplementedError
+
+
+def waic_both_ways(fit, data: pd.DataFrame) -> dict[str, float]:
+    """partial_model's WAIC, with the keys "tank" (48 observations) and "tadpole" (1120)."""
+    raise NotImplementedError
+
+
+# The same model has a WAIC near 200 per tank and near 1000 per tadpole. What follows?
+#   a) The Binomial form predicts about five times as well, and should be preferred.
+#   b) The two forms have different posteriors, since one has many more observations.
+#   c) They score different predictions, so compare models within one unit only.
+#   d) One of them is miscalculated, since WAIC depends on the model alone.
+why_two_waics = None  # a letter, in quotes

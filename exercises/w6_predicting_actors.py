@@ -1,0 +1,77 @@
+"""W6: Predictions for whom?
+
+A multilevel model makes different predictions for a chimpanzee that it has seen, for an average one, and
+for one that it has yet to meet. Compute each from the posterior of W3's block model.
+
+## The fit
+
+There is no model to write. Each function is given a `fit` of this one:
+
+```model
+pulled_left[i] ~ Bernoulli(p[i])
+logit(p[i]) = a[actor[i]] + g[block[i]] + b[treatment[i]]
+a[j] ~ Normal(a_bar, sigma_actor)
+g[k] ~ Normal(0, sigma_block)
+```
+
+`fit.posterior["a"]` is an xarray array, and so are the others. Use all draws. After `chain` and `draw`:
+
+- `a` has the dimension `actor`, labelled 1 to 7, and includes its mean
+- `g` has `block`, labelled 1 to 6
+- `b` has `treatment`, labelled 0 to 3
+- `a_bar`, `sigma_actor` and `sigma_block` have no more
+
+To try your functions, fit your own `block_model` from W3:
+
+    from grader.toolkit import fit, load
+    block_fit = fit(block_model(load("chimpanzees")))
+
+## Analyses
+
+Write the five functions, as their docstrings say. All are about p, the probability of pulling the left lever,
+with the treatments in order. Turn each draw into a probability before you average. Only `known_actor` has a
+block effect: set `g` to 0 in the others.
+
+## Marks
+
+Analyses 8.5, and the question at the end 1.5.
+"""
+
+import numpy as np
+from scipy.special import expit
+
+
+def known_actor(fit, actor: int, block: int) -> np.ndarray:
+    """Four posterior means of p, one per treatment, for the actor and the block with these labels."""
+    raise NotImplementedError
+
+
+def average_actor(fit) -> np.ndarray:
+    """Four posterior means of p, for an actor whose intercept is exactly a_bar."""
+    raise NotImplementedError
+
+
+def marginal_over_actors(fit) -> np.ndarray:
+    """Four means of p, over the posterior and over the whole population of actors.
+
+    Be accurate to 0.003: use quadrature, or simulate 1000 actors for each draw.
+    """
+    raise NotImplementedError
+
+
+def new_actors(fit, rng: np.random.Generator) -> np.ndarray:
+    """A row for each posterior draw, with p in the four treatments for one new actor simulated with `rng`."""
+    raise NotImplementedError
+
+
+def new_actor_change(fit, rng: np.random.Generator) -> np.ndarray:
+    """A flat array: for each draw, one new actor's p in treatment 1 minus its p in treatment 0."""
+    raise NotImplementedError
+
+
+# An eighth chimpanzee arrives. What best describes your uncertainty about its p?
+#   a) The average actor's interval, since a_bar is the best guess for a chimpanzee not yet seen.
+#   b) The interval of whichever known actor is nearest to the average.
+#   c) Nothing can, since the model has no intercept for it.
+#   d) The spread of the simulated new actors.
+predicting_a_stranger = None  # a letter, in quotes
