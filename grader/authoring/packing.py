@@ -43,7 +43,10 @@ def public_files(course: Course, ids: Sequence[str]) -> Files:
 
 
 def course_files(course: Course, paths: Iterable[Path]) -> Files:
-    return {path.relative_to(course.content).as_posix(): path.read_bytes() for path in paths}
+    try:
+        return {path.relative_to(course.content).as_posix(): path.read_bytes() for path in paths}
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be read: {error.strerror}. Run `grade build`.") from error
 
 
 def settings_for(course: Course, ids: Sequence[str]) -> Settings:

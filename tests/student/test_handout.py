@@ -119,6 +119,6 @@ def test_gitlab_collects_the_report_that_its_script_writes(handout):
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_workflow_passes_actionlint(tmp_path, grade, run, repository):
-    grade("handout", tmp_path, "--course", repository)
+    assert grade("handout", tmp_path, "--course", repository).stderr == ""
     linted = run("actionlint", tmp_path / ".github/workflows/check.yml")
     assert (linted.returncode, linted.stdout) == (0, "")

@@ -46,9 +46,12 @@ def test_a_new_exercise_works_as_it_is_and_a_solved_stub_stays_home(tmp_path, gr
     grade("handout", "out")
     assert "pm.Normal" not in Path("out/exercises/q1_a_mean_n.py").read_text()
 
+    shutil.rmtree("key/public/fits")
+    assert "fits" in grade("handout", "out").stderr
+
     with Path("solutions/rubrics/q1_a_mean_n.py").open("a") as rubric:
         rubric.write("# changed\n")
-    assert "grade build" in grade("handout", "out").stderr
+    assert "has changed since" in grade("handout", "out").stderr
 
 
 def test_new_adds_to_a_course_and_replaces_nothing(tmp_path, grade, monkeypatch):
