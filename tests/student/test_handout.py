@@ -108,7 +108,7 @@ def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_
 def test_its_engine_needs_all_that_the_project_does(handout, repository):
     (metadata,) = [text for name, text in all_text(handout).items() if name.endswith("/METADATA")]
     needed = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert message_from_string(metadata).get_all("Requires-Dist") == needed
+    assert sorted(message_from_string(metadata).get_all("Requires-Dist")) == sorted(needed)
 
 
 def test_gitlab_collects_the_report_that_its_script_writes(handout):
