@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from grader.course.checks import Conclusion
 from grader.course.course import Course
@@ -108,7 +109,8 @@ def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_
 def test_its_engine_needs_all_that_the_project_does(handout, repository):
     (metadata,) = [text for name, text in all_text(handout).items() if name.endswith("/METADATA")]
     needed = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert sorted(message_from_string(metadata).get_all("Requires-Dist")) == sorted(needed)
+    declared = message_from_string(metadata).get_all("Requires-Dist")
+    assert set(map(Requirement, declared)) == set(map(Requirement, needed))
 
 
 def test_gitlab_collects_the_report_that_its_script_writes(handout):
