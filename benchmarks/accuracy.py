@@ -54,11 +54,13 @@ def corpus(bench: Bench, pool: ThreadPoolExecutor, count: int, seed: int, usual:
         ):
             print(f"\n{case.spec.exercise} {case.mutant and case.mutant.terms}: {judged}\n{case.source}")
     print(
-        f"\n{len(right)} right forms; sampled: {sum(j.sampled for j in ours_right)}, of open models: {sum(j.sampled and c.spec.open for c, j in zip(right, ours_right, strict=True))}"
+        f"\n{len(right)} right forms; sampled: {sum(j.sampled for j in ours_right)}, of open models: "
+        f"{sum(j.sampled and c.spec.open for c, j in zip(right, ours_right, strict=True))}"
     )
     print(f"{len(wrong)} wrong models: {dict(Counter(case.mutant.kind for case in wrong))}")
     print(
-        f"pinned to the right term: {sum(j.pinned for j in ours_wrong)}; undecided: {sum(j.verdict == 'undecided' for j in ours_wrong)}"
+        f"pinned to the right term: {sum(j.pinned for j in ours_wrong)}; undecided: "
+        f"{sum(j.verdict == 'undecided' for j in ours_wrong)}"
     )
     print("\n| Method | Right forms failed | Wrong models passed |\n|---|---|---|")
     print(
@@ -71,7 +73,8 @@ def corpus(bench: Bench, pool: ThreadPoolExecutor, count: int, seed: int, usual:
         ]
         for tolerance in TOLERANCES:
             print(
-                f"| Mean within {tolerance} | {(~(gaps[0] <= tolerance)).sum()} | {(gaps[1] <= tolerance).sum()} |",
+                f"| Mean within {tolerance} | {(~(gaps[0] <= tolerance)).sum()} "
+                f"| {(gaps[1] <= tolerance).sum()} |",
                 flush=True,
             )
 

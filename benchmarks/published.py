@@ -110,7 +110,8 @@ def page() -> str:
     for first, second, theirs, their_error in DIFFERENCES:
         ours, error = difference(*(reference_fit(*model).waic["row"].pointwise for model in (first, second)))
         lines.append(
-            f"- `{first[1]}` less `{second[1]}`: {theirs} ± {their_error} in the notes, {ours:.0f} ± {error:.0f} in the key."
+            f"- `{first[1]}` less `{second[1]}`: {theirs} ± {their_error} in the notes, "
+            f"{ours:.0f} ± {error:.0f} in the key."
         )
     five = [
         reference_fit("M2", f"{name}_model").waic["row"].pointwise
@@ -119,7 +120,8 @@ def page() -> str:
     best = min(five, key=lambda each: each.waic)
     gaps, errors = np.array([difference(each, best) for each in five if each is not best]).T
     lines.append(
-        f"- M2's five models: standard errors of 2 to 6 in the notes. In the key, {errors.min():.1f} to {errors.max():.1f}, "
+        "- M2's five models: standard errors of 2 to 6 in the notes. In the key, "
+        f"{errors.min():.1f} to {errors.max():.1f}, "
         f"for differences of at most {gaps.max():.1f}."
     )
     lines += [

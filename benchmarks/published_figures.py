@@ -81,5 +81,9 @@ FIGURES = [
 # The first model's WAIC less the second's, and the standard error of that difference.
 DIFFERENCES = [(("H2", "person_model"), ("H3", "story_model"), 488, 43)]
 
-# By exercise, model, quantity and source: why a gap of more than three standard errors is no fault of the key.
-EXPLANATIONS: dict[tuple[str, str, str, str], str] = {}
+# By exercise, model, quantity and source: why a gap past three standard errors is no fault of the key.
+EXPLANATIONS = {
+    ("M2", "pred_model", "WAIC", "notes"): "The exercise is open, and the notes' coding and priors need not "
+    "be the key's. With the key's own, the separate PyMC run agrees with it. The gap is about one standard "
+    "error of a difference between these models, so they tie either way.",
+}

@@ -83,7 +83,8 @@ class Benchmark:
         if not self.options.spare_the_peer:
             theirs += self.theirs("warm, H2 and H3", second, TROLLEY).wall
             print(
-                f"all: {theirs / whole.wall:.1f} times; the sampled way: {theirs / (sampled.wall + trolley.wall):.1f} times\n"
+                f"all: {theirs / whole.wall:.1f} times; the sampled way: "
+                f"{theirs / (sampled.wall + trolley.wall):.1f} times\n"
             )
 
     def mixed(self) -> None:
@@ -94,7 +95,8 @@ class Benchmark:
         self.ours("the same again, with nothing changed", students, self.small, out=out)
         theirs = self.theirs(f"{CORES} of that class", students, self.small, CORES).wall * size / CORES
         print(
-            f"the class: {theirs / ours.wall:.1f} times, with the peer's {theirs:.0f} s scaled from its sample\n"
+            f"the class: {theirs / ours.wall:.1f} times, with the peer's "
+            f"{theirs:.0f} s scaled from its sample\n"
         )
 
     def scale(self) -> None:
@@ -132,7 +134,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=7)
     options = parser.parse_args()
     print(
-        f"{CORES} cores, Python {platform.python_version()}, PyMC {version('pymc')}, nutpie {version('nutpie')}"
+        f"{CORES} cores, Python {platform.python_version()}, "
+        f"PyMC {version('pymc')}, nutpie {version('nutpie')}"
     )
     with tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(Path(folder), options)

@@ -10,8 +10,13 @@ def builder(name, *lines):
     return f"def {name}(data):\n    with pm.Model() as model:\n{body}\n    return model\n"
 
 
-def tanks(name="multilevel_model", a_bar="pm.Normal('a_bar', 0, 1.5)", sigma="pm.Exponential('sigma_tank', 1)",
-          a="pm.Normal('a', a_bar, sigma, shape=48)", likelihood=FROGS):  # fmt: skip
+def tanks(
+    name="multilevel_model",
+    a_bar="pm.Normal('a_bar', 0, 1.5)",
+    sigma="pm.Exponential('sigma_tank', 1)",
+    a="pm.Normal('a', a_bar, sigma, shape=48)",
+    likelihood=FROGS,
+):
     return builder(name, f"a_bar = {a_bar}", f"sigma = {sigma}", f"a = {a}", likelihood)
 
 

@@ -42,7 +42,8 @@ def likelihood_lines(spec: Spec, random: Random) -> list[str]:
             f"pm.Poisson('y', {rate}, observed={observed})",
             f"pm.Poisson('y', mu=pm.Deterministic('rate', {rate}), observed={observed})",
             f"pm.Potential('y', (y * pt.log({rate}) - {rate}).sum())",
-            f"pm.CustomDist('y', {rate}, dist=lambda rate, size: pm.Poisson.dist(rate, size=size), observed=y)",
+            f"pm.CustomDist('y', {rate}, dist=lambda rate, size: "
+            "pm.Poisson.dist(rate, size=size), observed=y)",
         ],
         "NegativeBinomial": [
             f"pm.NegativeBinomial('y', mu={rate}, alpha=scale, observed={observed})",
@@ -70,7 +71,8 @@ def _binomial(spec: Spec, random: Random, observed: str) -> list[str]:
     )
     forms = [[f"{plain} observed={observed})"]] * 5 + [
         [
-            "each = np.concatenate([np.arange(trials) < successes for trials, successes in zip(n, y)]).astype(int)",
+            "each = np.concatenate([np.arange(trials) < successes for trials, "
+            "successes in zip(n, y)]).astype(int)",
             "pm.Bernoulli('y', p=p[np.repeat(np.arange(len(y)), n)], observed=each)",
         ],
         [
@@ -91,7 +93,8 @@ def _binomial(spec: Spec, random: Random, observed: str) -> list[str]:
             [
                 f"cell = pd.MultiIndex.from_arrays([{', '.join(keys)}]).factorize()[0]",
                 "first = np.unique(cell, return_index=True)[1]",
-                "pm.Binomial('y', n=np.bincount(cell), p=p[first], observed=np.bincount(cell, y).astype(int))",
+                "pm.Binomial('y', n=np.bincount(cell), p=p[first], "
+                "observed=np.bincount(cell, y).astype(int))",
             ]
         ] * 2
     return lines + random.choice(forms)

@@ -108,12 +108,16 @@ class _Writer:
             f"pm.Deterministic('{label}', {location} + {scale} * {self.draw(parameter, f'raw_{name}', 0, 1)})"
         )
         if name == "cutpoints":
-            sort = f"pm.Deterministic('{label}', pt.sort({self.draw(parameter, 'unsorted', 0, scale, 'shape=6, initval=np.arange(6.0)')}))"
+            sort = (
+                f"pm.Deterministic('{label}', "
+                f"pt.sort({self.draw(parameter, 'unsorted', 0, scale, 'shape=6, initval=np.arange(6.0)')}))"
+            )
             ordered = self.draw(parameter, label, 0, scale, f"shape=6, {_ORDERED}")
             self.lines.append(f"{name} = {self.pick(ordered, ordered, ordered, sort)}")
         elif isinstance(scale, str):
             self.lines.append(
-                f"{name} = {self.draw(parameter, label, location, scale) if self.spec.form == 'centred' else standard}"
+                f"{name} = "
+                f"{self.draw(parameter, label, location, scale) if self.spec.form == 'centred' else standard}"
             )
         else:
             plain = self.draw(parameter, label, location, scale)
@@ -205,7 +209,8 @@ class _Writer:
             "centred": self.draw(parameter, label, mean, scale, size),
             "non-centred": f"pm.Deterministic('{label}', {mean} + {scale} * {standard})",
             "unnamed": f"{mean} + {scale} * {standard}",
-            "offset": f"pm.Deterministic('{label}', {mean} + {self.draw(parameter, f'offset_{name}', 0, scale, size)})",
+            "offset": f"pm.Deterministic('{label}', "
+f"{mean} + {self.draw(parameter, f'offset_{name}', 0, scale, size)})",
             "beside": self.draw(parameter, label, 0, scale, size),
             "partly": f"pm.Deterministic('{label}', {mean} + pt.sqrt({scale}) * "
             f"{self.draw(parameter, f'half_{name}', 0, f'pt.sqrt({scale})', size)})",

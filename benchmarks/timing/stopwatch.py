@@ -22,7 +22,10 @@ class Timing:
     parent: float = 0  # MB resident, of the command itself
 
     def __str__(self) -> str:
-        return f"{self.wall:.2f} s wall, {self.cpu:.1f} s CPU, {self.memory:.0f} MB (parent {self.parent:.0f}, largest other {self.largest:.0f})"
+        return (
+            f"{self.wall:.2f} s wall, {self.cpu:.1f} s CPU, {self.memory:.0f} MB (parent "
+            f"{self.parent:.0f}, largest other {self.largest:.0f})"
+        )
 
 
 def _busy() -> float:

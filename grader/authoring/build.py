@@ -136,7 +136,7 @@ class _Builder:
         graded = graded_statistics(rubric, builder) | graded_statistics(rubric, model.name)
         if absent := set(graded) - set(spec.parameters):
             raise solution.slip(f"the variant {builder} lacks {', '.join(sorted(absent))}, which is graded.")
-        units = waic_units(rubric, model.name) | ({"row"} if solution.data else set())
+        units = waic_units(rubric, model.name)
         return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, units)
 
     def _sheet(self, solution: Solution, public: Exercise) -> Sheet:

@@ -100,13 +100,15 @@ def _target(
     joint = candidate.joint
     tape, parameters = candidate.named_steps(blocks, own_reading(candidate, [block.name for block in blocks]))
     target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
-    for unit in sorted(units):
+    by_row: set[Unit] = {"row"}  # kept wherever it can be had, since other exercises may borrow the fit
+    for unit in sorted(units | by_row):
         target.tape, rows = (
             plan_rows(joint, target.tape, solution.data, unit) if solution.data else (tape, None)
         )
-        if rows is None:
+        if rows:
+            target.rows[unit] = rows
+        elif unit in units:
             raise solution.slip(f"WAIC by {unit} needs a likelihood with a term for each {unit} of the data.")
-        target.rows[unit] = rows
     return target
 
 

@@ -25,12 +25,17 @@ def slips(exercise: Exercise, course: dict[str, Exercise], data: Dataset | None)
         named += getattr(part, "models", [])
         known = set(models) | (variants if isinstance(part, plots.SamplerTable) else set())
         if unknown := [name for name in named if name not in known]:
-            yield f"{kind} names the model {unknown[0]!r}, and the rubric's are {', '.join(models) or 'none'}."
+            yield (
+                f"{kind} names the model {unknown[0]!r}, and the rubric's are {', '.join(models) or 'none'}."
+            )
             continue
         for parameter in [part.parameter] if hasattr(part, "parameter") else getattr(part, "parameters", []):
             having = [parameter in models[name].parameters for name in named if name in models]
             if not (any(having) if isinstance(part, plots.IntervalPlot) else all(having)):
-                yield f"{kind} names the parameter {parameter!r}, which is not among those of {', '.join(named)}."
+                yield (
+                    f"{kind} names the parameter {parameter!r}, "
+                    f"which is not among those of {', '.join(named)}."
+                )
         if isinstance(part, checks.Conclusion) and not 2 <= len(part.options) <= 26:
             yield f"the conclusion {part.name} needs from 2 to 26 options."
         if isinstance(part, checks.SameModel) and models[part.model].open:
@@ -40,7 +45,10 @@ def slips(exercise: Exercise, course: dict[str, Exercise], data: Dataset | None)
                 name for name in (*part.among, *part.predictors) if not data or column(data, name) is None
             ]
             if absent or not set(part.predictors) <= set(part.among):
-                yield f"Structure's predictors must be among `among`, and those must be columns: {absent or part.predictors}."
+                yield (
+                    "Structure's predictors must be among `among`, and those must "
+                    f"be columns: {absent or part.predictors}."
+                )
     for model in rubric.models:
         if strays := {*model.ordered_levels, *(model.required or ())} - set(model.parameters):
             yield f"{', '.join(sorted(strays))} is not among the parameters of {model.name}."

@@ -63,9 +63,8 @@ class Solution:
 
     def candidates(self, builder: str, redrawn: Columns) -> list[Candidate]:
         """The builder's model on the real outcomes, and on the redrawn ones if there is data."""
-        frames = [
-            Frame(name=self.exercise.rubric.data, replaced=each) for each in [{}] + [redrawn] * bool(redrawn)
-        ]
+        name = self.exercise.rubric.data
+        frames = [Frame(name=name)] + [Frame(name=name, replaced=redrawn)] * bool(redrawn)
         models = [
             model for frame in frames if (model := self.ask(BuildModel(name=builder, frame=frame)).model)
         ]

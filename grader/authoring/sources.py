@@ -41,7 +41,8 @@ def read_exercises(folder: Path) -> dict[str, Exercise]:
         heading = re.match(rf"{re.escape(exercise_id)}: *(.+)", statement, re.IGNORECASE)
         if heading is None:
             raise UserError(
-                f'{path} must start with its statement, a docstring whose first line is "{exercise_id}: Title".'
+                f"{path} must start with its statement, a docstring whose "
+                f'first line is "{exercise_id}: Title".'
             )
         rubric = rubrics[exercise_id]
         lenders = {lender(name, exercise_id)[0] for name in given_models(rubric)} & set(paths)

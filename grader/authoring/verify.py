@@ -30,7 +30,8 @@ def verify(course: Course, ids: Sequence[str], fit: FitMode, jobs: int) -> Itera
             stub = grade_exercise(exam, read_paths([path]).files, launcher)
             if stub.status != "missing" or stub.file is None:
                 found.append(
-                    f"The stub {path.name} is not blank: it is {stub.status}, with {stub.score:g} marks. {stub.message}"
+                    f"The stub {path.name} is not blank: it is {stub.status}, "
+                    f"with {stub.score:g} marks. {stub.message}"
                 )
             return found + ["There is no hint."] * (
                 not any(hint.strip() for hint in exam.exercise.rubric.hints)

@@ -110,7 +110,10 @@ class ModelAnswer:
             return "The grader could neither show this to be the statement's model, nor find a difference."
         if self.spec.open:
             if self.verdict == "same":
-                return f"A coding that the key knows{f': {self.reference.label}' if self.reference.label else ''}."
+                return (
+                    "A coding that the key "
+                    f"knows{f': {self.reference.label}' if self.reference.label else ''}."
+                )
             return "A coding or priors of your own, which this exercise allows."
         return "The same model as the statement's."
 
@@ -128,10 +131,8 @@ class ModelAnswer:
         pattern = re.compile(rf"\(\s*(name\s*=\s*)?[\"']{re.escape(name)}[\"']\s*,")
         lines = [file.location(file.text.count("\n", 0, m.start()) + 1) for m in pattern.finditer(file.text)]
         start = (self.location.cell or 0, self.location.line)
-        return (
-            next((line for line in lines if (line.cell or 0, line.line) >= start), None)
-            or (lines or [None])[0]
-        )
+        later = [line for line in lines if (line.cell or 0, line.line) >= start]
+        return next(iter(later + lines), None)
 
     def result(self) -> ModelResult:
         return ModelResult(

@@ -147,7 +147,8 @@ def _shrinkage(plot: plots.ShrinkagePlot, paper: Paper) -> Figure | None:
     furthest = int(np.abs(estimate - raw).argmax())
     return Scatter(
         title=f"Shrinkage by {plot.cluster} in {plot.model}",
-        description=f"Each {plot.cluster}'s own data, joined to its posterior median. The longest move is that of "
+        description=f"Each {plot.cluster}'s own data, joined to its posterior median. "
+        "The longest move is that of "
         f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}.",
         x_label=plot.cluster.capitalize(),
         y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcome}",

@@ -53,17 +53,18 @@ class Density:
                 return needed, kept
             needed = wider
 
-    def __call__(self, points: np.ndarray, likelihood: bool = True) -> Values:
-        start = self.joint.points[0]
-        values = self._at(points, start, likelihood)
+    def __call__(self, points: np.ndarray, likelihood: bool = True, guarded: bool = True) -> Values:
+        """Without its guards the likelihood is quicker, but may be finite where PyMC's is not."""
+        function = self.joint.likelihood if guarded else self.joint.unguarded_likelihood
+        values = self._at(points, self.joint.points[0], function if likelihood else None)
         if self.spare.size:
             if 400 * self.spare.size * len(points) * self.tape.codes.size > _MAX_WORK:
                 raise CannotIntegrate
-            for row in np.flatnonzero(np.isfinite(values.prior)):
+            for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
                 self._integrate_spare(points[row], values, row, likelihood)
         return values
 
-    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: bool) -> Values:
+    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> Values:
         solution = self.inverse.solve(points, start)
         terms = self._prior(solution.inputs)
         with np.errstate(invalid="ignore"):
@@ -71,10 +72,9 @@ class Density:
             prior[np.isneginf(terms).any(axis=1) | solution.outside.any(axis=1)] = -np.inf
             totals = np.zeros(len(points))
             size = max(1, _CHUNK // max(1, self.joint.likelihood_steps.size))
-            for first in range(0, len(points) if likelihood else 0, size):
-                totals[first : first + size] = self.joint.likelihood(
-                    solution.inputs[first : first + size]
-                ).sum(axis=1)
+            for first in range(0, len(points), size) if likelihood else ():
+                assert likelihood
+                totals[first : first + size] = likelihood(solution.inputs[first : first + size]).sum(axis=1)
         prior[solution.failed] = totals[solution.failed] = np.nan
         return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
 
@@ -85,7 +85,9 @@ class Density:
             def log_density(spare: np.ndarray) -> np.ndarray:
                 starts = np.tile(start, (len(spare), 1))
                 starts[:, self.spare] = spare
-                found = self._at(np.tile(point, (len(spare), 1)), starts, with_data)
+                found = self._at(
+                    np.tile(point, (len(spare), 1)), starts, self.joint.likelihood if with_data else None
+                )
                 return found.prior + found.likelihood
 
             try:
@@ -99,5 +101,5 @@ class Density:
         values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
 
     def _likelihood_moves_with_spare(self, point: np.ndarray, at_start: float) -> bool:
-        moved = self._at(point[None], self.joint.points[1], True).likelihood[0]
+        moved = self._at(point[None], self.joint.points[1], self.joint.likelihood).likelihood[0]
         return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7)

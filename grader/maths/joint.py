@@ -31,6 +31,10 @@ class Joint:
         self.likelihood = Function(model.tape, self.likelihood_steps)
 
     @cached_property
+    def unguarded_likelihood(self) -> Function:
+        return Function(self.likelihood.tape.without_guards(), self.likelihood.outputs)
+
+    @cached_property
     def prior_pattern(self) -> np.ndarray:
         return Function(self.model.tape, self.prior_steps).pattern()
 

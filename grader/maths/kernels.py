@@ -34,7 +34,7 @@ def _rare(code: int, x: float, y: float, z: float) -> float:
         return math.lgamma(x)
     with numba.objmode(result="float64"):
         result = _library(code, x, y, z)
-    return result
+    return result  # noqa: RET504 (a block in object mode cannot return)
 
 
 @inlined

@@ -1,6 +1,6 @@
 """A model as plain data: one tape, and which of its steps are variables and terms of the density."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator

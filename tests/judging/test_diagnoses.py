@@ -12,7 +12,8 @@ def trolley(cutpoints=ORDERED, response="data.response - 1", first="action", sec
         "pooled_model",
         "b = {name: pm.Normal(name, 0, 0.5) for name in ['b_a', 'b_c', 'b_i', 'b_ia', 'b_ic']}",
         "action, contact, intention = data[['action', 'contact', 'intention']].to_numpy().T",
-        f"phi = b['b_a'] * {first} + b['b_c'] * {second} + (b['b_i'] + b['b_ia'] * action + b['b_ic'] * contact) * intention",
+        f"phi = b['b_a'] * {first} + b['b_c'] * {second} + (b['b_i'] + b['b_ia'] "
+        "* action + b['b_ic'] * contact) * intention",
         f"cutpoints = pm.Normal('cutpoints', 0, 1.5, shape=6, {cutpoints})",
         f"pm.OrderedLogistic('y', phi, cutpoints, observed={response}, compute_p=False)",
     )
@@ -28,43 +29,156 @@ def actors(treatment):
 
 
 MISTAKES = {
-    "variance for sd": ("W1", tanks(a_bar="pm.Normal('a_bar', 0, 2.25)"), "prior:a_bar", "a variance and a standard"),
+    "variance for sd": (
+        "W1",
+        tanks(a_bar="pm.Normal('a_bar', 0, 2.25)"),
+        "prior:a_bar",
+        "a variance and a standard",
+    ),
     "precision for sd": ("W1", tanks(a_bar="pm.Normal('a_bar', 0, tau=1.5)"), "prior:a_bar", "a precision"),
-    "variance of the tanks": ("W1", tanks(a="pm.Normal('a', a_bar, sigma**2, shape=48)"), "prior:a", "a variance"),
-    "scale for rate": ("L2", builder(
-        "gamma_poisson_model", "a, b = pm.Normal('a', 0, 10), pm.Normal('b', 0, 1)",
-        "mu = pt.exp(a + b * np.log(data.population.values))",
-        "pm.NegativeBinomial('y', mu=mu, alpha=pm.Exponential('scale', scale=2), observed=data.total_tools)",
-    ), "prior:scale", "a scale where the statement gives a rate"),
-    "mean counted twice": ("W1", tanks(likelihood=FROGS.replace("=a,", "=a_bar + a,")), "term:a_bar", "counted twice"),
-    "hyperprior unused": ("W1", tanks(a="pm.Normal('a', a_bar, 1.5, shape=48)"), "prior:a", "hyperprior is forgotten"),
+    "variance of the tanks": (
+        "W1",
+        tanks(a="pm.Normal('a', a_bar, sigma**2, shape=48)"),
+        "prior:a",
+        "a variance",
+    ),
+    "scale for rate": (
+        "L2",
+        builder(
+            "gamma_poisson_model",
+            "a, b = pm.Normal('a', 0, 10), pm.Normal('b', 0, 1)",
+            "mu = pt.exp(a + b * np.log(data.population.values))",
+            "pm.NegativeBinomial('y', mu=mu, alpha=pm.Exponential('scale', "
+            "scale=2), observed=data.total_tools)",
+        ),
+        "prior:scale",
+        "a scale where the statement gives a rate",
+    ),
+    "mean counted twice": (
+        "W1",
+        tanks(likelihood=FROGS.replace("=a,", "=a_bar + a,")),
+        "term:a_bar",
+        "counted twice",
+    ),
+    "hyperprior unused": (
+        "W1",
+        tanks(a="pm.Normal('a', a_bar, 1.5, shape=48)"),
+        "prior:a",
+        "hyperprior is forgotten",
+    ),
     "hyperprior absent": ("W1", tanks(sigma="1.5"), "prior:sigma_tank", "hyperprior is forgotten"),
-    "truncated far out": ("W1", tanks(sigma="pm.Truncated('sigma_tank', pm.Exponential.dist(1), upper=20)"), "prior:sigma_tank", "rules out"),
-    "truncated mean": ("W1", tanks(a_bar="pm.TruncatedNormal('a_bar', 0, 1.5, lower=-10, upper=10)"), "prior:a_bar", "rules out"),
-    "bounded by a Potential": ("W1", tanks(likelihood=f"{FROGS}; pm.Potential('b', pt.where(sigma < 10, 0, -np.inf))"), "prior:sigma_tank", ""),
+    "truncated far out": (
+        "W1",
+        tanks(sigma="pm.Truncated('sigma_tank', pm.Exponential.dist(1), upper=20)"),
+        "prior:sigma_tank",
+        "rules out",
+    ),
+    "truncated mean": (
+        "W1",
+        tanks(a_bar="pm.TruncatedNormal('a_bar', 0, 1.5, lower=-10, upper=10)"),
+        "prior:a_bar",
+        "rules out",
+    ),
+    "bounded by a Potential": (
+        "W1",
+        tanks(likelihood=f"{FROGS}; pm.Potential('b', pt.where(sigma < 10, 0, -np.inf))"),
+        "prior:sigma_tank",
+        "",
+    ),
     "positive mean": ("W1", tanks(a_bar="pm.HalfNormal('a_bar', 1.5)"), "prior:a_bar", "rules out"),
-    "signed scale": ("W1", tanks("half_normal_model", sigma="pm.Normal('sigma_tank', 0, 1)"), "prior:sigma_tank", "be negative"),
-    "no Jacobian": ("W1", tanks(
-        sigma="pm.Deterministic('sigma_tank', pt.exp(pm.Flat('l')))", likelihood=f"{FROGS}; pm.Potential('p', -sigma)"
-    ), "prior:sigma_tank", ""),
-    "nearly Normal": ("W1", tanks(a="pm.StudentT('a', nu=1000, mu=a_bar, sigma=sigma, shape=48)"), "prior:a", "StudentT"),
-    "sum to zero": ("W1", tanks(a="pm.Deterministic('a', a_bar + pm.ZeroSumNormal('z', sigma, shape=48))"), "prior:a", "tied"),
+    "signed scale": (
+        "W1",
+        tanks("half_normal_model", sigma="pm.Normal('sigma_tank', 0, 1)"),
+        "prior:sigma_tank",
+        "be negative",
+    ),
+    "no Jacobian": (
+        "W1",
+        tanks(
+            sigma="pm.Deterministic('sigma_tank', pt.exp(pm.Flat('l')))",
+            likelihood=f"{FROGS}; pm.Potential('p', -sigma)",
+        ),
+        "prior:sigma_tank",
+        "",
+    ),
+    "nearly Normal": (
+        "W1",
+        tanks(a="pm.StudentT('a', nu=1000, mu=a_bar, sigma=sigma, shape=48)"),
+        "prior:a",
+        "StudentT",
+    ),
+    "sum to zero": (
+        "W1",
+        tanks(a="pm.Deterministic('a', a_bar + pm.ZeroSumNormal('z', sigma, shape=48))"),
+        "prior:a",
+        "tied",
+    ),
     "hyperpriors unasked": ("W1", tanks("single_model"), "prior", "a_bar and sigma_tank"),
-    "an extra slope": ("W1", tanks(a="pm.Normal('a', a_bar, sigma, shape=48) + pm.Normal('b') * (data.pred == 'no').values"), "likelihood", "does not: b"),
-    "broadcast": ("W1", tanks(likelihood="pm.Binomial('s', n=data[['density']], logit_p=a, observed=data[['surv']])"), "likelihood", "broadcasts"),
-    "dropped rows": ("W1", tanks(likelihood=BINOMIAL.format("[1:]", "logit_p=a[1:]")), "likelihood", "dropped"),
+    "an extra slope": (
+        "W1",
+        tanks(a="pm.Normal('a', a_bar, sigma, shape=48) + pm.Normal('b') * (data.pred == 'no').values"),
+        "likelihood",
+        "does not: b",
+    ),
+    "broadcast": (
+        "W1",
+        tanks(likelihood="pm.Binomial('s', n=data[['density']], logit_p=a, observed=data[['surv']])"),
+        "likelihood",
+        "broadcasts",
+    ),
+    "dropped rows": (
+        "W1",
+        tanks(likelihood=BINOMIAL.format("[1:]", "logit_p=a[1:]")),
+        "likelihood",
+        "dropped",
+    ),
     "probit": ("W1", tanks(likelihood=BINOMIAL.format("", "p=pm.math.invprobit(a)")), "link", "link"),
-    "link twice": ("W1", tanks(likelihood=BINOMIAL.format("", "logit_p=pm.math.invlogit(a)")), "link", "applied once"),
+    "link twice": (
+        "W1",
+        tanks(likelihood=BINOMIAL.format("", "logit_p=pm.math.invlogit(a)")),
+        "link",
+        "applied once",
+    ),
     "no link": ("W1", tanks(likelihood=BINOMIAL.format("", "p=a")), "link", "link"),
-    "clipped": ("W1", tanks(likelihood=BINOMIAL.format("", "p=pt.clip(pm.math.invlogit(a), 0.1, 0.9)")), "likelihood", ""),
-    "family": ("W1", tanks(likelihood="pm.Poisson('s', pt.exp(a), observed=data.surv)"), "likelihood", "family is Poisson"),
-    "too few tanks": ("W1", tanks(a="pm.Normal('a', a_bar, sigma, shape=24)[np.arange(48) // 2]"), "index:a", "24 elements"),
+    "clipped": (
+        "W1",
+        tanks(likelihood=BINOMIAL.format("", "p=pt.clip(pm.math.invlogit(a), 0.1, 0.9)")),
+        "likelihood",
+        "",
+    ),
+    "family": (
+        "W1",
+        tanks(likelihood="pm.Poisson('s', pt.exp(a), observed=data.surv)"),
+        "likelihood",
+        "family is Poisson",
+    ),
+    "too few tanks": (
+        "W1",
+        tanks(a="pm.Normal('a', a_bar, sigma, shape=24)[np.arange(48) // 2]"),
+        "index:a",
+        "24 elements",
+    ),
     "index off by one": ("W3", actors("data.prosoc_left + 2 * data.condition - 1"), "index:b", "off by one"),
-    "treatments reordered": ("W3", actors("2 * data.prosoc_left + data.condition"), "index:b", "another order"),
+    "treatments reordered": (
+        "W3",
+        actors("2 * data.prosoc_left + data.condition"),
+        "index:b",
+        "another order",
+    ),
     "responses from 1": ("H2", trolley(response="data.response"), "likelihood", "from 0"),
-    "unordered cutpoints": ("H2", trolley(cutpoints="initval=np.arange(6.0)"), "prior:cutpoints", "any order"),
-    "slopes swapped": ("H2", trolley(first="contact", second="action"), "term:b_a", "b_a and b_c are swapped"),
-}  # fmt: skip
+    "unordered cutpoints": (
+        "H2",
+        trolley(cutpoints="initval=np.arange(6.0)"),
+        "prior:cutpoints",
+        "any order",
+    ),
+    "slopes swapped": (
+        "H2",
+        trolley(first="contact", second="action"),
+        "term:b_a",
+        "b_a and b_c are swapped",
+    ),
+}
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
@@ -82,10 +196,16 @@ def test_names_the_term(grade_with, mistake):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (tanks(sigma="pm.HalfNormal('sigma_tank', 1)"), "The prior of sigma_tank differs from the statement, Exponential(1). Yours is HalfNormal(1)."),
-        (tanks(a_bar="pm.Normal('a_bar', 0, 1.4)"), "The prior of a_bar differs from the statement, Normal(0, 1.5). Yours is Normal(0, 1.4)."),
+        (
+            tanks(sigma="pm.HalfNormal('sigma_tank', 1)"),
+            "The prior of sigma_tank differs from the statement, Exponential(1). Yours is HalfNormal(1).",
+        ),
+        (
+            tanks(a_bar="pm.Normal('a_bar', 0, 1.4)"),
+            "The prior of a_bar differs from the statement, Normal(0, 1.5). Yours is Normal(0, 1.4).",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_wrong_prior_keeps_the_marks_of_its_fit(grade_with, source, message):
     result = grade_with("W1", source)
     assert (model(result).verdict, model(result).fit, model(result).message) == (

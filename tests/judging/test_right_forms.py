@@ -22,16 +22,22 @@ TANK_FORMS = {
     "inverse cdf": tanks(sigma="pm.Deterministic('sigma_tank', -pt.log1p(-pm.Uniform('u')))"),
     "one at a time": tanks(a="pt.stack([pm.Normal(f'a_{i}', a_bar, sigma) for i in range(48)])"),
     "a matrix": tanks(a="pm.Normal('a', a_bar, sigma, shape=(6, 8)).flatten()"),
-    "shapes of one": tanks("multilevel_model", "pm.Normal('a_bar', 0, 1.5, shape=1)", "pm.Exponential('sigma_tank', 1, shape=1)"),
+    "shapes of one": tanks(
+        "multilevel_model", "pm.Normal('a_bar', 0, 1.5, shape=1)", "pm.Exponential('sigma_tank', 1, shape=1)"
+    ),
     "multivariate": tanks(a="pm.MvNormal('a', a_bar * np.ones(48), cov=sigma**2 * np.eye(48))"),
     "design matrix": tanks(a="pt.dot(np.eye(48), pm.Normal('a', a_bar, sigma, shape=48))"),
     "relabelled": tanks(a="pm.Normal('a', a_bar, sigma, shape=48)[np.arange(48) - 1]"),
-    "deaths": tanks(likelihood="pm.Binomial('dead', n=data.density, logit_p=-a, observed=data.density - data.surv)"),
+    "deaths": tanks(
+        likelihood="pm.Binomial('dead', n=data.density, logit_p=-a, observed=data.density - data.surv)"
+    ),
     "from the proportion": tanks(
-        likelihood="pm.Binomial('s', n=data.density, logit_p=a, observed=(data.propsurv * data.density).round())"
+        likelihood="pm.Binomial('s', n=data.density, logit_p=a, "
+        "observed=(data.propsurv * data.density).round())"
     ),
     "a row at a time": tanks(
-        likelihood="[pm.Binomial(f's{i}', n=r.density, logit_p=a[i], observed=r.surv) for i, r in data.iterrows()]"
+        likelihood="[pm.Binomial(f's{i}', n=r.density, logit_p=a[i], "
+        "observed=r.surv) for i, r in data.iterrows()]"
     ),
     "survivors and deaths": tanks(
         likelihood="pm.Potential('lived', -data.surv.values * pt.softplus(-a)); "
@@ -41,52 +47,85 @@ TANK_FORMS = {
         "multilevel_model",
         "a_bar, sigma, a = pm.Flat('a_bar'), pm.HalfFlat('sigma_tank'), pm.Flat('a', shape=48)",
         "prior = -a_bar**2 / 4.5 - sigma + pm.logp(pm.Normal.dist(a_bar, sigma), a).sum()",
-        "pm.Potential('joint', prior + pm.logp(pm.Binomial.dist(n=data.density, logit_p=a), data.surv.values).sum())",
+        "pm.Potential('joint', prior + pm.logp(pm.Binomial.dist(n=data.density, "
+        "logit_p=a), data.surv.values).sum())",
     ),
-    "a new tank": tanks(likelihood=f"{FROGS}; pm.Deterministic('p', pm.math.invlogit(pm.Normal('new', a_bar, sigma)))"),
+    "a new tank": tanks(
+        likelihood=f"{FROGS}; pm.Deterministic('p', pm.math.invlogit(pm.Normal('new', a_bar, sigma)))"
+    ),
     "a simulated count": tanks(likelihood=f"{FROGS}; pm.Binomial('next', n=10, logit_p=a_bar)"),
-    "other names": tanks("multilevel_model", "pm.Normal('mu', 0, 1.5)", "pm.Exponential('tau', 1)", "pm.Normal('alpha', a_bar, sigma, shape=48)"),
-    "a for the mean": tanks("multilevel_model", "pm.Normal('a', 0, 1.5)", a="pm.Normal('a_tank', a_bar, sigma, shape=48)"),
+    "other names": tanks(
+        "multilevel_model",
+        "pm.Normal('mu', 0, 1.5)",
+        "pm.Exponential('tau', 1)",
+        "pm.Normal('alpha', a_bar, sigma, shape=48)",
+    ),
+    "a for the mean": tanks(
+        "multilevel_model", "pm.Normal('a', 0, 1.5)", a="pm.Normal('a_tank', a_bar, sigma, shape=48)"
+    ),
     "a named model": tanks().replace("pm.Model()", "pm.Model('frogs')"),
-    "a sum of two Normals": tanks(a_bar="pm.Deterministic('a_bar', pm.Normal('x', 0, 0.9) + pm.Normal('w', 0, 1.2))"),
-    "pymc.dims": "import pymc.dims as pmd\n" + builder(
+    "a sum of two Normals": tanks(
+        a_bar="pm.Deterministic('a_bar', pm.Normal('x', 0, 0.9) + pm.Normal('w', 0, 1.2))"
+    ),
+    "pymc.dims": "import pymc.dims as pmd\n"
+    + builder(
         "multilevel_model",
         "model.add_coord('tank', range(48))",
-        "a = pmd.Normal('a', pmd.Normal('a_bar', 0, 1.5), pm.Exponential('sigma_tank', 1), dims='tank').values",
+        "a = pmd.Normal('a', pmd.Normal('a_bar', 0, 1.5), "
+        "pm.Exponential('sigma_tank', 1), dims='tank').values",
         FROGS,
     ),
-}  # fmt: skip
+}
 
 WEIGHTS = "pt.sqrt(pm.Gamma('w', {0}, {0}, shape=48))"
 POPULATION = (
     "a, b = pm.Normal('a', 0, 10), pm.Normal('b', 0, 1); mu = pt.exp(a + b * np.log(data.population.values))"
 )
 OTHER_FORMS = {
-    "t as a scale mixture": ("M4", tanks("student_t_model", a=f"pm.Normal('a', a_bar, sigma / {WEIGHTS.format(1)}, shape=48)")),
+    "t as a scale mixture": (
+        "M4",
+        tanks("student_t_model", a=f"pm.Normal('a', a_bar, sigma / {WEIGHTS.format(1)}, shape=48)"),
+    ),
     "Cauchy as a non-centred mixture": (
         "M3",
         tanks("cauchy_model", a=f"pm.Deterministic('a', a_bar + sigma * {Z} / {WEIGHTS.format(0.5)})"),
     ),
     "Cauchy by its tangent": (
         "M3",
-        tanks("cauchy_model", a="pm.Deterministic('a', a_bar + sigma * pt.tan(pm.Uniform('u', -np.pi / 2, np.pi / 2, shape=48)))"),
+        tanks(
+            "cauchy_model",
+            a="pm.Deterministic('a', a_bar + sigma * pt.tan(pm.Uniform('u', "
+            "-np.pi / 2, np.pi / 2, shape=48)))",
+        ),
     ),
-    "a rate for each society": ("L2", builder(
-        "gamma_poisson_model", POPULATION, "scale = pm.Exponential('scale', 2)",
-        "pm.Poisson('tools', pm.Gamma('rate', scale, scale / mu), observed=data.total_tools)",
-    )),
-    "treatments as a table": ("W3", builder(
-        "actor_model",
-        "a = pm.Normal('a', pm.Normal('a_bar', 0, 1.5), pm.Exponential('sigma_actor', 1), shape=7)",
-        "b = pm.Normal('b', 0, 0.5, shape=(2, 2))[data.prosoc_left.values, data.condition.values]",
-        "pm.Bernoulli('y', logit_p=a[data.actor.values - 1] + b, observed=data.pulled_left)",
-    )),
-    "a prior on the probability": ("L1", builder(
-        "complete_model",
-        "p = pm.LogitNormal('p', 0, 10)", "pm.Deterministic('a', pm.math.logit(p))",
-        "pm.Binomial('y', n=data.density.sum(), p=p, observed=data.surv.sum())",
-    )),
-}  # fmt: skip
+    "a rate for each society": (
+        "L2",
+        builder(
+            "gamma_poisson_model",
+            POPULATION,
+            "scale = pm.Exponential('scale', 2)",
+            "pm.Poisson('tools', pm.Gamma('rate', scale, scale / mu), observed=data.total_tools)",
+        ),
+    ),
+    "treatments as a table": (
+        "W3",
+        builder(
+            "actor_model",
+            "a = pm.Normal('a', pm.Normal('a_bar', 0, 1.5), pm.Exponential('sigma_actor', 1), shape=7)",
+            "b = pm.Normal('b', 0, 0.5, shape=(2, 2))[data.prosoc_left.values, data.condition.values]",
+            "pm.Bernoulli('y', logit_p=a[data.actor.values - 1] + b, observed=data.pulled_left)",
+        ),
+    ),
+    "a prior on the probability": (
+        "L1",
+        builder(
+            "complete_model",
+            "p = pm.LogitNormal('p', 0, 10)",
+            "pm.Deterministic('a', pm.math.logit(p))",
+            "pm.Binomial('y', n=data.density.sum(), p=p, observed=data.surv.sum())",
+        ),
+    ),
+}
 FORMS = {name: ("W1", source) for name, source in TANK_FORMS.items()} | OTHER_FORMS
 
 

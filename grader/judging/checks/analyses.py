@@ -84,7 +84,8 @@ def _stacked(found: Outputs, expected: Output) -> Output:
 def _in_order(found: Output, expected: Output, key: str) -> Output:
     if (found.values is None) != (expected.values is None):
         raise Mismatch(
-            f"returns the wrong kind of thing{_part(key)}: it should be {'text' if expected.text else 'numbers'}."
+            f"returns the wrong kind of thing{_part(key)}: it should be "
+            f"{'text' if expected.text else 'numbers'}."
         )
     if found.labels and expected.labels and sorted(found.labels) == sorted(expected.labels):
         order = np.argsort(found.labels, kind="stable")[
@@ -163,7 +164,7 @@ def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, 
     scales = np.concatenate(
         [np.tile(expected.mean[width : 2 * width], len(NAMES)), np.ones(means.size - size)]
     )
-    # A rare value of a discrete feature may be absent from the reference's calls, so the student's sd counts too.
+    # A discrete feature's rare value may be absent from the reference's calls, so the student's sd counts.
     sd = np.maximum(expected.sd, np.minimum(np.nan_to_num(own.std(axis=0, ddof=1)), expected.sd + scales))
     error = np.sqrt(sd**2 / len(calls) + expected.sd**2 / expected.calls)
     tolerance = _ERRORS * error + max(_SLACK, check.within) * scales + 1e-9 * (1 + np.abs(expected.mean))

@@ -97,7 +97,10 @@ def trend(check: Trend, paper: Paper) -> Mark:
             "failed", value=f"{ratio:.2f} ({means[0]:.2f} / {means[1]:.2f})", target=f"{check.ratio:g}"
         )
         mark.tolerance = f"± {check.within:g}"
-        failure = f"{check.parameter} in {check.model} is {ratio:.2f} times that in {check.baseline}, not about {check.ratio:g}."
+        failure = (
+            f"{check.parameter} in {check.model} is {ratio:.2f} times that in "
+            f"{check.baseline}, not about {check.ratio:g}."
+        )
         return _settle(mark, decision, names, failure)
 
     return _on_fits(paper, names, judge)
@@ -107,7 +110,10 @@ def _without_waic(answers: list[ModelAnswer], unit: Unit) -> Mark | None:
     for answer in answers:
         if answer.fit and unit not in answer.fit.waic:
             wrong_rows = any(fault.term == "likelihood" for fault in answer.faults)
-            message = f"The likelihood of {answer.spec.name} cannot be split into the data's {unit}s, as WAIC needs."
+            message = (
+                f"The likelihood of {answer.spec.name} cannot be split "
+                f"into the data's {unit}s, as WAIC needs."
+            )
             return Mark("failed" if wrong_rows else "pending", message)
     return None
 
@@ -156,7 +162,8 @@ def waic_order(check: WaicOrder, paper: Paper) -> Mark:
             tolerances.append(tolerance)
             errors.append(np.hypot(own[worse].error, own[better].error))
             failures.append(
-                f"{claim}, but their WAICs are {own[better].pointwise.waic:.1f} and {own[worse].pointwise.waic:.1f}."
+                f"{claim}, but their WAICs are {own[better].pointwise.waic:.1f} "
+                f"and {own[worse].pointwise.waic:.1f}."
             )
         decision = decide(np.array(gaps), np.array(errors), np.array(tolerances))
         mark = Mark("failed", value=", ".join(f"{estimate.pointwise.waic:.1f}" for estimate in own.values()))

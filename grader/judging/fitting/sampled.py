@@ -32,7 +32,10 @@ class SampledFit:
         target = student_target(finding, spec, exam)
         self._refusal = self._refuse(target)
         if not len(target.starts()) or not target.tape.inputs:
-            reason = f"{spec.name} cannot be sampled: its density is zero or undefined wherever the sampler starts."
+            reason = (
+                f"{spec.name} cannot be sampled: its density is zero or "
+                "undefined wherever the sampler starts."
+            )
             self._refusal = NoFit(reason, charged=finding.verdict == "differs")
         elif spec.sampler.method == "quadrature" and target.tape.inputs == 1:
             self._exact = target.integrate(NO_SAMPLING)

@@ -27,7 +27,7 @@ class Comparison:
 
     @property
     def faults(self) -> int:
-        return len(self.priors) + 2 * self.likelihood_differs + 3 * self.unsure
+        return len(self.priors) + 2 * self.likelihood_differs + 3 * (self.unsure or bool(self.narrower))
 
 
 def changes_differ(found: np.ndarray, expected: np.ndarray, base: float, expected_base: float) -> np.ndarray:

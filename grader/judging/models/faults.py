@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Fault:
-    term: str  # "prior:<parameter>", "likelihood", "link", "index:<parameter>", "term:<parameter>", "data", "names"
+    # "prior:<parameter>", "likelihood", "link", "index:<parameter>", "term:<parameter>", "data" or "names"
+    term: str
     message: str
     hint: str = ""
     label: str = ""  # the same for all students who made this mistake; the message if empty

@@ -12,7 +12,7 @@ import numpy as np
 from grader.judging.models.readings import Candidate, Reading, Source
 from grader.maths.probes import Block
 
-_MAX_COMBINATIONS = 3000
+_MAX_COMBINATIONS = 300
 _MAX_BUNDLE = 12  # scalars kept in one vector
 _SYNONYMS = {"alpha": "a", "beta": "b", "gamma": "g", "sd": "sigma", "mu": "abar", "mean": "bar"}
 
@@ -92,7 +92,9 @@ class Guesser:
         return sorted(options, key=lambda option: option[0])
 
     def _from(self, variable: str, block: Block) -> Iterator[tuple[float, Source]]:
-        candidate, cost = self.candidate, _distance(block.name, variable)
+        candidate = self.candidate
+        cost = _distance(block.name, variable) + candidate.is_raw(variable)
+        cost += 2 * (not (candidate.inputs(candidate.whole(variable)) & candidate.joint.informed).any())
         size = candidate.steps[variable].size
         if block.size > 1:
             if source := self._fitted(variable, block):
@@ -112,8 +114,17 @@ class Guesser:
                 yield unlikely + 3, replace(source, link="precision")
                 yield unlikely + 3, replace(source, link="variance")
 
+    def alternatives(self, block: Block, source: Source) -> list[Source]:
+        """Other forms of the same free variable, such as its exponential or a Deterministic of it."""
+        own = self.candidate.own_inputs(source)
+        others = (other for _, other in self.options[block.name] if other != source)
+        return [other for other in others if np.array_equal(self.candidate.own_inputs(other), own)]
+
     def readings(self) -> list[Reading]:
-        """Slopes get their likeliest source alone: `rearrange_slopes` finds their order at once."""
+        """Ways to share the free variables out among the parameters, each in its likeliest form.
+
+        Slopes get their likeliest source alone: `rearrange_slopes` finds their order at once.
+        """
         order = sorted(self.blocks, key=lambda b: (b.name not in self.pinned, b in self.slopes, b.size == 1))
         found = islice(self._extend(order, {}, 0), _MAX_COMBINATIONS)
         return [reading for _, reading in sorted(found, key=lambda pair: pair[0])]
@@ -122,26 +133,27 @@ class Guesser:
         if not blocks:
             yield cost, reading
             return
-        block = blocks[0]
-        free = (
-            o for o in self.options[block.name] if block.name in self.pinned or self._is_free(o[1], reading)
-        )
-        for extra, source in islice(free, 1 if block in self.slopes else 8):
-            stranger = self._is_stranger(block, source, reading)
-            yield from self._extend(blocks[1:], reading | {block.name: source}, cost + extra + 2 * stranger)
+        block, distinct = blocks[0], {}
+        for extra, source in self.options[block.name]:
+            if block.name in self.pinned or self._is_free(source, reading):
+                stranger = self._is_stranger(block, source, reading)
+                distinct.setdefault(self.candidate.own_inputs(source).tobytes(), (stranger, extra, source))
+        ranked = sorted(distinct.values(), key=lambda option: option[:2])
+        for stranger, extra, source in ranked[: 1 if block in self.slopes else 4]:
+            if stranger == ranked[0][0]:
+                yield from self._extend(
+                    blocks[1:], reading | {block.name: source}, cost + extra + 2 * stranger
+                )
 
     def _is_free(self, source: Source, reading: Reading) -> bool:
-        """It adds an input of its own, and is no element of a vector that is taken."""
-        inputs = self.candidate.inputs(source)
-        for other in reading.values():
-            shared = other.variable == source.variable and set(other.elements) & set(source.elements)
-            if shared or np.array_equal(inputs, self.candidate.inputs(other)):
-                return False
-        return True
+        own = self.candidate.own_inputs(source)
+        return not any((own & self.candidate.own_inputs(other)).any() for other in reading.values())
 
     def _is_stranger(self, block: Block, source: Source, reading: Reading) -> bool:
         """A hyperparameter's source that has no part in the effects that it should govern."""
+        inputs = self.candidate.inputs(source)
         children = [reading[b.name] for b in self.blocks if block.name in b.parents and b.name in reading]
-        return any(
-            not (self.candidate.lineage(child) & self.candidate.inputs(source)).any() for child in children
+        unrelated = any(not (self.candidate.lineage(child) & inputs).any() for child in children)
+        return unrelated or self.candidate.is_positive(source) != (
+            block.support == "positive" and source.link != "log"
         )

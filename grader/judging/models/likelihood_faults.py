@@ -53,7 +53,10 @@ def _in_observations(found: Observations, wanted: Observations) -> Fault | None:
             if found.count < wanted.count
             else "Some are counted twice."
         )
-        message = f"The likelihood covers {found.count:,.0f} observations or trials, and the data has {wanted.count:,.0f}."
+        message = (
+            f"The likelihood covers {found.count:,.0f} observations or trials, "
+            f"and the data has {wanted.count:,.0f}."
+        )
         return Fault("likelihood", message, hint, label="The likelihood has the wrong number of rows")
     if np.isclose(found.total, wanted.total):
         return None

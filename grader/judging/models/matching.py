@@ -12,7 +12,8 @@ from grader.maths.density import CannotIntegrate, Density
 from grader.maths.inverse import TooFewInputs
 from grader.maths.probes import Block, Probes, differ
 
-_MAX_READINGS = 120
+_MAX_READINGS = 48  # four scales in any order, with two vectors of one length
+_MAX_FORMS = 5
 
 
 @dataclass
@@ -40,22 +41,28 @@ class Matcher:
         self.candidate, self.reference, self.survey = candidate, reference, survey
         self.probes = Probes(reference.blocks, reference.anchors)
         self.guesser = Guesser(candidate, reference.blocks, promised)
-        self.exhaustive = True
 
     def best(self, first: Reading | None = None) -> Attempt | None:
         """`first` is a reading that held on other data, where the tails were compared already."""
         if first and self._applies(first) and (attempt := self.attempt(first, tails=False)).same:
             return attempt
-        readings = self.guesser.readings()
-        self.exhaustive = len(readings) <= _MAX_READINGS
-        best = None
-        for reading in readings[:_MAX_READINGS]:
-            attempt = self._refined(self.attempt(reading))
-            if attempt.same:
-                return attempt
-            if best is None or attempt.rank < best.rank:
-                best = attempt
-        return best
+        attempts = []
+        for reading in self.guesser.readings()[:_MAX_READINGS]:
+            attempts.append(self._refined(self.attempt(reading)))
+            if attempts[-1].same:
+                return attempts[-1]
+        promising = sorted(attempts, key=lambda attempt: attempt.rank)[:2]
+        return min(map(self._in_better_forms, promising), key=lambda attempt: attempt.rank, default=None)
+
+    def _in_better_forms(self, attempt: Attempt) -> Attempt:
+        """Tries each parameter's other forms in turn, and keeps one that leaves fewer faults."""
+        for block in self.probes.blocks:
+            for source in self.guesser.alternatives(block, attempt.reading[block.name])[:_MAX_FORMS]:
+                if attempt.same:
+                    return attempt
+                other = self._refined(self.attempt(attempt.reading | {block.name: source}))
+                attempt = other if other.rank < attempt.rank else attempt
+        return attempt
 
     def _applies(self, reading: Reading) -> bool:
         steps = self.candidate.steps

@@ -60,11 +60,17 @@ def prior_fault(matcher: Matcher, attempt: Attempt, name: str) -> Fault:
     elif name in attempt.comparison.wider:
         hint = f"Yours lets {name} be negative."
         if block.support == "ordered":
-            hint = f"Yours lets the {name} come in any order. Constrain them to increase, with the ordered transform."
+            hint = (
+                f"Yours lets the {name} come in any order. Constrain them to increase, "
+                "with the ordered transform."
+            )
     elif name in attempt.comparison.narrower:
         hint = f"Yours rules out values of {name} that the statement allows. Look for a bound or a transform."
     elif not hint and block.parents and own.name != source.variable:
-        hint = "In the non-centred form, a standard variable is multiplied by the scale once, and then the mean is added."
+        hint = (
+            "In the non-centred form, a standard variable is multiplied by "
+            "the scale once, and then the mean is added."
+        )
     return Fault(f"prior:{name}", message, hint, label=f"The prior of {name} is {law}", variable=own.name)
 
 

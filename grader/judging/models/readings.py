@@ -2,7 +2,7 @@
 the comparison of densities then confirms or not."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -44,20 +44,42 @@ class Candidate:
             for stem, parts in families.items()
             if len(parts) > 1 and stem not in self.steps
         }
-        self._patterns: dict[str, np.ndarray] = {}
+        # A search asks for these again and again.
+        self.pattern, self.inputs = cache(self._pattern), cache(self._inputs)
+        self.lineage, self.is_positive = cache(self._lineage), cache(self._is_positive)
 
     def whole(self, variable: str) -> Source:
         return Source(variable, tuple(range(self.steps[variable].size)))
 
-    def pattern(self, variable: str) -> np.ndarray:
-        if variable not in self._patterns:
-            self._patterns[variable] = Function(self.model.tape, self.steps[variable].ravel()).pattern()
-        return self._patterns[variable]
+    def _pattern(self, variable: str) -> np.ndarray:
+        return Function(self.model.tape, self.steps[variable].ravel()).pattern()
 
-    def inputs(self, source: Source) -> np.ndarray:
+    def _inputs(self, source: Source) -> np.ndarray:
         return self.pattern(source.variable)[list(source.elements)].any(axis=0)
 
-    def lineage(self, source: Source) -> np.ndarray:
+    def own_inputs(self, source: Source) -> np.ndarray:
+        """Without the hyperparameters that a non-centred vector is built from."""
+        inputs = self.inputs(source)
+        return (
+            inputs & self._in_vectors
+            if len(source.elements) > 1 and (inputs & self._in_vectors).any()
+            else inputs
+        )
+
+    @cached_property
+    def _in_vectors(self) -> np.ndarray:
+        return np.array([prior.copies.size > 1 for prior in self.model.priors], bool)[self.model.owners]
+
+    def is_raw(self, variable: str) -> bool:
+        """Whether it is a free variable that a Deterministic of its size restates, as `a` does `z`."""
+        free = {prior.name for prior in self.model.priors}
+        own, size = self.own_inputs(self.whole(variable)), self.steps[variable].size
+        derived = (name for name, steps in self.steps.items() if name not in free and steps.size == size)
+        return variable in free and any(
+            np.array_equal(self.own_inputs(self.whole(name)), own) for name in derived
+        )
+
+    def _lineage(self, source: Source) -> np.ndarray:
         """The inputs that a source is made of, and those in their priors."""
         inputs, joint = self.inputs(source), self.joint
         return inputs | joint.prior_pattern[
@@ -76,7 +98,7 @@ class Candidate:
     def _wide_points(self) -> np.ndarray:
         return typical_points(self.model, jitter(24, self.model.tape.inputs, 6))
 
-    def is_positive(self, source: Source) -> bool:
+    def _is_positive(self, source: Source) -> bool:
         steps = self.steps[source.variable].ravel()[list(source.elements)]
         return not (Function(self.model.tape, steps)(self._wide_points) < 0).any()
 

@@ -11,7 +11,7 @@ from grader.maths.probes import Block, Probes, differ
 
 def responses(density: Density, points: np.ndarray) -> np.ndarray:
     """How the likelihood changes from the first point, with each pair of moves in a row."""
-    likelihood = density(points).likelihood
+    likelihood = density(points, guarded=False).likelihood
     with np.errstate(invalid="ignore"):
         return (likelihood[1:] - likelihood[0]).reshape(-1, 2)
 
@@ -42,17 +42,13 @@ def observations(joint: Joint) -> Observations | None:
 
 
 def _matching(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """For each expected row, the found row that is most like it. Ties keep their place."""
+    """For each expected row, a found row that equals it. Otherwise, and in a tie, rows keep their place."""
     if not differ(found, expected).any():
         return np.arange(len(found))
     from scipy.optimize import linear_sum_assignment
 
-    with np.errstate(invalid="ignore"):
-        gaps = (
-            np.abs(expected[:, None] - found[None]).sum(axis=-1) / (1 + np.abs(expected).sum(axis=1))[:, None]
-        )
-    costs = np.sqrt(np.nan_to_num(gaps.round(6), nan=1e6, posinf=1e6)) - 1e-6 * np.eye(len(found))
-    return linear_sum_assignment(costs)[1]
+    unequal = differ(found[None], expected[:, None]).any(axis=-1)
+    return linear_sum_assignment(unequal - 1e-6 * np.eye(len(found)))[1]
 
 
 def rearrange_slopes(

@@ -88,7 +88,7 @@ def _diagnose(finding: Finding, mistakes: list[KnownMistake]) -> None:
     except CannotIntegrate:
         faults = [extra_parameters(matcher, attempt, "likelihood")]
     faults += [prior_fault(matcher, attempt, name) for name in comparison.priors]
-    if not faults or not matcher.exhaustive:
+    if not faults:
         finding.verdict, faults = "undecided", []
     elif len(matcher.guesser.pinned) < len(attempt.reading):
         faults.append(_names(matcher))
@@ -122,7 +122,10 @@ def _missing_parameter(matcher: Matcher, attempt: Attempt | None) -> Fault:
     absent = [block for block in blocks if block.name not in guesser.pinned]
     for block in absent:
         if block.name in steps and (block.size > 1 or len(absent) == 1):
-            message = f"{block.name} has {steps[block.name].size:,} elements, where the statement has {block.size:,}."
+            message = (
+                f"{block.name} has {steps[block.name].size:,} elements, "
+                f"where the statement has {block.size:,}."
+            )
             hint = (
                 "Give it one element for each cluster or level."
                 if block.size > 1
@@ -130,7 +133,10 @@ def _missing_parameter(matcher: Matcher, attempt: Attempt | None) -> Fault:
             )
             return Fault(f"index:{block.name}", message, hint, variable=block.name)
     if attempt and attempt.constrained and not absent:
-        message = f"{attempt.constrained} is fixed or tied to other parameters, where the statement gives it a prior."
+        message = (
+            f"{attempt.constrained} is fixed or tied to other parameters, "
+            "where the statement gives it a prior."
+        )
         return Fault(f"prior:{attempt.constrained}", message, variable=attempt.constrained)
     names = _names(matcher).message
     children = [block.name for block in blocks if absent[0].name in block.parents]

@@ -64,7 +64,8 @@ def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int],
 
 
 def _fit(draws: Draws) -> GivenFit:
-    variables, coords = {}, {}
+    variables = {}
+    coords: dict[str, Any] = {}
     for name, values in draws.values.items():
         own = draws.coords[name] or {
             f"{name}_dim_{i}": list(range(n)) for i, n in enumerate(values.shape[2:])
