@@ -32,7 +32,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `share_below`, as its docstring says. A share very near 0 or 1 means that the truth was missed.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -67,6 +67,6 @@ def share_below(fit, truth: dict[str, float]) -> dict[str, float]:
 # a group at a_bar and the same x?
 #   a) A count that is higher by 0.4.
 #   b) A count that is higher by about 1.5, whatever the value of x.
-#   c) About 1.5 times the count.
+#   c) A count that is about 1.5 times as high, whatever the value of x.
 #   d) The same count, with 40% more variance.
 meaning_of_sigma = None  # a letter, in quotes

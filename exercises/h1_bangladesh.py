@@ -41,7 +41,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `district_index` and `district_shift`, as their docstrings say.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

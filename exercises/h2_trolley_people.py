@@ -49,8 +49,8 @@ probabilities for every row in every draw.
 ## Analysis
 
 Write `response_probabilities`, as its docstring says. It uses `pooled_model`'s fit.
-An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["b_a"]` is an
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -82,7 +82,7 @@ def response_probabilities(fit) -> np.ndarray:
 
 
 # What happens to the slopes, taken together, once each person has an intercept?
-#   a) They move away from zero: differences between people had been blurring them.
+#   a) They move away from zero, because the differences between people had been blurring them.
 #   b) They shrink towards zero, because partial pooling regularises every parameter of a model.
 #   c) They stay as they were, because everyone rated the same dilemmas.
 #   d) They change sign, because who gives the rating confounds the kind of dilemma.

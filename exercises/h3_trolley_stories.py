@@ -46,7 +46,7 @@ On the real data this fit takes minutes. Pass `compute_p=False` to `pm.OrderedLo
 
 Write `person_share`, as its docstring says.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -75,6 +75,6 @@ def person_share(fit) -> float:
 # How do the two kinds of cluster compare?
 #   a) Stories vary more, since each is rated far more often than any person gives a rating.
 #   b) People vary, and the stories do not: sigma_story piles up against zero.
-#   c) Both vary, and people vary much more than stories.
+#   c) Both vary, and people vary much more: sigma_id is by far the larger of the two.
 #   d) The two sigmas cannot be compared, since there are many more people than stories.
 people_or_stories = None  # a letter, in quotes

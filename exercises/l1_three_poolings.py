@@ -1,7 +1,7 @@
 """L1: Complete, no and partial pooling
 
 Tanks could be all alike, wholly unrelated, or something in between. Fit a model for each view, and compare
-them by WAIC. On the way, find out that WAIC depends on what you call one observation.
+them by WAIC. On the way, compute WAIC with two meanings of one observation.
 
 ## Data
 
@@ -55,7 +55,7 @@ An observation can be a tank, with a Binomial likelihood, or a tadpole, with a B
 `waic_both_ways`, as its docstring says. WAIC is as in M2, with `ddof=1`, and you may pass a matrix of log
 likelihoods (draws by observations) to `grader.toolkit.waic`.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 With an intercept for every tank, neither WAIC scores predictions for a new tank, and the one per tank is
 optimistic.

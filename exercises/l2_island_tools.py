@@ -57,7 +57,7 @@ optimistic, and does not score predictions for a new society.
 Write `predictive_ranks` and `simulate_tools`, as their docstrings say. A society whose rank is between 0.055
 and 0.945 is covered by the model's 89% predictive interval. Count how many each model covers.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -67,5 +67,5 @@ def interaction_model(data: pd.DataFrame) -> pm.Model:
 #   a) WAIC and sigma_tank both fall sharply, since they measure the same thing.
 #   b) WAIC falls sharply, and sigma_tank stays, since it is a property of the tanks.
 #   c) sigma_tank falls to zero, so the tank intercepts are no longer needed.
-#   d) sigma_tank about halves, and WAIC hardly moves.
+#   d) sigma_tank about halves, and WAIC hardly moves, since the intercepts fitted well already.
 what_the_treatments_change = None  # a letter, in quotes

@@ -74,7 +74,7 @@ def interaction_model(data: pd.DataFrame) -> pm.Model:
 
 # What best explains how sigma_tank changes across the five models?
 #   a) Any predictor lowers it, since more parameters always leave less variation over.
-#   b) It is the variation left unexplained, and predation explains much of it.
+#   b) It is the variation that the model leaves unexplained, and predation explains much of it.
 #   c) Predators make the tanks more alike, so survival varies less where they are present.
 #   d) Size has no effect on survival in any tank, so only predation can change it.
 why_sigma_changes = None  # a letter, in quotes

@@ -37,7 +37,7 @@ standard error of the difference between their WAICs is `sqrt(n * var(d))`. Ever
 variance, `ddof=1`.
 
 Write `pointwise_lppd`, `pointwise_penalty`, `total_waic` and `compare_models` with NumPy, SciPy and pandas.
-You may check them against `grader.toolkit`, but calling its WAIC, or ArviZ's, earns nothing.
+You may check them against `grader.toolkit`, but calling its WAIC, or ArviZ's, earns nothing. Do not round.
 
 With an intercept for every row, WAIC is optimistic: each tank has helped to fit its own intercept, so the
 score does not tell you how well a new tank would be predicted.

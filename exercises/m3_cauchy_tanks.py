@@ -40,7 +40,7 @@ the model the same.
 
 Write `median_shift`, as its docstring says. Its `normal_fit` is that of W1's `multilevel_model`.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -38,7 +38,7 @@ the model the same.
 
 Write `highest_medians`, as its docstring says.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -62,7 +62,7 @@ def highest_medians(normal_fit, student_t_fit, cauchy_fit) -> np.ndarray:
 
 
 # How much does this population shrink the most extreme tanks?
-#   a) Less than the Normal does, and more than the Cauchy.
+#   a) Less than the Normal and more than the Cauchy, because its tails lie between.
 #   b) Less than either, because 2 degrees of freedom give heavier tails than the Cauchy's.
 #   c) More than either, because it has one more parameter.
 #   d) Just as the Normal does, because both are symmetric about a_bar.

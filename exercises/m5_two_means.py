@@ -42,7 +42,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `spread_of_means`, as its docstring says.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -71,6 +71,6 @@ def spread_of_means(fit) -> dict[str, float]:
 # What does adding g_bar do?
 #   a) It improves the predictions, since the blocks no longer have to average zero.
 #   b) It tells apart how much of the overall preference is due to actors and how much to blocks.
-#   c) It blurs both means, since the data inform only their sum.
+#   c) It leaves both means less certain, since the data tell the model only what their sum is.
 #   d) It makes the posterior improper, so the model cannot be fitted.
 what_the_second_mean_does = None  # a letter, in quotes

@@ -55,7 +55,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `partner_effect`, as its docstring says. It uses `block_model`'s fit.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -93,5 +93,5 @@ def partner_effect(fit) -> float:
 #   a) Blocks vary as much as actors do, and the gain in fit just cancels the larger penalty.
 #   b) WAIC takes no account of parameters below the top level.
 #   c) Each actor took part in one block only, so the two cannot be told apart.
-#   d) Blocks hardly vary, so their effects are shrunk almost to zero.
+#   d) Blocks hardly vary, so their effects are shrunk almost to zero and barely add any penalty.
 which_cluster_varies = None  # a letter, in quotes

@@ -53,7 +53,7 @@ what_goes_wrong = None  # a letter, in quotes
 
 
 # Why does the non-centred model sample well?
-#   a) The sampler explores two independent Normals.
+#   a) The sampler explores two independent Normals, so one step size suits every region.
 #   b) It puts a tighter prior on x, which removes the neck from the distribution.
 #   c) It has fewer free variables, since x is no longer one of them.
 #   d) Deterministic variables are sampled with a smaller step size.

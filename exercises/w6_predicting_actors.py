@@ -14,14 +14,15 @@ a[j] ~ Normal(a_bar, sigma_actor)
 g[k] ~ Normal(0, sigma_block)
 ```
 
-`fit.posterior["a"]` is an xarray array, and so are the others. Use all draws. After `chain` and `draw`:
+`fit.posterior["a"]` is an xarray array, and so are the others. Use all draws, and do not round. After
+`chain` and `draw`:
 
 - `a` has the dimension `actor`, labelled 1 to 7, and includes its mean
 - `g` has `block`, labelled 1 to 6
 - `b` has `treatment`, labelled 0 to 3
 - `a_bar`, `sigma_actor` and `sigma_block` have no more
 
-To try your functions, fit your own `block_model` from W3:
+To try your functions, give your own `block_model` from W3 those dimensions and labels, and fit it:
 
     from grader.toolkit import fit, load
     block_fit = fit(block_model(load("chimpanzees")))
@@ -73,5 +74,5 @@ def new_actor_change(fit, rng: np.random.Generator) -> np.ndarray:
 #   a) The average actor's interval, since a_bar is the best guess for a chimpanzee not yet seen.
 #   b) The interval of whichever known actor is nearest to the average.
 #   c) Nothing can, since the model has no intercept for it.
-#   d) The spread of the simulated new actors.
+#   d) The spread of the simulated new actors, since it adds sigma_actor to the doubt about a_bar.
 predicting_a_stranger = None  # a letter, in quotes

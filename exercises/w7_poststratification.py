@@ -47,7 +47,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `cell_probabilities`, `poststratify` and `state_errors`, as their docstrings say. They are given a `fit`
 by the grader, so they do not depend on your model. `fit.posterior["g_age"]` is an xarray array with the
-dimensions `chain`, `draw` and `age`, and likewise for the others. Use all of the draws.
+dimensions `chain`, `draw` and `age`, and likewise for the others. Use all of the draws, and do not round.
 
 ## Marks
 

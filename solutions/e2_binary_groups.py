@@ -32,7 +32,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `intervals`, as its docstring says, and see whether they hold the truth.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 
@@ -68,7 +68,10 @@ def multilevel_model(data: pd.DataFrame) -> pm.Model:
 
 
 def intervals(fit) -> dict[str, np.ndarray]:
-    """For the keys "a_bar", "sigma_group" and "b": the 5.5% and 94.5% quantiles of that parameter."""
+    """For the keys "a_bar", "sigma_group" and "b": the 5.5% and 94.5% quantiles of that parameter.
+
+    Interpolate between draws as NumPy, pandas and xarray do by default.
+    """
     return {name: np.quantile(fit.posterior[name], [0.055, 0.945]) for name in ["a_bar", "sigma_group", "b"]}
 
 

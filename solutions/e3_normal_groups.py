@@ -33,7 +33,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `truth_gaps`, as its docstring says. A model that recovers the truth has gaps mostly between -2 and 2.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -32,7 +32,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `share_below`, as its docstring says. A share very near 0 or 1 means that the truth was missed.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

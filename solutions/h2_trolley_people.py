@@ -49,8 +49,8 @@ probabilities for every row in every draw.
 ## Analysis
 
 Write `response_probabilities`, as its docstring says. It uses `pooled_model`'s fit.
-An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["b_a"]` is an
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

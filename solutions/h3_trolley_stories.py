@@ -46,7 +46,7 @@ On the real data this fit takes minutes. Pass `compute_p=False` to `pm.OrderedLo
 
 Write `person_share`, as its docstring says.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -42,7 +42,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `spread_of_means`, as its docstring says.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -47,6 +47,7 @@ mu ~ StudentT(2, 10, 1)
 
 A short chain or a quadratic approximation can mislead you here. With one parameter you need neither, since a
 grid gives the posterior as exactly as you like. Write `tt_on_grid`, as its docstring says, and plot it.
+Do not round its result.
 
 ## Marks
 

@@ -35,7 +35,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 Write `simulate_ponds` and `pooling_errors`, as their docstrings say. The simulation must be your own:
 returning rows of the data above earns nothing.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

@@ -55,7 +55,7 @@ long as each named parameter is a variable of the model, free or a `pm.Determini
 
 Write `partner_effect`, as its docstring says. It uses `block_model`'s fit.
 An analysis is given a `fit` by the grader, so it does not depend on your models. `fit.posterior["a"]` is an
-xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws.
+xarray array whose first two dimensions are `chain` and `draw`. Use all of its draws, and do not round.
 
 ## Marks
 

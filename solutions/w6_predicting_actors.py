@@ -14,14 +14,15 @@ a[j] ~ Normal(a_bar, sigma_actor)
 g[k] ~ Normal(0, sigma_block)
 ```
 
-`fit.posterior["a"]` is an xarray array, and so are the others. Use all draws. After `chain` and `draw`:
+`fit.posterior["a"]` is an xarray array, and so are the others. Use all draws, and do not round. After
+`chain` and `draw`:
 
 - `a` has the dimension `actor`, labelled 1 to 7, and includes its mean
 - `g` has `block`, labelled 1 to 6
 - `b` has `treatment`, labelled 0 to 3
 - `a_bar`, `sigma_actor` and `sigma_block` have no more
 
-To try your functions, fit your own `block_model` from W3:
+To try your functions, give your own `block_model` from W3 those dimensions and labels, and fit it:
 
     from grader.toolkit import fit, load
     block_fit = fit(block_model(load("chimpanzees")))

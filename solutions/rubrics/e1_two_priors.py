@@ -12,7 +12,8 @@ rubric = Rubric(
             "mean_shrinkage",
             [Fit("narrow_model"), Data()],
             points=2,
-            hint="Compare probabilities with proportions, and take absolute values before the last average.",
+            hint="Average each tank's probabilities over every chain and draw, and take absolute values "
+            "before the last average.",
         ),
         Conclusion(
             "which_shrinks_more",

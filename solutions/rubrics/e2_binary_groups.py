@@ -16,13 +16,12 @@ rubric = Rubric(
     checks=[
         SameModel("multilevel_model", points=4),
         *(Quantity("multilevel_model", name) for name in ["a_bar", "sigma_group", "b"]),
-        # Loose enough for any rule of interpolation between draws.
         Analysis(
             "intervals",
             [Fit("multilevel_model")],
-            within=0.02,
             points=2,
-            hint="An 89% interval leaves 5.5% of the draws on each side. Pool the chains.",
+            hint="An 89% interval leaves 5.5% of the draws on each side. Pool the chains, and use "
+            "np.quantile.",
         ),
         Conclusion(
             "what_makes_it_multilevel",

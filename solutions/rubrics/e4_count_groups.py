@@ -32,7 +32,7 @@ rubric = Rubric(
             [
                 "A count that is higher by 0.4.",
                 "A count that is higher by about 1.5, whatever the value of x.",
-                "About 1.5 times the count.",
+                "A count that is about 1.5 times as high, whatever the value of x.",
                 "The same count, with 40% more variance.",
             ],
             why="Adding 0.4 to a log rate multiplies the rate by exp(0.4), about 1.5. With a log link, "

@@ -34,14 +34,14 @@ rubric = Rubric(
             "response_probabilities",
             [Fit("pooled_model")],
             points=1.5,
-            hint="Subtract phi from the cutpoints. That gives cumulative log-odds, and you need each "
-            "response's own probability.",
+            hint="Three slopes apply to this dilemma. In each draw, the cutpoints minus phi are cumulative "
+            "log-odds, and you need each response's own probability.",
         ),
         Conclusion(
             "slopes_with_people",
             "What happens to the slopes, taken together, once each person has an intercept?",
             [
-                "They move away from zero: differences between people had been blurring them.",
+                "They move away from zero, because the differences between people had been blurring them.",
                 "They shrink towards zero, because partial pooling regularises every parameter of a model.",
                 "They stay as they were, because everyone rated the same dilemmas.",
                 "They change sign, because who gives the rating confounds the kind of dilemma.",

@@ -22,7 +22,7 @@ rubric = Rubric(
             [
                 "Stories vary more, since each is rated far more often than any person gives a rating.",
                 "People vary, and the stories do not: sigma_story piles up against zero.",
-                "Both vary, and people vary much more than stories.",
+                "Both vary, and people vary much more: sigma_id is by far the larger of the two.",
                 "The two sigmas cannot be compared, since there are many more people than stories.",
             ],
             why="Both sigmas are on the same log-odds scale, and the people's is about three times the "

@@ -74,7 +74,8 @@ rubric = Rubric(
             "predictive_ranks",
             [Fit("poisson_model"), Fit("gamma_poisson_model"), Data()],
             points=2,
-            hint="SciPy's negative binomial takes n = scale and p = scale / (scale + rate).",
+            hint="A rank includes the observed count itself. SciPy's negative binomial takes n = scale and "
+            "p = scale / (scale + rate).",
         ),
         Analysis(
             "simulate_tools",

@@ -32,7 +32,7 @@ rubric = Rubric(
                 "WAIC and sigma_tank both fall sharply, since they measure the same thing.",
                 "WAIC falls sharply, and sigma_tank stays, since it is a property of the tanks.",
                 "sigma_tank falls to zero, so the tank intercepts are no longer needed.",
-                "sigma_tank about halves, and WAIC hardly moves.",
+                "sigma_tank about halves, and WAIC hardly moves, since the intercepts fitted well already.",
             ],
             why="The treatments take over variation that the intercepts had been describing, so the fit to "
             "these tanks is much the same and the unexplained part is smaller. It is not zero: tanks "

@@ -16,7 +16,7 @@ rubric = Rubric(
             "What best explains how sigma_tank changes across the five models?",
             [
                 "Any predictor lowers it, since more parameters always leave less variation over.",
-                "It is the variation left unexplained, and predation explains much of it.",
+                "It is the variation that the model leaves unexplained, and predation explains much of it.",
                 "Predators make the tanks more alike, so survival varies less where they are present.",
                 "Size has no effect on survival in any tank, so only predation can change it.",
             ],

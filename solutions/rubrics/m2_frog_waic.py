@@ -26,14 +26,16 @@ rubric = Rubric(
             "total_waic",
             [LogLikelihood("pred_model")],
             own_work=True,
-            hint="WAIC is on the deviance scale, so it is positive here, and lower is better.",
+            hint="Get the two pointwise functions right first. WAIC is on the deviance scale, so it is "
+            "positive here.",
         ),
         Analysis(
             "compare_models",
             [LogLikelihood(FIVE_NAMES)],
             own_work=True,
             points=2,
-            hint="Subtract the best model's WAIC tank by tank before you take a variance.",
+            hint="Subtract the best model's WAIC tank by tank before you take a variance. That variance "
+            "has ddof=1 too.",
         ),
         Conclusion(
             "what_waic_says",

@@ -29,7 +29,7 @@ rubric = Rubric(
             "where_t_falls",
             "How much does this population shrink the most extreme tanks?",
             [
-                "Less than the Normal does, and more than the Cauchy.",
+                "Less than the Normal and more than the Cauchy, because its tails lie between.",
                 "Less than either, because 2 degrees of freedom give heavier tails than the Cauchy's.",
                 "More than either, because it has one more parameter.",
                 "Just as the Normal does, because both are symmetric about a_bar.",

@@ -34,7 +34,7 @@ rubric = Rubric(
             [
                 "It improves the predictions, since the blocks no longer have to average zero.",
                 "It tells apart how much of the overall preference is due to actors and how much to blocks.",
-                "It blurs both means, since the data inform only their sum.",
+                "It leaves both means less certain, since the data tell the model only what their sum is.",
                 "It makes the posterior improper, so the model cannot be fitted.",
             ],
             why="Any amount added to the actors and taken from the blocks leaves every prediction as it "

@@ -51,7 +51,7 @@ rubric = Rubric(
             [
                 "Those of density 35, because they weigh most in the estimate of a_bar.",
                 "None in particular, because all the tanks share one sigma_tank.",
-                "Those of density 10, because their own data say least.",
+                "Those of density 10, because their own data say least about them.",
                 "Those whose raw proportion is nearest to the average tank's.",
             ],
             why="Each estimate is a compromise between the tank's own data and the population of tanks. "

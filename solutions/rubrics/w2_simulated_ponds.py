@@ -24,8 +24,17 @@ rubric = Rubric(
             "simulate_ponds",
             [Between(0.5, 2.0), Between(1.5, 2.5), Value(DENSITY), Rng()],
             own_work=True,
-            points=2.5,
+            points=1.5,
             hint="Every pond gets log-odds of its own, and its survivors are drawn with its own probability.",
+        ),
+        # Among ponds of mixed sizes, the spread of the sizes hides how the survivors were drawn.
+        Analysis(
+            "simulate_ponds",
+            [Between(0.5, 1.0), Between(0.4, 0.7), Value([10] * 500), Rng()],
+            own_work=True,
+            title="simulate_ponds, for 500 ponds of one size",
+            hint="Return a row for each element of `density`. Survivors are a Binomial draw, so they scatter "
+            "around density * true_p.",
         ),
         SameModel("partial_model", points=2.5),
         Quantity("partial_model", "a_bar", points=0.75),

@@ -42,7 +42,7 @@ rubric = Rubric(
                 "Blocks vary as much as actors do, and the gain in fit just cancels the larger penalty.",
                 "WAIC takes no account of parameters below the top level.",
                 "Each actor took part in one block only, so the two cannot be told apart.",
-                "Blocks hardly vary, so their effects are shrunk almost to zero.",
+                "Blocks hardly vary, so their effects are shrunk almost to zero and barely add any penalty.",
             ],
             why="sigma_actor is about 2 and sigma_block about 0.2. Having learned that blocks are alike, "
             "the model holds their effects near zero, where they neither help nor cost much. A cluster "

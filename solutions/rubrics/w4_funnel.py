@@ -33,7 +33,7 @@ rubric = Rubric(
             "why_the_rewrite_works",
             "Why does the non-centred model sample well?",
             [
-                "The sampler explores two independent Normals.",
+                "The sampler explores two independent Normals, so one step size suits every region.",
                 "It puts a tighter prior on x, which removes the neck from the distribution.",
                 "It has fewer free variables, since x is no longer one of them.",
                 "Deterministic variables are sampled with a smaller step size.",

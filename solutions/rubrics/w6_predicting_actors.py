@@ -10,7 +10,8 @@ rubric = Rubric(
             "known_actor",
             [FIT, Between(1, 7), Between(1, 6)],
             points=2,
-            hint="The arguments are labels, which start at 1. `a` already includes a_bar.",
+            hint="The arguments are labels, which start at 1. Add `a`, `g` and `b`, but not a_bar, "
+            "which `a` already includes.",
         ),
         Analysis(
             "average_actor",
@@ -21,7 +22,7 @@ rubric = Rubric(
         Analysis(
             "marginal_over_actors",
             [FIT],
-            within=0.01,
+            within=0.006,
             points=2,
             hint="Average the probabilities of many actors, which is not the probability of the average "
             "actor.",
@@ -44,7 +45,7 @@ rubric = Rubric(
                 "The average actor's interval, since a_bar is the best guess for a chimpanzee not yet seen.",
                 "The interval of whichever known actor is nearest to the average.",
                 "Nothing can, since the model has no intercept for it.",
-                "The spread of the simulated new actors.",
+                "The spread of the simulated new actors, since it adds sigma_actor to the doubt about a_bar.",
             ],
             why="The average actor's interval shows only how well a_bar is known. A newcomer also differs "
             "from the average, by an amount that sigma_actor describes, and here that is enough to put "

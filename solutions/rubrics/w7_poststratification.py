@@ -30,21 +30,24 @@ rubric = Rubric(
             "cell_probabilities",
             [FIT, CENSUS],
             points=1.5,
-            hint="A cell that nobody in the survey belongs to still has all four of its effects.",
+            hint="Every cell has a_bar and all four effects, even if nobody in the survey belongs to it. "
+            "Take the inverse logit in each draw, and average afterwards.",
         ),
         *(
             Analysis(
                 "poststratify",
                 [FIT, CENSUS, Value(by)],
                 title=f"poststratify, by {by}",
-                hint="Weight by the census's counts, and divide by the total count of that label alone.",
+                hint="Get cell_probabilities right first. Weight them by the census's counts, and divide by "
+                "the total count of that label of `by` alone.",
             )
             for by in ["state", "age"]
         ),
         Analysis(
             "state_errors",
             [FIT, Data(), CENSUS],
-            hint="The truth is weighted by the counts too. The last average, over states, is not.",
+            hint="Get poststratify right first. The truth is weighted by the counts too, and the last "
+            "average, over states, is not.",
         ),
         Conclusion(
             "why_it_beats_raw",
