@@ -10,14 +10,14 @@ import numpy as np
 from benchmarks.corpus.cases import Case, right_forms, wrong_forms
 from benchmarks.corpus.judge import Bench
 from benchmarks.corpus.sampled_way import sampled_way
-from grader.authoring.secret import class_exams
+from grader.authoring.class_exams import class_exams
 from grader.course.course import Course
-from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.jobs import SamplerSettings
 from grader.judging.fitting.student_target import student_target
 from grader.sandbox.launcher import Launcher
 
 TOLERANCES = (0.01, 0.05)
-USUAL_SAMPLING = Settings(chains=2, tune=300, draws=2000, target_accept=0.8, seed=1, seconds=120)
+USUAL_SAMPLING = SamplerSettings(chains=2, tune=300, draws=2000, target_accept=0.8, seed=1, seconds=120)
 
 
 def usual_gap(bench: Bench, case: Case) -> float:

@@ -4,8 +4,8 @@ import atexit
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
+from grader.effort import FitMode
 from grader.errors import UserError
 from grader.sandbox.launcher import Launcher
 
@@ -18,9 +18,7 @@ class _CannotCheck(UserError):
         return [str(self)]
 
 
-def check(
-    exercise: str, *, fit: Literal["auto", "always"] = "auto", course: str | Path | None = None
-) -> None:
+def check(exercise: str, *, fit: FitMode = "auto", course: str | Path | None = None) -> None:
     """`fit="always"` samples every model. `course` is its folder, if this notebook is not inside it."""
     ipython = sys.modules.get("IPython")
     if (shell := ipython and ipython.get_ipython()) is None:

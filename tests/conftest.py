@@ -2,6 +2,7 @@ import os
 import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -11,6 +12,9 @@ import pytest
 if "PYTEST_XDIST_WORKER" not in os.environ:
     _user_folder = tempfile.TemporaryDirectory(prefix="tadpole-tests-")
     os.environ["XDG_DATA_HOME"] = _user_folder.name
+    # A fixed secret, so that every run of the tests meets the same probes.
+    Path(_user_folder.name, "tadpole-grader", "secret").mkdir(parents=True)
+    Path(_user_folder.name, "tadpole-grader", "secret", "seed").write_text("tests")
 os.environ.pop("TADPOLE_COURSE", None)
 
 
@@ -34,7 +38,7 @@ def class_sandbox(builtin_course):
 
 @pytest.fixture(scope="session")
 def class_exam(builtin_course):
-    from grader.authoring.secret import class_exams
+    from grader.authoring.class_exams import class_exams
 
     return cache(lambda exercise_id: class_exams(builtin_course, [exercise_id], 1)[exercise_id])
 

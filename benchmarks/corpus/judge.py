@@ -14,7 +14,7 @@ from grader.judging.checks.structure import structure
 from grader.judging.exercise import grade_exercise
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import Work
+from grader.sandbox.messages import Program
 from grader.submission.locate import locate
 
 
@@ -56,11 +56,9 @@ class Bench:
             accepted, remarks = answer.verdict == "same", answer.message
             if case.spec.open:
                 check = next(
-                    (
-                        c
-                        for c in answer.exam.exercise.rubric.checks
-                        if c.kind == "structure" and c.model == case.spec.name
-                    )
+                    c
+                    for c in answer.exam.exercise.rubric.checks
+                    if c.kind == "structure" and c.model == case.spec.name
                 )
                 mark = structure(check, Paper(answer.exam, answer.conversation, {check.model: answer}, {}))
                 accepted, remarks = mark.outcome == "passed", mark.message
@@ -78,7 +76,7 @@ class Bench:
         located = locate(
             answer_files(self.course, exam.exercise.id, [case.source]), exam.exercise.id, exam.catalogue
         )
-        work = Work(main=located.file, siblings=located.siblings, datasets=exam.datasets)
+        work = Program(main=located.file, siblings=located.siblings, datasets=exam.datasets)
         model = next(model for model in exam.exercise.rubric.models if model.name == case.spec.name)
         with (
             Conversation(self.launcher, work, exam.exercise.rubric.seconds) as conversation,

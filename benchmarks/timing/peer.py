@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks.timing.stopwatch import Timing, measure
 from grader.course.checks import Waic, WaicOrder
 from grader.course.course import Course
-from grader.judging.fitting.needs import graded_statistics
 
 _TEST = """from otter.test_files import test_case
 
@@ -62,7 +61,7 @@ class Peer:
                     ]
                     for each in statistics
                 }
-                for parameter, statistics in graded_statistics(rubric, name).items()
+                for parameter, statistics in rubric.graded_statistics(name).items()
             }
             by_waic = any(
                 (isinstance(c, Waic) and c.model == name) or (isinstance(c, WaicOrder) and name in c.models)

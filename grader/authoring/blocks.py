@@ -69,7 +69,7 @@ def _support(density: Density, span: slice) -> Support:
     values = base[span]
     points = np.tile(base, (4, 1))
     points[:, span] = [values + 60, values - 60, values[::-1], -np.abs(values)]
-    found = density(points, likelihood=False)
+    found = density.prior_only(points)
     high, low, reversed_, negative = np.isneginf(found.prior) | found.failed
     if not high and not low:
         return "ordered" if reversed_ else "real"

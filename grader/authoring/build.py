@@ -25,7 +25,6 @@ from grader.errors import UserError
 from grader.judging.answers import ModelAnswer
 from grader.judging.checks.conclusions import chosen_letter
 from grader.judging.checks.structure import measure_structure
-from grader.judging.fitting.needs import graded_statistics, waic_units
 from grader.judging.models.readings import Candidate
 from grader.maths.probes import Block
 from grader.records import Record, digest, write_atomically
@@ -133,10 +132,13 @@ class _Builder:
             blocks = describe(candidate, spec.parameters, model.ordered_levels)
         except BadParameters as error:
             raise solution.slip(f"{builder} {error}") from error
-        graded = graded_statistics(rubric, builder) | graded_statistics(rubric, model.name)
+        graded = rubric.graded_statistics(builder) | rubric.graded_statistics(model.name)
         if absent := set(graded) - set(spec.parameters):
             raise solution.slip(f"the variant {builder} lacks {', '.join(sorted(absent))}, which is graded.")
-        units = waic_units(rubric, model.name)
+        scalars = {use.parameter for use in rubric.uses_of(model.name) if use.scalar}
+        if vectors := [block.name for block in blocks if block.name in scalars and block.size > 1]:
+            raise solution.slip(f"{vectors[0]} of {builder} is a vector, where a single number is needed.")
+        units = rubric.waic_units(model.name)
         return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, units)
 
     def _sheet(self, solution: Solution, public: Exercise) -> Sheet:

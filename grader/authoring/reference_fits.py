@@ -9,11 +9,11 @@ import numpy as np
 
 from grader.authoring.blocks import own_reading
 from grader.authoring.solutions import Solution
-from grader.course.checks import Statistic, Unit
 from grader.course.course import Course, read_record
 from grader.course.fits import Fit
 from grader.course.rubric import Sampler
-from grader.judging.fitting.jobs import Settings
+from grader.course.uses import Statistic, Unit
+from grader.judging.fitting.jobs import SamplerSettings
 from grader.judging.fitting.priors import sample_prior
 from grader.judging.fitting.rows import plan_rows
 from grader.judging.fitting.sampled import NO_SAMPLING
@@ -131,7 +131,7 @@ def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) ->
 def _sample(solution: Solution, builder: str, target: Target, sampler: Sampler) -> Fit:
     draws = sampler.draws
     for attempt in range(_ATTEMPTS):
-        settings = Settings(
+        settings = SamplerSettings(
             chains=4,
             tune=sampler.tune,
             draws=draws,

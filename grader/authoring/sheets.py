@@ -53,7 +53,7 @@ def model_key(
             raise solution.slip(
                 f"the density of {builder} is zero or undefined at typical values of its parameters."
             )
-        far = densities[0](probes.far[0], likelihood=False)
+        far = densities[0].prior_only(probes.far[0])
         references.append(
             Reference(
                 builder=builder, label=label, blocks=blocks, anchors=anchors, surveys=surveys, fit=fit_id,

@@ -21,23 +21,22 @@ def slips(exercise: Exercise, course: dict[str, Exercise], data: Dataset | None)
     variants = {variant.builder for model in rubric.models for variant in model.variants}
     for part in (*rubric.checks, *rubric.plots):
         kind = type(part).__name__
-        named = [getattr(part, field) for field in ("model", "baseline") if hasattr(part, field)]
-        named += getattr(part, "models", [])
         known = set(models) | (variants if isinstance(part, plots.SamplerTable) else set())
-        if unknown := [name for name in named if name not in known]:
+        if unknown := [use.model for use in part.uses() if use.model not in known]:
             yield (
                 f"{kind} names the model {unknown[0]!r}, and the rubric's are {', '.join(models) or 'none'}."
             )
             continue
-        for parameter in [part.parameter] if hasattr(part, "parameter") else getattr(part, "parameters", []):
-            having = [parameter in models[name].parameters for name in named if name in models]
-            if not (any(having) if isinstance(part, plots.IntervalPlot) else all(having)):
+        for use in part.uses():
+            if use.parameter and use.model in models and use.parameter not in models[use.model].parameters:
                 yield (
-                    f"{kind} names the parameter {parameter!r}, "
-                    f"which is not among those of {', '.join(named)}."
+                    f"{kind} names the parameter {use.parameter!r}, which is not among those of {use.model}."
                 )
-        if isinstance(part, checks.Conclusion) and not 2 <= len(part.options) <= 26:
-            yield f"the conclusion {part.name} needs from 2 to 26 options."
+        if isinstance(part, plots.IntervalPlot):
+            shown = {name for model in part.models for name in models[model].parameters}
+            yield from (
+                f"no model of IntervalPlot has {name!r}." for name in part.parameters if name not in shown
+            )
         if isinstance(part, checks.SameModel) and models[part.model].open:
             yield f"{part.model} is open, so it takes a Structure check and no SameModel."
         if isinstance(part, checks.Structure):

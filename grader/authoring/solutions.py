@@ -12,7 +12,7 @@ from grader.judging.models.readings import Candidate
 from grader.maths.joint import Joint
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import BuildModel, Frame, Reply, Task, Work
+from grader.sandbox.messages import BuildModel, Frame, Program, Reply, Task
 from grader.submission.files import SourceFile
 from grader.submission.selector import Script
 
@@ -48,7 +48,7 @@ class Solution:
         """With the first file that defines `name`: the solution, its rubric, or one that they import."""
         main = next((file for file in self._files if Script(file).definition(name)), self._files[0])
         if main.path not in self._conversations:
-            work = Work(
+            work = Program(
                 main=main, siblings=[file for file in self._files if file is not main], datasets=self.datasets
             )
             self._conversations[main.path] = Conversation(self._launcher, work, _SECONDS)

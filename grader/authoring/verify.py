@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from grader.authoring.secret import class_exams
+from grader.authoring.class_exams import class_exams
 from grader.course.course import Course
 from grader.course.key import Exam
-from grader.judging.exercise import FitMode, grade_exercise
+from grader.effort import FitMode
+from grader.judging.exercise import grade_exercise
 from grader.results.exercise import ExerciseResult
 from grader.sandbox.launcher import Launcher
 from grader.submission.reading import read_paths

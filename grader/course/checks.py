@@ -6,10 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, PositiveFloat
 
 from grader.course.parts import part
-
-Statistic = Literal["mean", "sd", "q5.5", "q25", "median", "q75", "q94.5"]
-# "row" is a row of the data; "trial" splits each Binomial row into its Bernoulli trials.
-Unit = Literal["row", "trial"]
+from grader.course.uses import Statistic, Unit, Use
 
 
 @part
@@ -27,6 +24,9 @@ class BaseCheck:
     def default_title(self) -> str:
         raise NotImplementedError
 
+    def uses(self) -> list[Use]:
+        return []
+
 
 @part
 class SameModel(BaseCheck):
@@ -34,6 +34,9 @@ class SameModel(BaseCheck):
 
     model: str
     kind: Literal["same"] = "same"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model)]
 
     def default_title(self) -> str:
         return f"{self.model} is the stated model"
@@ -48,6 +51,9 @@ class Form(BaseCheck):
     form: Literal["centred", "non-centred"]
     kind: Literal["form"] = "form"
 
+    def uses(self) -> list[Use]:
+        return [Use(self.model, name) for name in self.parameters]
+
     def default_title(self) -> str:
         return f"{self.model} is {self.form} in {', '.join(self.parameters)}"
 
@@ -61,6 +67,9 @@ class Structure(BaseCheck):
     among: list[str]
     interaction: bool = False
     kind: Literal["structure"] = "structure"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model)]
 
     def default_title(self) -> str:
         return f"{self.model} has the stated predictors"
@@ -81,6 +90,9 @@ class Quantity(BaseCheck):
     spreads: PositiveFloat = 0.4
     kind: Literal["quantity"] = "quantity"
 
+    def uses(self) -> list[Use]:
+        return [Use(self.model, self.parameter, self.statistics)]
+
     def default_title(self) -> str:
         return f"{self.model}: {', '.join(self.statistics)} of {self.parameter}"
 
@@ -96,6 +108,9 @@ class Trend(BaseCheck):
     within: PositiveFloat
     kind: Literal["trend"] = "trend"
 
+    def uses(self) -> list[Use]:
+        return [Use(name, self.parameter, ("mean",), scalar=True) for name in (self.model, self.baseline)]
+
     def default_title(self) -> str:
         return f"{self.parameter}: {self.model} against {self.baseline}"
 
@@ -109,6 +124,9 @@ class Waic(BaseCheck):
     unit: Unit = "row"
     kind: Literal["waic"] = "waic"
 
+    def uses(self) -> list[Use]:
+        return [Use(self.model, waic=self.unit)]
+
     def default_title(self) -> str:
         return f"{self.model}: WAIC{' per trial' * (self.unit == 'trial')}"
 
@@ -117,9 +135,12 @@ class Waic(BaseCheck):
 class WaicOrder(BaseCheck):
     """Pairs that the reference separates clearly keep their order, and ties stay ties."""
 
-    models: list[str]
+    models: Annotated[list[str], Field(min_length=2)]
     unit: Unit = "row"
     kind: Literal["waic_order"] = "waic_order"
+
+    def uses(self) -> list[Use]:
+        return [Use(name, waic=self.unit) for name in self.models]
 
     def default_title(self) -> str:
         return f"The order by WAIC{' per trial' * (self.unit == 'trial')}"
@@ -201,7 +222,7 @@ class Conclusion(BaseCheck):
 
     name: str
     question: str
-    options: list[str]  # lettered a, b, c, ... in this order
+    options: Annotated[list[str], Field(min_length=2, max_length=26)]  # lettered a, b, c, ... in this order
     why: str  # shown after marking, and kept out of the public key
     kind: Literal["conclusion"] = "conclusion"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.course.checks import Statistic, Unit
+from grader.course.uses import Statistic, Unit
 from grader.maths.arrays import Array
 from grader.maths.waic import Pointwise
 from grader.records import Record

@@ -139,5 +139,9 @@ class Exam(Record):
     catalogue: dict[str, list[str]]
 
     @property
+    def on_stand_in(self) -> bool:
+        return any(dataset.stand_in for dataset in self.datasets)
+
+    @property
     def data(self) -> Dataset | None:
         return self.datasets[0] if self.exercise.rubric.data else None

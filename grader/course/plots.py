@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from grader.course.checks import Unit
 from grader.course.parts import part
+from grader.course.uses import Unit, Use
 
 
 @part
@@ -16,6 +16,9 @@ class PosteriorPlot:
     parameter: str
     kind: Literal["posterior"] = "posterior"
 
+    def uses(self) -> list[Use]:
+        return [Use(self.model, self.parameter, scalar=True)]
+
 
 @part
 class IntervalPlot:
@@ -25,6 +28,9 @@ class IntervalPlot:
     parameters: list[str]
     kind: Literal["intervals"] = "intervals"
 
+    def uses(self) -> list[Use]:
+        return [Use(name) for name in self.models]
+
 
 @part
 class WaicPlot:
@@ -33,6 +39,9 @@ class WaicPlot:
     models: list[str]
     unit: Unit = "row"
     kind: Literal["waic"] = "waic"
+
+    def uses(self) -> list[Use]:
+        return [Use(name, waic=self.unit) for name in self.models]
 
 
 @part
@@ -45,6 +54,9 @@ class ShrinkagePlot:
     link: Literal["logit", "log", "identity"] = "logit"
     kind: Literal["shrinkage"] = "shrinkage"
 
+    def uses(self) -> list[Use]:
+        return [Use(self.model, self.parameter)]
+
 
 @part
 class AnalysisPlot:
@@ -56,6 +68,9 @@ class AnalysisPlot:
     y_label: str = ""
     kind: Literal["analysis"] = "analysis"
 
+    def uses(self) -> list[Use]:
+        return []
+
 
 @part
 class SamplerTable:
@@ -64,6 +79,9 @@ class SamplerTable:
     models: list[str]
     parameter: str
     kind: Literal["sampler"] = "sampler"
+
+    def uses(self) -> list[Use]:
+        return [Use(name, self.parameter, ("mean",), scalar=True) for name in self.models]
 
 
 Plot = Annotated[

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 from grader.course.checks import Analysis, Check, Conclusion
 from grader.course.parts import part
 from grader.course.plots import Plot
+from grader.course.uses import Statistic, Unit, Use
 
 
 def _function_name(function: Any) -> Any:
@@ -89,3 +90,16 @@ class Rubric:
             *dict.fromkeys(check.function for check in self.checks if isinstance(check, Analysis)),
             *(check.name for check in self.checks if isinstance(check, Conclusion)),
         ]
+
+    def uses_of(self, model: str) -> list[Use]:
+        return [use for each in (*self.checks, *self.plots) for use in each.uses() if use.model == model]
+
+    def graded_statistics(self, model: str) -> dict[str, list[Statistic]]:
+        graded: dict[str, set[Statistic]] = {}
+        for use in self.uses_of(model):
+            if use.parameter and use.statistics:
+                graded.setdefault(use.parameter, set()).update(use.statistics)
+        return {name: sorted(statistics) for name, statistics in graded.items()}
+
+    def waic_units(self, model: str) -> set[Unit]:
+        return {use.waic for use in self.uses_of(model) if use.waic}

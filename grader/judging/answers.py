@@ -125,7 +125,7 @@ class ModelAnswer:
     def _line_of_fault(self) -> Location | None:
         """Where the variable at fault is named, within the function or else in the file."""
         name = next((fault.variable for fault in self.faults if fault.variable), None)
-        file = self.conversation.work.main
+        file = self.conversation.program.main
         if name is None or self.location is None or self.location.file != file.path:
             return None
         pattern = re.compile(rf"\(\s*(name\s*=\s*)?[\"']{re.escape(name)}[\"']\s*,")

@@ -2,24 +2,23 @@
 
 import traceback
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
 from grader.course.key import Exam
+from grader.effort import FitMode
 from grader.judging.answers import ModelAnswer
 from grader.judging.checks.marking import check_result, mark_all
 from grader.judging.checks.marks import Mark, Paper
 from grader.judging.figures import figures
 from grader.maths.function import load_kernels
 from grader.results.exercise import ExerciseResult, ModelResult, Status
+from grader.results.totals import tidy
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import Reply, Request, Work
+from grader.sandbox.messages import Program, Reply, Request
 from grader.submission.files import SourceFile
 from grader.submission.locate import locate
-
-FitMode = Literal["auto", "always"]
 
 
 def prepare() -> None:
@@ -42,7 +41,7 @@ def grade_exercise(
             )
         path, work = (
             located.file.path,
-            Work(main=located.file, siblings=located.siblings, datasets=exam.datasets),
+            Program(main=located.file, siblings=located.siblings, datasets=exam.datasets),
         )
         with (
             Conversation(launcher, work, exam.exercise.rubric.seconds) as conversation,
@@ -93,8 +92,8 @@ def _result(exam: Exam, marks: list[Mark]) -> ExerciseResult:
         title=exercise.title,
         status=status,
         message=message,
-        score=round(sum(check.score for check in checks), 6),
-        max_score=round(exercise.rubric.points, 6),
-        stand_in_data=any(dataset.stand_in for dataset in exam.datasets),
+        score=tidy(sum(check.score for check in checks)),
+        max_score=tidy(exercise.rubric.points),
+        stand_in_data=exam.on_stand_in,
         checks=checks,
     )

@@ -53,16 +53,20 @@ class Density:
                 return needed, kept
             needed = wider
 
-    def __call__(self, points: np.ndarray, likelihood: bool = True, guarded: bool = True) -> Values:
+    def __call__(self, points: np.ndarray, guarded: bool = True) -> Values:
         """Without its guards the likelihood is quicker, but may be finite where PyMC's is not."""
         function = self.joint.likelihood if guarded else self.joint.unguarded_likelihood
-        values = self._at(points, self.joint.points[0], function if likelihood else None)
+        values = self._at(points, self.joint.points[0], function)
         if self.spare.size:
             if 400 * self.spare.size * len(points) * self.tape.codes.size > _MAX_WORK:
                 raise CannotIntegrate
             for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
-                self._integrate_spare(points[row], values, row, likelihood)
+                self._integrate_spare(points[row], values, row)
         return values
+
+    def prior_only(self, points: np.ndarray) -> Values:
+        """Any spare variables are held still, and then this shows where the prior is zero and no more."""
+        return self._at(points, self.joint.points[0], None)
 
     def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> Values:
         solution = self.inverse.solve(points, start)
@@ -78,7 +82,7 @@ class Density:
         prior[solution.failed] = totals[solution.failed] = np.nan
         return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
 
-    def _integrate_spare(self, point: np.ndarray, values: Values, row: int, likelihood: bool) -> None:
+    def _integrate_spare(self, point: np.ndarray, values: Values, row: int) -> None:
         start = self.joint.points[0]
 
         def integral(with_data: bool) -> float:
@@ -96,7 +100,7 @@ class Density:
                 raise CannotIntegrate from error
 
         values.prior[row] = integral(with_data=False)
-        if likelihood and self._likelihood_moves_with_spare(point, values.likelihood[row]):
+        if self._likelihood_moves_with_spare(point, values.likelihood[row]):
             values.likelihood[row] = integral(with_data=True) - values.prior[row]
         values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
 

@@ -33,20 +33,20 @@ def integrate_separable(log_density: LogDensity, start: np.ndarray) -> float:
 
     centre, scale = start[:, None], np.full((size, 1), 2.0)
     with np.errstate(invalid="ignore"):
-        for count in (31, 31, 31, 101):  # the coarse passes find each factor's peak and width
+        for count in (21, 21, 31, 81, 201, 501):  # the coarse passes find each factor's peak and width
             grid, log_widths = stretched_grid(count, 15)
             nodes = centre + scale * grid
             masses = one_at_a_time(nodes) + log_widths + np.log(scale)
             totals = np.logaddexp.reduce(masses, axis=1, keepdims=True)
             weights = np.exp(masses - totals)
+            # The rule's error is about the square of that of the rule with every other node.
+            halved = np.logaddexp.reduce(masses[:, ::2], axis=1, keepdims=True) + np.log(2)
+            if count > 50 and np.abs(halved - totals).max() < 1e-5 and weights[:, [0, -1]].max() < 1e-8:
+                return float(base + totals.sum())
             centre = (weights * nodes).sum(axis=1, keepdims=True)
-            scale = np.maximum(
-                2 * np.sqrt((weights * (nodes - centre) ** 2).sum(axis=1, keepdims=True)), scale / 4
-            )
-        halved = np.logaddexp.reduce(masses[:, ::2], axis=1, keepdims=True) + np.log(2)
-        # The rule's error is about the square of the coarser rule's.
-        settled = np.abs(halved - totals).max() < 1e-4 and weights[:, [0, -1]].max() < 1e-8
-    return float(base + totals.sum()) if settled else np.nan
+            sd = np.sqrt((weights * (nodes - centre) ** 2).sum(axis=1, keepdims=True))
+            scale = np.maximum(2 * sd, scale / 4)
+    return np.nan
 
 
 def even_quantiles(log_density: LogDensity, count: int) -> np.ndarray:

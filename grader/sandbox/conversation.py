@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher
-from grader.sandbox.messages import Failure, Reply, Request, Task, Work
+from grader.sandbox.messages import Failure, Program, Reply, Request, Task
 from grader.submission.files import Location
 
 # The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
@@ -15,8 +15,8 @@ _CLOCK_FACTOR = 4
 
 
 class Conversation:
-    def __init__(self, launcher: Launcher, work: Work, seconds: float) -> None:
-        self._launcher, self.work, self._seconds = launcher, work, seconds
+    def __init__(self, launcher: Launcher, program: Program, seconds: float) -> None:
+        self._launcher, self.program, self._seconds = launcher, program, seconds
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -31,7 +31,7 @@ class Conversation:
         self._child = None
 
     def ask(self, task: Task) -> Reply:
-        request = Request(work=None if self._child else self.work, task=task, seconds=self._seconds)
+        request = Request(program=None if self._child else self.program, task=task, seconds=self._seconds)
         self._child = self._child or self._launcher.spawn()
         try:
             answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
@@ -55,7 +55,7 @@ class Conversation:
         """From the stack that a crashed or stopped Python prints, innermost frame first."""
         files = {
             file.path.encode("ascii", "backslashreplace").decode(): file
-            for file in [*self.work.siblings, self.work.main]
+            for file in [*self.program.siblings, self.program.main]
         }
         frames = re.findall(r'File "(.*)", line (\d{1,9}) in', output.rpartition("most recent call first")[2])
         return next((files[path].location(int(line)) for path, line in frames if path in files), None)

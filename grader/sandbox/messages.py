@@ -67,14 +67,14 @@ class ReadVariable(Record):
 Task = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="kind")]
 
 
-class Work(Record):
+class Program(Record):
     main: SourceFile
     siblings: list[SourceFile]
     datasets: list[Dataset]
 
 
 class Request(Record):
-    work: Work | None  # sent once
+    program: Program | None  # sent once
     task: Task
     seconds: float
 

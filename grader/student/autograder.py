@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from grader.authoring.secret import class_exams
+from grader.authoring.class_exams import class_exams
 from grader.classroom.assignment import current_assignment
 from grader.course.course import Course
 from grader.course.settings import Settings

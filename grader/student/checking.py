@@ -1,13 +1,13 @@
 """Grades a student's own work with the public key."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from grader.course.course import Course
 from grader.course.key import Exam
-from grader.judging.exercise import FitMode, grade_exercise, prepare
+from grader.effort import FitMode, workers
+from grader.judging.exercise import grade_exercise, prepare
 from grader.results.exercise import ExerciseResult
 from grader.results.student import FileNote, StudentResult
 from grader.results.totals import student_result
@@ -34,7 +34,7 @@ class Checker:
             return result
 
         prepare()
-        pool = ThreadPoolExecutor(self.jobs or os.cpu_count())
+        pool = ThreadPoolExecutor(workers(self.jobs))
         try:
             exercises = list(pool.map(grade, exams))
         finally:

@@ -84,7 +84,7 @@ def test_the_fit_is_the_exact_posterior(built):
     [fit] = Course.find(built).exam("X1").fits.values()
     posterior, precision = fit.parameters["mu"], 4 + 1 / 25
     assert posterior.statistics["mean"][0] == pytest.approx(
-        5.7 / precision, abs=4 * posterior.errors["mean"][0]
+        5.7 / precision, abs=4 * float(posterior.errors["mean"][0])
     )
     assert (posterior.ess >= 4000, posterior.r_hat <= 1.01, fit.divergences) == (True, True, 0)
 
@@ -145,7 +145,12 @@ def test_a_key_of_a_later_format_says_so(course):
             "do not fix: s",
         ),
         ("x1_mean.py", 'data["y"]', 'data["z"]', "x1_mean.py, line 11: mean_model: KeyError"),
-        ("x1_mean.py", '"mu", 0, 5), 1', '"mu", 0, 5) ** 2, 0.1', "not good enough to grade by"),
+        (
+            "x1_mean.py",
+            'Normal("mu", 0, 5)',
+            'Exponential("mu", 9, default_transform=None)',
+            "not good enough to grade by",
+        ),
     ],
 )
 def test_a_slip_gets_its_file_and_cause(course, file, old, new, words):

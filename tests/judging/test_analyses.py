@@ -15,6 +15,8 @@ WRONG = [
     "expit(rng.normal(m, s**2))",
     "expit(rng.normal(0, s))",
     "expit(rng.normal(m, 1))",
+    "expit(rng.normal(m.mean(), s.mean(), m.size))",
+    "expit([rng.choice(a) for a in fit.posterior['a'].values.reshape(-1, 48)])",
 ]
 
 

@@ -138,10 +138,8 @@ def test_full_marks_without_sampling(grade_with, form):
 
 
 def test_a_model_beyond_the_grader_is_pending_and_not_lost(grade_with):
-    wrapped = (
-        "from pytensor.compile.ops import wrap_py\nsame = wrap_py([pt.dvector], [pt.dvector])(lambda x: x)\n"
-    )
-    result = grade_with("W1", wrapped + tanks(a="same(pm.Normal('a', a_bar, sigma, shape=pm.Data('n', 48)))"))
+    scanned = "pytensor.scan(lambda x: x + a_bar, pm.Normal('a', 0, sigma, shape=48), return_updates=False)"
+    result = grade_with("W1", "import pytensor\n" + tanks(a=scanned))
     assert model(result).verdict == "undecided"
     assert result.marks("failed") == 0
     assert result.score + result.marks("pending") == result.max_score > result.score

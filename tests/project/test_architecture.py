@@ -3,13 +3,17 @@
 import ast
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
+from grader import rubric
+from grader.course.checks import BaseCheck, Check
+from grader.judging.checks.marking import MARKERS
 from grader.locations import PACKAGE
 
 LAYERS = [
-    {"errors", "locations", "records"},
+    {"errors", "locations", "records", "effort", "versions"},
     {"maths"},
     {"submission"},
     {"course"},
@@ -55,3 +59,10 @@ def test_quick_commands_load_no_heavy_library(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & {"pymc", "numba", "pandas", "scipy", "arviz"}
+
+
+def test_every_kind_of_check_can_be_written_and_is_marked():
+    kinds = set(BaseCheck.__subclasses__())
+    assert kinds == set(get_args(get_args(Check)[0]))
+    assert {kind.kind for kind in kinds} == set(MARKERS)
+    assert {kind.__name__ for kind in kinds} <= set(rubric.__all__)

@@ -11,7 +11,6 @@ from grader.authoring.reference_fits import shortcomings
 from grader.course.course import read_record
 from grader.course.fits import Fit
 from grader.course.key import Sheet
-from grader.judging.fitting.needs import graded_statistics
 from grader.locations import BUNDLED_COURSE
 
 REAL_DATA = BUNDLED_COURSE.parent / "shared" / "data"
@@ -54,7 +53,7 @@ def test_every_reference_fit_is_good_enough(builtin_course):
                 [model, *model.variants], sheet.models[model.name].references, strict=True
             ):
                 fit = read_record(builtin_course.fit_path(reference.fit), Fit)
-                assert shortcomings(fit, graded_statistics(rubric, model.name), spec.sampler) == []
+                assert shortcomings(fit, rubric.graded_statistics(model.name), spec.sampler) == []
     assert seen == {path.stem for path in (builtin_course.public_key / "fits").iterdir()}
 
 

@@ -1,9 +1,9 @@
-import os
 from pathlib import Path
 
 import click
 
 from grader.cli.options import course_option, jobs_option, only_option
+from grader.effort import workers
 
 
 @click.command("build")
@@ -16,7 +16,7 @@ def command(course_folder: Path | None, only: list[str], jobs: int | None, force
     from grader.authoring.build import build
     from grader.course.course import Course
 
-    built = build(Course.find(course_folder), only, jobs or os.cpu_count() or 1, click.echo, force)
+    built = build(Course.find(course_folder), only, workers(jobs), click.echo, force)
     click.echo(
         f"Built {len(built)} of the exercises. Next: grade verify" if built else "The key is up to date."
     )

@@ -1,11 +1,12 @@
 import gc
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import click
 
 from grader.cli.completion import complete_id_or_path
 from grader.cli.options import course_option, fit_option, jobs_option
+from grader.effort import FitMode
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -31,7 +32,7 @@ def _not_work(_context: click.Context, _option: click.Parameter, path: Path | No
 def command(
     targets: tuple[str, ...],
     watch: bool,
-    fit: Literal["auto", "always"],
+    fit: FitMode,
     jobs: int | None,
     course_folder: Path | None,
     **outputs: Any,

@@ -1,10 +1,9 @@
-import os
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from grader.cli.options import course_option, fit_option, jobs_option, only_option
+from grader.effort import FitMode, workers
 
 
 @click.command("verify")
@@ -12,17 +11,15 @@ from grader.cli.options import course_option, fit_option, jobs_option, only_opti
 @only_option
 @fit_option
 @jobs_option
-def command(
-    course_folder: Path | None, only: list[str], fit: Literal["auto", "always"], jobs: int | None
-) -> None:
+def command(course_folder: Path | None, only: list[str], fit: FitMode, jobs: int | None) -> None:
     """Show that every stub fails, every solution passes and every exercise has a hint."""
     from grader.authoring.verify import verify
     from grader.course.course import Course
 
     course = Course.find(course_folder)
     ids, failures = course.select(only or course.ids), 0
-    for exam, problems in verify(course, ids, fit, jobs or os.cpu_count() or 1):
-        stand_in = " (stand-in data)" * any(dataset.stand_in for dataset in exam.datasets)
+    for exam, problems in verify(course, ids, fit, workers(jobs)):
+        stand_in = " (stand-in data)" * exam.on_stand_in
         click.echo(f"{'FAIL' if problems else 'ok  '} {exam.exercise.id} {exam.exercise.title}{stand_in}")
         for problem in problems:
             click.echo(f"       {problem}")

@@ -1,1 +1,1 @@
-"""One function for each kind of check. A new kind is a part in `course.checks` and a line in `marking`."""
+"""One function for each kind of check. docs/architecture.md says how to add a kind."""

@@ -41,7 +41,9 @@ def analysis(check: Analysis, paper: Paper) -> Mark:
             mark.mistake = f"{check.function} gives the wrong result"
             if case.altered:
                 mark.message = f"It is right on the usual inputs, but on others {mark.message}"
-                mark.hint = "Compute the result from the function's own arguments."
+                mark.hint = (
+                    f"{check.hint} Compute it from the function's own arguments, all draws included.".strip()
+                )
             return mark
     return marks[0]
 
@@ -133,6 +135,8 @@ def _exactly(found: Outputs, case: Case, check: Analysis) -> Mark:
             first = int(wrong.argmax())
             own, wanted = f"{values.flat[first]:.7g}", f"{expected.values.flat[first]:.7g}"
             where = f" at position {first}" * (values.size > 1) + _part(key)
+            if any(np.array_equal(values, expected.values.round(digits)) for digits in range(7)):
+                where += ", which is rounded"
             raise Mismatch(f"returns {own}{where}, and should return {wanted}.", own, wanted, mark.tolerance)
     return mark
 

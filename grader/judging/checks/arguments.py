@@ -1,9 +1,13 @@
-"""The arguments of one call of an analysis, from the rubric and the case's seed."""
+"""The arguments of one call of an analysis, from the rubric and the case's seed.
+
+A key holds the results for these arguments, so a change here needs a new format of the key.
+"""
 
 import numpy as np
 
 from grader.course import checks
 from grader.course.key import Case, Exam
+from grader.maths.probes import Block
 from grader.sandbox import messages
 
 _CHAINS = 2
@@ -33,27 +37,26 @@ def _argument(
     def subset(count: int) -> np.ndarray:
         return random.permutation(count)[: count * 3 // 4 // _CHAINS * _CHAINS]
 
-    def factor() -> float:
-        return random.choice([random.uniform(0.45, 0.7), random.uniform(1.4, 1.8)]) if case.altered else 1.0
+    def factor(side: int) -> float:
+        return random.uniform(*((0.45, 0.7), (1.4, 1.8))[side % 2]) if case.altered else 1.0
 
     def matrix(name: str) -> np.ndarray:
         values = exam.fits[exam.sheet.given[name].fit].log_likelihood
         assert values is not None
-        return values[subset(len(values))].astype(float) * factor()
+        return values[subset(len(values))].astype(float) * factor(case.seed)
 
     match argument:
         case checks.Fit(model=name):
             given = exam.sheet.given[name]
             parameters = exam.fits[given.fit].parameters
             rows = subset(len(parameters[given.blocks[0].name].draws))
-            values = {
-                block.name: parameters[block.name]
-                .draws[rows]
-                .astype(float)
-                .reshape(_CHAINS, -1, *block.shape)
-                * (1 if block.support == "bounded" else factor())
-                for block in given.blocks
-            }
+            values = {}
+            for block in given.blocks:
+                draws = parameters[block.name].draws[rows].astype(float)
+                if case.altered and block.support != "bounded":
+                    # Vectors go one way and scalars the other, so that effects leave their population.
+                    draws = _widened(draws, block) * factor(block.size == 1)
+                values[block.name] = draws.reshape(_CHAINS, -1, *block.shape)
             return messages.Draws(values=values, coords={block.name: block.coords for block in given.blocks})
         case checks.LogLikelihood(models=names):
             return messages.Matrices(
@@ -74,3 +77,13 @@ def _argument(
             return messages.Plain(value=value)
         case checks.Rng():
             return messages.Generator(seed=int(random.randint(2**31 - 1)))
+
+
+def _widened(draws: np.ndarray, block: Block) -> np.ndarray:
+    """With scalars this uncertain, a mean put in place of the draws shows."""
+    middle = np.median(draws)
+    if block.size > 1:
+        return draws
+    if block.support == "positive":
+        return middle * np.clip((draws / middle) ** 4, 0.05, 4)
+    return middle + 8 * (draws - middle)

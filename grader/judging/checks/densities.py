@@ -1,7 +1,7 @@
 """Checks on how a model is written: its density, and its form."""
 
 from grader.course.checks import Form, SameModel
-from grader.judging.checks.marks import Mark, Paper, without_model
+from grader.judging.checks.marks import Mark, Paper, failed_by_fault, without_model
 from grader.judging.models.faults import listing
 
 
@@ -13,8 +13,7 @@ def same_model(check: SameModel, paper: Paper) -> Mark:
         return Mark(
             "passed" if answer.verdict == "same" else "pending", answer.message, location=answer.location
         )
-    fault = answer.faults[0]
-    return Mark("failed", answer.message, answer.hint, fault.label or fault.message, location=answer.location)
+    return failed_by_fault(answer)
 
 
 def form(check: Form, paper: Paper) -> Mark:

@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from grader.course.checks import Quantity, Trend, Unit, Waic, WaicOrder
+from grader.course.checks import Quantity, Trend, Waic, WaicOrder
 from grader.course.fits import Fit
+from grader.course.uses import Unit
 from grader.judging.answers import ModelAnswer
 from grader.judging.checks.marks import Mark, Paper, without_model
 from grader.judging.models.faults import listing
@@ -69,11 +70,10 @@ def quantity(check: Quantity, paper: Paper) -> Mark:
         )
         decision = decide(values - targets, errors, tolerances)
         worst, statistic = decision.worst, check.statistics[decision.worst // size]
-        what = f"{STATISTIC_WORDS.get(statistic, statistic)} of {check.parameter}" + f"[{worst % size}]" * (
-            size > 1
-        )
+        element = f"{check.parameter}[{worst % size}]" if size > 1 else check.parameter
+        what = f"{STATISTIC_WORDS.get(statistic, statistic)} of {element}"
         value, target = f"{values[worst]:.3g}", f"{targets[worst]:.3g}"
-        mark = Mark("failed", value=value + f" ({what})" * (values.size > 1), target=target)
+        mark = Mark("failed", value=f"{value} ({what})" if values.size > 1 else value, target=target)
         mark.tolerance = f"± {tolerances[worst]:.2g}"
         return _settle(
             mark, decision, [check.model], f"The posterior {what} is {value}, and should be about {target}."

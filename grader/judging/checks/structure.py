@@ -11,7 +11,7 @@ import numpy as np
 from grader.course.checks import Structure
 from grader.course.key import Columns
 from grader.judging.answers import ModelAnswer
-from grader.judging.checks.marks import Mark, Paper, failed_to_run, without_model
+from grader.judging.checks.marks import Mark, Paper, failed_by_fault, failed_to_run, without_model
 from grader.judging.columns import column, outcomes_and_trials
 from grader.judging.models.faults import listing
 from grader.maths.function import Function
@@ -28,7 +28,7 @@ def structure(check: Structure, paper: Paper) -> Mark:
         return without_model(answer)
     target = _words(check.predictors, check.interaction)
     if answer.faults:
-        return Mark("failed", answer.message, answer.hint, answer.faults[0].message, location=answer.location)
+        return failed_by_fault(answer)
     if answer.verdict == "same":  # `grade build` has checked the references
         return Mark("passed", value=target, target=target)
     return measure_structure(check, answer)

@@ -1,7 +1,7 @@
 """What a sampling process is asked, and what it answers."""
 
-from grader.course.checks import Statistic, Unit
 from grader.course.fits import Fit
+from grader.course.uses import Statistic, Unit
 from grader.maths.arrays import Array
 from grader.maths.tape import Tape
 from grader.records import Record
@@ -15,7 +15,7 @@ class Rows(Record):
     constants: Array
 
 
-class Settings(Record):
+class SamplerSettings(Record):
     chains: int
     tune: int
     draws: int
@@ -31,7 +31,7 @@ class Job(Record):
     parameters: dict[str, Array]
     graded: dict[str, list[Statistic]]  # what needs a Monte Carlo error
     rows: dict[Unit, Rows] = {}
-    settings: Settings
+    settings: SamplerSettings
 
 
 class Outcome(Record):

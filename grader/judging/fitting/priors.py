@@ -3,12 +3,12 @@
 import numpy as np
 
 from grader.course.fits import Fit
-from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.jobs import SamplerSettings
 from grader.judging.fitting.target import Target
 from grader.maths.traced import joined
 
-_GLANCE = Settings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
-_THOROUGH = Settings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
+_GLANCE = SamplerSettings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
+_THOROUGH = SamplerSettings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
 
 
 def pinned_parameters(target: Target, reference: Fit) -> list[str]:
@@ -18,7 +18,7 @@ def pinned_parameters(target: Target, reference: Fit) -> list[str]:
     return _pinned(sample_prior(target), reference)
 
 
-def sample_prior(target: Target, settings: Settings = _THOROUGH) -> Fit | None:
+def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> Fit | None:
     """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
     joint = target.joint
     fixed = [factor.terms for factor in joint.model.factors if not joint.responds(factor)]

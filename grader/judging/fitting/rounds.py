@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from grader.course.fits import Fit
-from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.jobs import SamplerSettings
 from grader.judging.fitting.target import Target
 
 # Tuning steps and draws in each of two chains.
@@ -41,7 +41,7 @@ class Rounds:
         tune, draws = _ROUNDS[self._round]
         uncentred, accept = self._next_form(), _ACCEPTANCE[min(self._caution, len(_ACCEPTANCE) - 1)]
         seed = self._seed * len(_ROUNDS) + self._round
-        settings = Settings(
+        settings = SamplerSettings(
             chains=2, tune=tune, draws=draws, target_accept=accept, seed=seed, seconds=self._seconds
         )
         outcome = self._target.sample(settings, uncentred)

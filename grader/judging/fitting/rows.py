@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from grader.course.checks import Unit
 from grader.course.datasets import Dataset
+from grader.course.uses import Unit
 from grader.judging.columns import outcomes_and_trials
 from grader.judging.fitting.jobs import Rows
 from grader.maths.function import Function

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from grader.course.fits import Fit
 from grader.course.key import Exam
 from grader.course.rubric import Model
-from grader.judging.fitting.jobs import Settings
+from grader.judging.fitting.jobs import SamplerSettings
 from grader.judging.fitting.priors import pinned_parameters
 from grader.judging.fitting.rounds import Rounds
 from grader.judging.fitting.student_target import student_target
@@ -14,7 +14,7 @@ from grader.judging.models.faults import IGNORES_DATA, listing
 from grader.judging.models.verdicts import Finding
 from grader.maths.function import Function
 
-NO_SAMPLING = Settings(chains=1, tune=0, draws=0, target_accept=0, seed=0, seconds=0)
+NO_SAMPLING = SamplerSettings(chains=1, tune=0, draws=0, target_accept=0, seed=0, seconds=0)
 
 
 @dataclass(frozen=True)

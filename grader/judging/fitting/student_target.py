@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from grader.course.checks import Unit
 from grader.course.datasets import Dataset
 from grader.course.key import Exam
 from grader.course.rubric import Model
+from grader.course.uses import Unit
 from grader.judging.columns import outcomes_and_trials
 from grader.judging.fitting.jobs import Rows
-from grader.judging.fitting.needs import graded_statistics, waic_units
 from grader.judging.fitting.rows import log_choose, plan_rows
 from grader.judging.fitting.target import Target
 from grader.judging.models.readings import Reading
@@ -23,11 +22,11 @@ def student_target(finding: Finding, spec: Model, exam: Exam) -> Target:
     blocks = [block for block in finding.reference.blocks if block.name in reading]
     tape, parameters = candidate.named_steps(blocks, reading)
     # WAIC has no R-hat of its own, so the scalars are watched in its place.
-    graded = graded_statistics(rubric, spec.name) or {
+    graded = rubric.graded_statistics(spec.name) or {
         block.name: ["mean"] for block in blocks if block.size == 1
     }
     target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
-    for unit in sorted(waic_units(rubric, spec.name)):
+    for unit in sorted(rubric.waic_units(spec.name)):
         assert exam.data
         target.tape, rows = plan_rows(joint, target.tape, exam.data, unit)
         if rows:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grader.course.checks import Statistic
 from grader.course.fits import PROBABILITIES, Fit, Posterior, WaicEstimate
+from grader.course.uses import Statistic
 from grader.judging.fitting.jobs import Job, Rows
 from grader.maths.function import Function
 from grader.maths.tape import Tape

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from grader.course.checks import Statistic, Unit
 from grader.course.fits import Fit
+from grader.course.uses import Statistic, Unit
 from grader.judging.fitting import pool
-from grader.judging.fitting.jobs import Job, Outcome, Rows, Settings
+from grader.judging.fitting.jobs import Job, Outcome, Rows, SamplerSettings
 from grader.judging.fitting.summaries import summarise
 from grader.maths.function import Function
 from grader.maths.joint import Joint, jitter, typical_points
@@ -40,20 +40,20 @@ class Target:
         finite = np.isfinite(Function(self.tape, self.terms)(points)).all(axis=1)
         return points[finite][:8]
 
-    def sample(self, settings: Settings, uncentred: bool = False) -> Outcome:
+    def sample(self, settings: SamplerSettings, uncentred: bool = False) -> Outcome:
         job, priors = self._job(settings), self.joint.model.priors
         if uncentred:
             job = _uncentred(job, [prior for prior in priors if prior.scales.size])
         heavy = [p.copies for p in priors if p.law.family in ("Cauchy", "StudentT") and not p.transformed]
         return pool.run(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
 
-    def integrate(self, settings: Settings) -> Fit:
+    def integrate(self, settings: SamplerSettings) -> Fit:
         """For a model with one parameter: quadrature finds every mode, which a chain may not."""
         density = Function(self.tape, self.terms)
         quantiles = even_quantiles(lambda points: density(points).sum(axis=1), _QUANTILES)
         return summarise(self._job(settings), quantiles[None, :, None], divergences=0, exact=True)
 
-    def _job(self, settings: Settings) -> Job:
+    def _job(self, settings: SamplerSettings) -> Job:
         return Job(
             tape=self.tape, terms=self.terms, starts=self.starts(), parameters=self.parameters,
             graded=self.graded, rows=self.rows, settings=settings,

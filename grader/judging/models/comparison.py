@@ -80,7 +80,7 @@ def _compare_tails(
     split: bool,
 ) -> set[str]:
     (points, moved), (forbidden, ruled_out) = probes.far, probes.forbidden
-    values = density(np.concatenate([points, forbidden]), likelihood=False)
+    values = density.prior_only(np.concatenate([points, forbidden]))
     found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
     outside = values.outside[: len(points)].any(axis=1)
     cut = known & (outside | (np.isneginf(found) & (reference.far_lowest > _UNDERFLOW)))
@@ -91,7 +91,7 @@ def _compare_tails(
     result.wider -= {
         name for name, failed in zip(ruled_out, values.failed[len(points) :], strict=True) if failed
     }
-    comparable = known & np.isfinite(found) & split
+    comparable = known & np.isfinite(found) & (split and not density.spare.size)
     wrong = comparable & changes_differ(found, reference.far_prior, result.near.prior[0], expected_base)
     return {moved[row] for row in np.flatnonzero(wrong | cut)}
 

@@ -9,12 +9,14 @@ from itertools import islice
 
 import numpy as np
 
-from grader.judging.models.readings import Candidate, Reading, Source
+from grader.judging.models.readings import Candidate, Link, Reading, Source, reordered
 from grader.maths.probes import Block
 
 _MAX_COMBINATIONS = 300
 _MAX_BUNDLE = 12  # scalars kept in one vector
 _SYNONYMS = {"alpha": "a", "beta": "b", "gamma": "g", "sd": "sigma", "mu": "abar", "mean": "bar"}
+# How unlikely a guess is. The distance between two names is at most about 1.
+_SLIGHTLY, _SOMEWHAT, _VERY = 0.1, 1.0, 3.0
 
 Options = list[tuple[float, Source]]  # each with how unlikely it is
 
@@ -75,44 +77,44 @@ class Guesser:
             options = [
                 o for name in self.candidate.steps if name not in taken for o in self._from(name, block)
             ]
-        for cost, source in list(options):
-            if block.parents and any(factor.law is None for factor in self.candidate.joint.data_factors):
-                options.append(
-                    (cost + 0.1, replace(source, complete=True))
-                )  # its prior may be in that Potential
-            shape = self.candidate.steps[source.variable].shape
-            if (
-                len(shape) == 2
-                and min(shape) > 1
-                and not block.clusters
-                and len(source.elements) == np.prod(shape)
-            ):
-                transposed = np.arange(len(source.elements)).reshape(shape).T.ravel()
-                options.append((cost + 0.1, replace(source, elements=tuple(transposed.tolist()))))
+        options += [
+            (cost + _SLIGHTLY, other) for cost, source in options for other in self._restated(source, block)
+        ]
         return sorted(options, key=lambda option: option[0])
 
+    def _restated(self, source: Source, block: Block) -> Iterator[Source]:
+        if block.parents and any(factor.law is None for factor in self.candidate.joint.data_factors):
+            yield replace(source, complete=True)  # its prior may be inside that Potential
+        steps = self.candidate.steps[source.variable]
+        if steps.ndim == 2 and min(steps.shape) > 1 and steps.size == block.size and not block.clusters:
+            yield reordered(source, np.arange(steps.size).reshape(steps.shape).T.ravel())
+
     def _from(self, variable: str, block: Block) -> Iterator[tuple[float, Source]]:
-        candidate = self.candidate
-        cost = _distance(block.name, variable) + candidate.is_raw(variable)
-        cost += 2 * (not (candidate.inputs(candidate.whole(variable)) & candidate.joint.informed).any())
-        size = candidate.steps[variable].size
+        candidate, size = self.candidate, self.candidate.steps[variable].size
+        cost = _distance(block.name, variable)
+        if candidate.is_raw(variable):
+            cost += _SOMEWHAT
+        if size != block.size:
+            cost += _SOMEWHAT
+        if not (candidate.inputs(candidate.whole(variable)) & candidate.joint.informed).any():
+            cost += _VERY
         if block.size > 1:
             if source := self._fitted(variable, block):
-                yield cost + (size > block.size), source
+                yield cost, source
             return
         for element in range(size if size <= _MAX_BUNDLE else 0):
-            source, unlikely = Source(variable, (element,)), cost + (size > 1) + element / 100
-            if not candidate.inputs(source).any() or (size > 1 and candidate.inputs(source).sum() > 1):
-                continue
-            positive = candidate.is_positive(source)
-            if block.support != "positive":
-                yield unlikely + 3 * positive, source
-            elif not positive:
-                yield unlikely + 2 + 3 * (size > 1), replace(source, link="log")
-            else:
-                yield unlikely, source
-                yield unlikely + 3, replace(source, link="precision")
-                yield unlikely + 3, replace(source, link="variance")
+            source = Source(variable, (element,))
+            inputs = candidate.inputs(source).sum()
+            if inputs == 1 or (inputs and size == 1):
+                yield from (
+                    (cost + extra, replace(source, link=link)) for extra, link in self._links(source, block)
+                )
+
+    def _links(self, source: Source, block: Block) -> list[tuple[float, Link]]:
+        positive = self.candidate.is_positive(source)
+        if block.support != "positive":
+            return [(_VERY if positive else 0, "identity")]
+        return [(0, "identity"), (_VERY, "precision"), (_VERY, "variance")] if positive else [(_VERY, "log")]
 
     def alternatives(self, block: Block, source: Source) -> list[Source]:
         """Other forms of the same free variable, such as its exponential or a Deterministic of it."""
@@ -133,7 +135,8 @@ class Guesser:
         if not blocks:
             yield cost, reading
             return
-        block, distinct = blocks[0], {}
+        block = blocks[0]
+        distinct: dict[bytes, tuple[bool, float, Source]] = {}
         for extra, source in self.options[block.name]:
             if block.name in self.pinned or self._is_free(source, reading):
                 stranger = self._is_stranger(block, source, reading)
@@ -142,7 +145,7 @@ class Guesser:
         for stranger, extra, source in ranked[: 1 if block in self.slopes else 4]:
             if stranger == ranked[0][0]:
                 yield from self._extend(
-                    blocks[1:], reading | {block.name: source}, cost + extra + 2 * stranger
+                    blocks[1:], reading | {block.name: source}, cost + extra + _VERY * stranger
                 )
 
     def _is_free(self, source: Source, reading: Reading) -> bool:

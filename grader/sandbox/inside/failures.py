@@ -63,6 +63,8 @@ def _hint(error: BaseException) -> str:
             return _NO_FILES
         case ModuleNotFoundError():
             return "If it is a file of yours, hand it in too. Otherwise keep to the course's packages."
+        case ValueError() if "`shape` parameter must be" in _text(error):
+            return "PyMC takes a plain int there, and no NumPy integer. Wrap the number in int(...)."
         case NameError():
             return "Define or import it at the top level of this file, outside `if __name__ == ...`."
     return ""

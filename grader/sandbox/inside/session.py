@@ -19,7 +19,7 @@ from grader.sandbox.inside.graphs import StrayRandomness
 from grader.sandbox.inside.loader import NotDefined, Workspace
 from grader.sandbox.inside.models import Broadcast, Unusable, trace
 from grader.sandbox.inside.recorder import TooLarge
-from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Reply, Request, Work
+from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Program, Reply, Request
 
 
 def warm_up() -> None:
@@ -36,8 +36,8 @@ def warm_up() -> None:
 class Session:
     def handle(self, message: bytes) -> bytes:
         request = Request.model_validate_json(message)
-        if request.work:
-            self._open(request.work)
+        if request.program:
+            self._open(request.program)
         task = request.task
         # Code that draws from the global generators still gets the same marks twice.
         random.seed(0)
@@ -56,10 +56,10 @@ class Session:
         reply.location = reply.location or self._workspace.location(task.name)
         return reply.model_dump_json().encode()
 
-    def _open(self, work: Work) -> None:
-        self._workspace = Workspace(work.main, work.siblings)
-        self._texts = {dataset.name: dataset.csv for dataset in work.datasets}
-        self._derived = {dataset.name: dataset.spec.derived for dataset in work.datasets}
+    def _open(self, program: Program) -> None:
+        self._workspace = Workspace(program.main, program.siblings)
+        self._texts = {dataset.name: dataset.csv for dataset in program.datasets}
+        self._derived = {dataset.name: dataset.spec.derived for dataset in program.datasets}
         self._frames: dict[str, pd.DataFrame] = {}
         # The layout of a handout, for top-level code that loads the data as the student did.
         Path("data").mkdir()

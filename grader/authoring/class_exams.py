@@ -12,15 +12,16 @@ import numpy as np
 from grader.authoring.sheets import analysis_cases, model_key
 from grader.authoring.solutions import Solution, redraw
 from grader.course.checks import Analysis
-from grader.course.course import Course, read_record
+from grader.course.course import Course, read_record, source_checksum
 from grader.course.fits import Fit
 from grader.course.key import Exam, Sheet
 from grader.course.rubric import Model
 from grader.errors import UserError
-from grader.locations import PACKAGE, user_folder
+from grader.locations import user_folder
 from grader.maths.probes import Block
 from grader.records import digest, write_atomically
 from grader.sandbox.launcher import Launcher
+from grader.versions import marking_version
 
 
 def class_exams(course: Course, ids: Sequence[str], jobs: int) -> dict[str, Exam]:
@@ -55,19 +56,10 @@ def _secret_seed() -> str:
 
 
 def _sheet_path(course: Course, exercise_id: str, seed: str) -> Path:
-    """Named by all that the sheet is made from, the code that lays out its probes included."""
-    public = course.sheet_path(exercise_id, course.datasets(exercise_id))
-    recipes = [
-        PACKAGE / "maths" / "probes.py",
-        PACKAGE / "judging" / "checks" / "arguments.py",
-        PACKAGE / "authoring" / "sheets.py",
-    ]
-    texts = [path.read_text(encoding="utf-8") for path in (public, *recipes) if path.exists()]
-    return (
-        user_folder()
-        / "secret"
-        / f"{exercise_id}-{digest(seed, course.fingerprint(exercise_id), *texts)}.json"
-    )
+    """Named by all that the sheet is made from, the engine included."""
+    public = source_checksum(course.sheet_path(exercise_id, course.datasets(exercise_id)))
+    name = digest(seed, course.fingerprint(exercise_id), public, marking_version())
+    return user_folder() / "secret" / f"{exercise_id}-{name}.json"
 
 
 def _secret_sheet(course: Course, exercise_id: str, seed: str, launcher: Launcher) -> Sheet:
