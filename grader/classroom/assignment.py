@@ -17,6 +17,8 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
             f"The output folder was graded as {earlier.settings.title!r}, but this run has only the built-in "
             "course.toml. Name yours with --course, or choose another --out."
         )
+    if earlier:
+        _refuse_another_assignment(course, earlier)
     known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
     covered = {*course.select(only), *(known if only else ())}
     return Assignment(
@@ -24,6 +26,18 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
         course_ids=course.ids,
         exercises=[_terms(course, name, known.get(name)) for name in course.ids if name in covered],
     )
+
+
+def _refuse_another_assignment(course: Course, earlier: Assignment) -> None:
+    """It would inherit the overrides, the absent students and the gradebook's column of the earlier one."""
+    before = {name.casefold() for name in earlier.settings.exercises or earlier.course_ids}
+    now = {name.casefold() for name in course.select([])}
+    if before.isdisjoint(now) or (before != now and earlier.settings.title != course.settings.title):
+        ids = ", ".join(terms.id for terms in earlier.exercises)
+        raise UserError(
+            f"The output folder holds the marks of {earlier.settings.title!r} ({ids}), and "
+            f"{course.settings_path} now sets another assignment. Choose another --out."
+        )
 
 
 def _terms(course: Course, exercise_id: str, known: Terms | None) -> Terms:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grader.classroom.fingerprints import Fingerprinter
-from grader.classroom.versions import marking_version
 from grader.course.course import Course
 from grader.errors import UserError
 from grader.records import digest
@@ -18,6 +17,7 @@ from grader.submission.files import SourceFile
 from grader.submission.intake import Submission
 from grader.submission.locate import Located, locate
 from grader.submission.reading import Work
+from grader.versions import marking_version
 
 
 def person_of(submission: Submission) -> Person:
@@ -95,6 +95,7 @@ class Planner:
             seen_work=earlier.seen_work if earlier else {},
         )
         marks.work[LATE] = digest(_text_digest(files), str(person.submitted))
+        marks.versions = list(dict.fromkeys([*(earlier.versions if earlier else []), marks.work[LATE]]))
         plan = Plan(marks, files, self.inputs(reading))
         for terms in self._assignment.exercises:
             if reading.problem or terms.id not in self._conditions:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from grader.classroom.similarity import similar_pairs
-from grader.classroom.versions import reporting_version
 from grader.errors import UserError
 from grader.outputs.gradebook import Entry, Gradebook, fill
 from grader.outputs.gradebook_files import grades_csv, zip_reports
@@ -18,6 +17,7 @@ from grader.results.roster import Person, Roster, name_list
 from grader.results.store import OutFolder, load, remove_partial_files, save
 from grader.results.stored import Assignment, StudentMarks
 from grader.results.student import ClassFindings, SimilarPair
+from grader.versions import reporting_version
 
 
 class Card(Record):
@@ -87,7 +87,7 @@ class Publisher:
         """An override that is new was made on these marks, and not on what this run is about to find."""
         marks = load(self.out.student(student).marks, StudentMarks)
         if marks:
-            note_seen_work(marks, self.overrides.get(student, []))
+            note_seen_work(marks, self.overrides.get(student, []), self._due(student))
         return marks
 
     def write_student(self, marks: StudentMarks, inputs: str | None = None) -> None:
@@ -95,7 +95,7 @@ class Publisher:
 
         student = marks.person.student
         folder, overrides = self.out.student(student), self.overrides.get(student, [])
-        note_seen_work(marks, overrides)
+        note_seen_work(marks, overrides, self._due(student))
         marks.exercises = dict(sorted(marks.exercises.items()))
         final = final_result(marks, self.assignment, overrides, self._due(student))
         if inputs is None:
@@ -146,7 +146,7 @@ class Publisher:
             if upload:
                 write_atomically(out.upload, upload)
             write_atomically(out.page, class_page(outcome.students, findings))
-            zip_reports(out, [card.person for card in cards])
+            zip_reports(out, [gradebook.complete(c.person) if gradebook else c.person for c in cards])
             write_atomically(out.published, basis)
         if not out.overrides.exists():
             self.sheet.save()
@@ -173,7 +173,10 @@ class Publisher:
         for label, extension in self.assignment.settings.extensions.items():
             student = roster.find(label, "[extensions] in course.toml")
             if student is None:
-                self._notes.append(f"The extension for {label!r} in course.toml matches no submission.")
+                self._notes.append(
+                    f"The extension for {label!r} in course.toml matches no submission. If that work is "
+                    "still to come, hold back the reports: they give answers away."
+                )
             elif matched.setdefault(student, extension) != extension:
                 raise UserError(f"[extensions] in course.toml gives {student} two extensions. Keep one.")
         return matched

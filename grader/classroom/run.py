@@ -1,7 +1,7 @@
 """Grades a whole class into an output folder, carrying on from whatever that folder holds."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ from grader.classroom.scheduling import Scheduler
 from grader.classroom.workers import Conditions
 from grader.course.course import Course
 from grader.errors import UserError
+from grader.outputs.gradebook import Gradebook
 from grader.outputs.gradebook_files import read_export
 from grader.outputs.terminal import progress
 from grader.results.roster import name_list
@@ -46,6 +47,12 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
         earlier = load(out.assignment, Assignment)
         assignment = current_assignment(course, options.only, earlier)
         people = [person_of(submission) for submission in download.submissions]
+        if gradebook := export or load(out.gradebook, Gradebook):
+            people = [gradebook.complete(person) for person in people]
+        works = [
+            replace(submission, **dict(person))
+            for submission, person in zip(download.submissions, people, strict=True)
+        ]
         publisher = Publisher(out, assignment, people)
         assignment.notes = list(download.notes)
         if absent := sorted({*publisher.students} - {person.student for person in people}):
@@ -60,9 +67,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
             Scheduler(course, conditions, options.jobs, options.scheduler) as scheduler,
             progress(len(people), "Grading") as advance,
         ):
-            for plan in scheduler.run(
-                _plans(download.submissions, planner, publisher, advance), planner.record
-            ):
+            for plan in scheduler.run(_plans(works, planner, publisher, advance), planner.record):
                 publisher.write_student(plan.marks, plan.inputs)
                 advance()
         return publisher.write_class()

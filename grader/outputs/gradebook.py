@@ -1,13 +1,13 @@
 """An instructor's gradebook export, whatever the platform, and how it is filled in."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from grader.outputs.summary import StudentSummary
 from grader.records import Record
-from grader.results.roster import Person, folded, name_key, name_list
+from grader.results.roster import Person, folded, name_key, name_list, squashed
 from grader.results.sheets import format_number, parse_number, sheet_text
 
 # These give the institution's own id or login, which another platform's gradebook may also hold.
@@ -21,13 +21,34 @@ class Row(Record):
     cells: list[str]  # what the upload needs beside the grade
     grade: str  # as exported
     maximum: float | None
+    late: bool = False
+    # Where a download's number may be a group's, the squashed names that show it to be this student's.
+    download_names: list[str] | None = None
+
+    def bears(self, name: str) -> bool:
+        return self.download_names is None or squashed(name) in self.download_names
 
 
 class Gradebook(Record):
     platform: str
     header: list[str]  # the grade's column is the last
     rows: list[Row]
-    ids_suffice: bool = True  # false where a download's number may be a group's, and equal a student's
+
+    @cached_property
+    def _by_id(self) -> dict[str, Row]:
+        return {row.id: row for row in self.rows}
+
+    def complete(self, person: Person) -> Person:
+        """Adds what the export knows of someone in the same platform's download."""
+        if person.platform != self.platform or not person.platform_id:
+            return person
+        row = self._by_id.get(person.platform_id)
+        if row is None:
+            return person
+        if not row.bears(person.name):  # the platform would hand this report to the row's student
+            return person.model_copy(update={"feedback_path": ""})
+        name = row.name if self.platform == "canvas" else person.name
+        return person.model_copy(update={"name": name, "late": row.late or person.late})
 
 
 @dataclass
@@ -40,6 +61,7 @@ class Entry:
 def fill(gradebook: Gradebook, entries: Sequence[Entry]) -> tuple[str, list[str]]:
     """The sheet to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
     matches = _match(gradebook, [entry.person for entry in entries])
+    claims = Counter(matches.values())
     table = [gradebook.header]
     remarks: dict[str, list[str]] = defaultdict(list)
     for entry in entries:
@@ -49,7 +71,9 @@ def fill(gradebook: Gradebook, entries: Sequence[Entry]) -> tuple[str, list[str]
             continue
         row = gradebook.rows[matches[student]]
         before = parse_number(row.grade)
-        if not entry.settled:
+        if claims[matches[student]] > 1:
+            remarks["Left out of upload.csv, as more than one submission is for the same row"].append(student)
+        elif not entry.settled:
             remarks["Left out of upload.csv until their marks are settled"].append(student)
         elif row.grade not in ("", "-") and before is None:
             remarks[f"Left out of upload.csv, as the export has {row.grade} for them"].append(student)
@@ -62,15 +86,14 @@ def fill(gradebook: Gradebook, entries: Sequence[Entry]) -> tuple[str, list[str]
                 remarks[f"Marks in upload.csv are scaled {scale}"] = []
             if before is not None and before != float(grade):
                 remarks["upload.csv replaces a different grade for"].append(student)
-    taken = set(matches.values())
-    if spare := [row.name or row.id for at, row in enumerate(gradebook.rows) if at not in taken]:
+    if spare := [row.name or row.id for at, row in enumerate(gradebook.rows) if at not in claims]:
         remarks["Rows of the export that match no submission, and are left as they are"] = spare
     notes = [f"{remark}: {name_list(names)}." if names else f"{remark}." for remark, names in remarks.items()]
     return sheet_text(table), notes
 
 
 def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
-    """Each student's row, where neither could be taken for another."""
+    """The row of each student who can have only one."""
     index: dict[tuple[str, str], set[int]] = defaultdict(set)
     for at, row in enumerate(gradebook.rows):
         index["id", folded(row.id)].add(at)
@@ -86,17 +109,9 @@ def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
         own_id, folder = folded(person.platform_id), folded(person.student)
         if person.platform == gradebook.platform and own_id:
             found = rows("id", own_id)
-            return {at for at in found if gradebook.ids_suffice or _bears_name(gradebook.rows[at], person)}
+            return {at for at in found if gradebook.rows[at].bears(person.name)}
         by_id = rows("alias", own_id) if person.platform in _SHARED_IDS else set()
         by_folder = rows("id", folder) | rows("alias", folder)
         return by_id or by_folder or rows("name", name_key(person.name or person.student))
 
-    single = {person.student: min(found) for person in people if len(found := candidates(person)) == 1}
-    claims = Counter(single.values())
-    return {student: at for student, at in single.items() if claims[at] == 1}
-
-
-def _bears_name(row: Row, person: Person) -> bool:
-    """Loosely, since a name loses its punctuation on the way into a file's name."""
-    letters = re.sub(r"[\W\d_]", "", folded("".join(row.cells)))
-    return any(word in letters for word in re.findall(r"[^\W\d_]{2,}", folded(person.name)))
+    return {person.student: min(found) for person in people if len(found := candidates(person)) == 1}

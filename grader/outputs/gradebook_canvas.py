@@ -41,8 +41,7 @@ def _assignment_column(sheet: Sheet, column: str | None, title: str) -> int:
         at: match for at, cell in enumerate(sheet.header) if (match := _ASSIGNMENT.fullmatch(cell))
     }
     wanted = heading(column or title)
-    named = [at for at, match in assignments.items() if wanted in map(heading, (match[0], *match.groups()))]
-    found = named if named or column else list(assignments)
+    found = [at for at, match in assignments.items() if wanted in map(heading, (match[0], *match.groups()))]
     if len(found) != 1:
         choices = "; ".join(match[0] for match in assignments.values()) or "none"
         raise UserError(

@@ -4,6 +4,7 @@ import re
 
 from grader.errors import UserError
 from grader.outputs.gradebook import Gradebook, Row
+from grader.results.roster import squashed
 from grader.results.sheets import Sheet, heading
 
 
@@ -20,11 +21,16 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
     name = sheet.column("Full name") or identifier + 1
     address = sheet.column("Email address") or name + 1
     maximum = sheet.column("Maximum grade") or grade + 1
+    groups = {squashed(sheet.cell(cells, "Group")) for cells in sheet.rows.values()}
     rows = []
     for number, cells in sheet.rows.items():
         participant = re.search(r"\d+$", cells[identifier])
         if participant is None:
             raise UserError(f"{sheet.path}, row {number}: {cells[identifier]!r} names no participant number.")
+        anonymous = cells[identifier][: participant.start()]
+        # Older versions write "<group>-<name>", and the group's column may have any language's heading.
+        in_group = (cell + cells[name] for cell in cells[name + 1 : grade])
+        names = {squashed(text) for text in (cells[name], anonymous, *in_group)}
         rows.append(
             Row(
                 id=participant[0],
@@ -33,10 +39,12 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
                 cells=[cells[at] for at in (identifier, name, modified)],
                 grade=cells[grade],
                 maximum=sheet.maximum(number, maximum),
+                late=bool(re.search(r"\d \w+ late\b", sheet.cell(cells, "Status"))),
+                download_names=sorted(names - groups - {""}),
             )
         )
     header = [sheet.header[at] for at in (identifier, name, modified, grade)]
-    return Gradebook(platform="moodle", header=header, rows=rows, ids_suffice=False)
+    return Gradebook(platform="moodle", header=header, rows=rows)
 
 
 def _grade_columns(headings: list[str]) -> tuple[int, int] | None:

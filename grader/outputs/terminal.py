@@ -13,6 +13,7 @@ from grader.outputs import advice, overview
 from grader.outputs.summary import StudentSummary
 from grader.outputs.wording import STAND_IN, counted, exercise_state, number, one_line, out_of, printable
 from grader.results.exercise import ExerciseResult
+from grader.results.store import OutFolder
 from grader.results.student import ClassFindings, StudentResult
 
 FIXES_SHOWN = 6
@@ -58,8 +59,11 @@ def print_class(students: Sequence[StudentSummary], findings: ClassFindings, out
     _print_list(console, "Notes", findings.notes)
 
     console.print()
-    for label, name in (("Marks:     ", "grades.csv"), ("Class page:", "index.html")):
-        console.print(Text.assemble((label, "bold"), " ", printable(str(out / name))), soft_wrap=True)
+    folder = OutFolder(out)
+    upload = {"Upload:": folder.upload} if folder.upload.exists() else {}
+    paths = {"Marks:": folder.grades, **upload, "Reports:": folder.reports, "Class page:": folder.page}
+    for label, path in paths.items():
+        console.print(Text.assemble((f"{label:12}", "bold"), printable(str(path))), soft_wrap=True)
 
 
 @contextmanager

@@ -26,18 +26,31 @@ def final_result(
         person.student, [_shown(marks, terms) for terms in assignment.exercises], settings
     )
     flags = [f"The submission was refused: {marks.problem}"] if marks.problem else []
+    if marks.work.get(LATE) in marks.versions[:-1]:
+        flags.append(
+            "This download holds work that a later run had replaced, and the marks have gone back with it. "
+            "If the later work should count, grade its download again."
+        )
     misfits, days_late = [], None
     # An override of a whole exercise comes after those of its checks, and so has the last word.
     for override in sorted(overrides, key=lambda override: not override.check):
-        stale = marks.seen_work.get(override.signature) != marks.work.get(override.exercise)
+        stale = marks.seen_work.get(override.signature) != _beneath(override, marks, due)
         if override.exercise == LATE:
             days_late = override.score
-            flags += ["The submission has changed since its lateness was set by hand."] if stale else []
+            if stale:
+                flags.append(
+                    "The submission or its deadline has changed since its lateness was set by hand. "
+                    "That still counts: override `late` again, with the days past the present deadline."
+                )
         elif any(terms.id == override.exercise for terms in assignment.exercises):
             try:
                 result = apply_override(result, override, stale=stale)
             except UserError as error:
                 misfits.append(str(error))
+    if not result.adjustments and all(exercise.status == "missing" for exercise in result.exercises):
+        flags.append(
+            "No answer to any exercise was found, so the mark is 0. The report lists the files that came."
+        )
     flags += [f"An override was not applied: {misfit}" for misfit in misfits]
     result = result.model_copy(
         update={
@@ -51,13 +64,19 @@ def final_result(
     return Final(apply_late_policy(result, person, settings, due, days_late), misfits)
 
 
-def note_seen_work(marks: StudentMarks, overrides: list[Override]) -> None:
+def note_seen_work(marks: StudentMarks, overrides: list[Override], due: datetime | None) -> None:
     """Ties each override that is new to the work as it now stands."""
     marks.seen_work = {
-        override.signature: marks.seen_work.get(override.signature, marks.work[override.exercise])
+        override.signature: marks.seen_work.get(override.signature, _beneath(override, marks, due))
         for override in overrides
         if override.exercise in marks.work
     }
+
+
+def _beneath(override: Override, marks: StudentMarks, due: datetime | None) -> str:
+    """What an override rests on. Days late are counted from a deadline, which an extension can move."""
+    work = marks.work.get(override.exercise, "")
+    return f"{work} {due}" if override.exercise == LATE else work
 
 
 def unmarked(terms: Terms, status: Status, message: str) -> ExerciseResult:

@@ -28,7 +28,8 @@ def apply_late_policy(
 ) -> StudentResult:
     policy = settings.late or LatePolicy()
     if days_by_hand is not None:
-        return _penalised(result, policy, math.ceil(days_by_hand), "as set by the instructor")
+        grounds = "as set by the instructor" + (f", due {_clock(due)}" if due else "")
+        return _penalised(result, policy, math.ceil(days_by_hand), grounds)
     if due is None:
         return result
     if person.submitted is None:
@@ -36,7 +37,7 @@ def apply_late_policy(
             return result
         flag = (
             f"Marked late by the platform, which gives no time; the deadline was {_clock(due)}. No penalty "
-            "was applied. To set one, override `late` with the number of days."
+            "was applied. To set one, override `late` with the number of days past that deadline."
         )
         return result.model_copy(update={"flags": [*result.flags, flag]})
     submitted = settings.zoned(person.submitted)

@@ -51,4 +51,5 @@ class StudentMarks(Record):
     files: list[FileNote] = []
     work: dict[str, str] = {}  # by exercise, a digest of the text in the latest download
     exercises: dict[str, ExerciseMarks] = {}
+    versions: list[str] = []  # a digest of each version of the submission, in the order first seen
     seen_work: dict[str, str] = {}  # by an override's signature, the work that the instructor saw

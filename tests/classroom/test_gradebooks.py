@@ -58,6 +58,80 @@ def test_an_unclear_assignment_has_to_be_named(graded):
     assert graded.table("upload.csv")[0]["Homework 1 (5500)"] == "5"
 
 
+def test_a_lone_assignment_of_another_title_is_not_filled_in(graded):
+    export = "Student,ID,SIS Login ID,Section,Homework 1 (5500)\nPoints Possible,,,,10\nOne,4021,s01,A,8"
+    assert "Homework 1 (5500)" in graded.run("--gradebook", graded.write("export.csv", export), expect=2)
+    assert not (graded.out / "upload.csv").exists()
+
+
+def test_the_terminal_names_what_to_upload(graded):
+    assert "upload.csv" not in graded.run()
+    said = graded.run("--gradebook", graded.write("export.csv", CANVAS))
+    assert str(graded.out / "upload.csv") in said
+    assert str(graded.out / "reports.zip") in said
+
+
+def test_two_submissions_for_one_row_are_named_as_such(graded):
+    graded.write("class/Student One/notes.py", "")
+    said = graded.run("--gradebook", graded.write("export.csv", CANVAS))
+    assert "for the same row: Student One; s01" in said
+    assert "One, Student" not in said
+    assert [row["ID"] for row in graded.table("upload.csv")] == ["4022"]
+
+
+def test_canvas_students_go_by_their_real_names(desk):
+    desk.set('due = 2027-02-01\ntimezone = "UTC"\n[extensions]\n"Student One" = 3')
+    download = desk.zip("submissions.zip", {"onestudent_LATE_4021_880_notes.py": ""})
+    assert "the deadline was 2027-02-04" in desk.run(source=download)
+    desk.override("One, Student", "W1", 8)
+    desk.run("--gradebook", desk.write("export.csv", CANVAS), source=download)
+    desk.run(source=download)
+    assert desk.scores("name") == {"One, Student": 8}
+
+
+def moodle_run(desk, folder, name="Student One", status="Submitted for grading"):
+    header = MOODLE["English"].replace("Status", "Status,Group")
+    rows = [
+        f"Participant 7301,{name},s01@example.org,{status},Team A,,10,Yes,-,-,",
+        "Participant 7302,Student Two,s02@example.org,,Student Nine,,10,Yes,-,-,",
+    ]
+    download = desk.zip("submissions.zip", {f"{folder}_7301_assignsubmission_file/notes.py": ""})
+    return desk.run("--gradebook", desk.write("export.csv", "\n".join([header, *rows])), source=download)
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "theirs"),
+    [
+        ("Student ONe", "Student O'Ne", True),
+        ("学 生", "学 生", True),
+        ("Participant", "", True),
+        ("Team A-Student One", "Student One", True),
+        ("Team A", "Student One", False),
+        ("Team On", "Student One", False),
+        ("Student Group 1", "Student One", False),
+        ("Participant group", "Student One", False),
+        ("Student One and friends", "Student One", False),
+        ("Student Nine", "Student Nine", False),
+        ("", "", False),
+    ],
+)
+def test_a_moodle_groups_mark_and_report_never_go_to_the_participant_of_its_number(
+    desk, folder, name, theirs
+):
+    moodle_run(desk, folder, name)
+    assert [row["Identifier"] for row in desk.table("upload.csv")] == ["Participant 7301"] * theirs
+    with zipfile.ZipFile(desk.out / "reports.zip") as reports:
+        assert ("_7301_assignsubmission" in reports.namelist()[0]) == theirs
+
+
+@pytest.mark.parametrize(
+    ("status", "late"), [("Submitted - 2 days 3 hours late", True), ("Submitted", False)]
+)
+def test_a_moodle_worksheet_tells_who_was_late(desk, status, late):
+    desk.set('due = 2027-02-01\ntimezone = "UTC"')
+    assert ("Marked late" in moodle_run(desk, "Student One", status=status)) == late
+
+
 def test_pending_marks_and_shared_names_stay_out_of_the_upload(graded):
     graded.write("class/Student Four/notes.py", "")
     graded.zip("class/s01/more.zip", {"../w1.py": ""})
@@ -72,6 +146,7 @@ def test_a_canvas_download_is_matched_by_id_and_its_late_marker_only_flags(desk)
     files = {"fourstudent_4024_880_notes.py": "", "fourstudent_LATE_4025_881_notes.py": ""}
     desk.run("--gradebook", desk.write("export.csv", CANVAS), source=desk.zip("submissions.zip", files))
     desk.override("4025", "W1", 8)
+    desk.override("4024", "W1", 0)
     assert [(row["ID"], row["Homework 2 (5501)"]) for row in desk.table("upload.csv")] == [
         ("4024", "0"),
         ("4025", "16"),

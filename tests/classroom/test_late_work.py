@@ -44,3 +44,20 @@ def test_a_files_date_is_never_taken_for_the_time_of_submission(graded):
     os.utime(graded.path / "class/s01/w1.py", (2e9, 2e9))
     assert "does not say when they submitted" in graded.run()
     assert graded.scores()["s01"] == 10
+
+
+def test_an_extension_granted_after_days_were_set_by_hand_is_flagged(graded):
+    policy = 'due = 2027-02-01\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n'
+    graded.set(policy)
+    graded.run()
+    assert "due 2027-02-01" in graded.override("s01", "late", 3)
+    graded.set(policy + "[extensions]\ns01 = 2")
+    assert "its deadline has changed" in graded.run()
+    assert "due 2027-02-03" in graded.override("s01", "late", 1)
+    assert "its deadline has changed" not in graded.run()
+    assert graded.scores()["s01"] == 9
+
+
+def test_reports_are_to_be_held_back_while_an_extension_is_open(graded):
+    graded.set('due = 2027-02-01\ntimezone = "UTC"\n[extensions]\ns09 = 2')
+    assert "hold back the reports" in graded.run()

@@ -33,7 +33,7 @@ def test_a_rerun_with_nothing_changed_writes_nothing_and_imports_nothing_heavy(g
         "pandas",
         "copydetect",
         "grader.sandbox.launcher",
-        "grader.authoring.secret",
+        "grader.authoring.class_exams",
     }
     assert [student["score"] for student in json.loads(rerun.stdout)["students"]] == [10, 9.5, 0]
     assert {path: path.stat().st_mtime_ns for path in before} == before
@@ -165,3 +165,29 @@ def test_a_refused_submission_is_listed_and_the_class_goes_on(graded):
     refused = graded.result("s04")
     assert (refused["exercises"][0]["status"], refused["pending"]) == ("error", 10)
     assert graded.scores()["s01"] == 10
+
+
+def test_the_next_assignment_is_kept_out_of_the_last_ones_folder(graded):
+    before = graded.contents()
+    for title, ids in (("Homework 2", ["E1"]), ("Homework 3", ["W1", "E1"])):
+        graded.write("course.toml", f"title = {title!r}\nexercises = {ids}")
+        assert "sets another assignment" in graded.run(expect=2)
+    assert graded.contents() == before
+    graded.write("course.toml", 'title = "Frogs"\nexercises = ["w1"]')
+    graded.run()
+    assert graded.result("s01")["course"] == "Frogs"
+
+
+def test_work_with_no_answer_at_all_is_flagged_until_it_is_marked_by_hand(graded):
+    graded.write("class/s04/homework.pdf", "%PDF-1.4")
+    assert "No answer to any exercise" in graded.run()
+    graded.override("s03", "W1", 0)
+    assert [row["needs_a_look"] for row in graded.table("grades.csv")] == ["", "", "", "flag"]
+
+
+def test_an_old_download_does_not_undo_a_resubmission_unnoticed(graded):
+    graded.write("later/s02/w1.py", graded.right)
+    assert "gone back" not in graded.run(source="later")
+    assert "s02, flag: This download holds work that a later run had replaced" in graded.run()
+    assert "gone back" not in graded.run(source="later")
+    assert graded.scores()["s02"] == 10

@@ -19,7 +19,8 @@ def command(student: str, exercise: str, score: str, out: Path, check: str, comm
     """Set a mark by hand. It survives every regrade.
 
     STUDENT is a folder name, platform id or name. With `late` as the EXERCISE, SCORE is the number of
-    days late. The override is added to overrides.csv, and every output is brought up to date.
+    days past the student's own deadline, extension included. The override is added to overrides.csv,
+    and every output is brought up to date.
     """
     from grader.classroom.adjusting import add_override
     from grader.outputs.wording import counted, one_line, out_of
@@ -27,3 +28,5 @@ def command(student: str, exercise: str, score: str, out: Path, check: str, comm
     summary = add_override(out, student, exercise, check, score, comment)
     pending = f", with {counted(summary.pending, 'mark')} pending" if summary.pending else ""
     click.echo(f"{one_line(summary.student)} now has {out_of(summary.score, summary.max_score)}{pending}.")
+    if summary.late_note:
+        click.echo(summary.late_note)
