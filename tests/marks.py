@@ -3,6 +3,7 @@
 from textwrap import indent
 
 FROGS = "pm.Binomial('surv', n=data['density'].to_numpy(), logit_p=a, observed=data['surv'].to_numpy())"
+LOG_LIKELIHOOD = "pm.logp(pm.Binomial.dist(n=data.density, logit_p=a), data.surv.values).sum()"
 
 
 def builder(name, *lines):

@@ -46,6 +46,7 @@ class Survey(Record):
     prior: Array
     likelihood: Array
     tied: Array
+    extreme: Array
     by_element: dict[str, Array]
 
 

@@ -9,6 +9,8 @@ from grader.course.rubric import Model
 from grader.judging.fitting.sampled import NoFit, SampledFit
 from grader.judging.models.faults import Fault
 from grader.judging.models.verdicts import Finding, examine
+from grader.maths.budget import OverBudget, limited_work
+from grader.maths.traced import TracedModel
 from grader.results.exercise import FitKind, ModelResult, Verdict
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.messages import BuildModel, Failure, Frame, Reply
@@ -35,15 +37,23 @@ class ModelAnswer:
             message = f"With other outcomes in the same rows: {twin.failure.message}"
             self.failure, self.location = twin.failure.model_copy(update={"message": message}), twin.location
         elif reply.model:
-            self.finding = examine(
-                reply.model, twin.model if twin else None, spec, exam.sheet.models[spec.name]
-            )
-            self.faults = self.finding.faults
-            self.location = self._line_of_fault() or self.location
+            self._examine(reply.model, twin.model if twin else None)
         if self.failure and self.failure.kind == "broadcast":
             self.faults = [
                 Fault("likelihood", self.failure.message, _BROADCAST_HINT, label="The outcome broadcasts")
             ]
+
+    def _examine(self, model: TracedModel, twin: TracedModel | None) -> None:
+        try:
+            with limited_work():
+                self.finding = examine(model, twin, self.spec, self.exam.sheet.models[self.spec.name])
+        except OverBudget:
+            self.failure = Failure(
+                kind="unsupported", message="The model is too large for the grader to compare."
+            )
+            return
+        self.faults = self.finding.faults
+        self.location = self._line_of_fault() or self.location
 
     def build(self, replaced: dict) -> Reply:
         frame = Frame(name=self.exam.exercise.rubric.data, replaced=replaced)

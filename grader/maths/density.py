@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grader.maths.budget import MAX_WORK
 from grader.maths.function import Function
 from grader.maths.inverse import Inverse
-from grader.maths.joint import Joint
+from grader.maths.joint import Joint, jitter, typical_points
 from grader.maths.quadrature import integrate_separable
-from grader.maths.tape import Tape
+from grader.maths.tape import Op, Tape
 
+_FOLDS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM, Op.SELECT)
 _CHUNK = 2_000_000  # numbers held at once
-_MAX_WORK = 1e10  # steps of the tape, for integrating spare variables out
 
 
 class CannotIntegrate(Exception):
@@ -58,7 +59,7 @@ class Density:
         function = self.joint.likelihood if guarded else self.joint.unguarded_likelihood
         values = self._at(points, self.joint.points[0], function)
         if self.spare.size:
-            if 400 * self.spare.size * len(points) * self.tape.codes.size > _MAX_WORK:
+            if 400 * self.spare.size * len(points) * self.tape.codes.size > MAX_WORK / 4:
                 raise CannotIntegrate
             for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
                 self._integrate_spare(points[row], values, row)
@@ -67,6 +68,41 @@ class Density:
     def prior_only(self, points: np.ndarray) -> Values:
         """Any spare variables are held still, and then this shows where the prior is zero and no more."""
         return self._at(points, self.joint.points[0], None)
+
+    def uneven_folds(self) -> np.ndarray:
+        """For each parameter, whether several inputs give one value and disagree on its density.
+
+        abs() of a symmetric variable folds evenly. A clip does not, and one solution cannot tell.
+        """
+        named = Function(self.tape, self.named)
+        if not np.isin(named.tape.codes, _FOLDS).any() or self.spare.size:
+            return np.zeros(self.named.size, bool)
+        starts = typical_points(
+            self.joint.model, np.vstack([(wide := jitter(4, self.tape.inputs, 2)), -wide])
+        )
+        points = named(starts)
+        own, usual = self._at(points, starts, None), self.prior_only(points)
+        with np.errstate(invalid="ignore"):
+            uneven = own.failed | (
+                ~usual.failed & (np.abs(own.prior - usual.prior) > 1e-5 + 1e-6 * np.abs(own.prior))
+            )
+        if not uneven.any():
+            return np.zeros(self.named.size, bool)
+        return np.array(
+            [np.isin(Function(self.tape, step[None]).tape.codes, _FOLDS).any() for step in self.named]
+        )
+
+    def slopes(self, points: np.ndarray) -> np.ndarray:
+        """The likelihood's derivative by each parameter, at each point."""
+        inputs = self.inverse.solve(points, self.joint.points[0]).inputs
+        total, named = self.joint.unguarded_likelihood.total_with_gradient(), Function(self.tape, self.named)
+        drivers = self.inverse.drivers
+        # Inputs that move one parameter each can all be moved at once. Hyperparameters get NaN.
+        alone = self.inverse.pattern[:, drivers].sum(axis=0) == 1
+        direction = np.isin(np.arange(self.tape.inputs), drivers[alone]).astype(float)
+        by_input = np.array([total(point)[1][drivers] for point in inputs])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(alone, by_input / named.along(inputs, direction)[1], np.nan)
 
     def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> Values:
         solution = self.inverse.solve(points, start)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from grader.maths import kernels
+from grader.maths.budget import spend
 from grader.maths.tape import Op, Tape
 
 
@@ -15,6 +16,8 @@ class Function:
         kernels.mark_needed(tape.codes, tape.operands, needed)
         self.tape, places = tape.keep(needed)
         self.outputs = places[outputs]
+        # A call out to SciPy costs about as much as 500 compiled steps.
+        self._cost = self.tape.codes.size + 500 * int((self.tape.codes >= len(Op)).sum())
         self._program = (self.tape.codes, self.tape.operands, self.tape.constants)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
@@ -29,6 +32,7 @@ class Function:
         points = np.ascontiguousarray(points, dtype=float)
         if points.shape[1:] != direction.shape or direction.shape != (self.tape.inputs,):
             raise ValueError(f"the tape has {self.tape.inputs} inputs, not {points.shape[1:]}")
+        spend(kinds**2 * len(points) * self._cost, kinds * len(points) * self.outputs.size)
         results = np.empty((kinds, len(points), self.outputs.size))
         work = np.empty((2, self.tape.codes.size))
         kernels.evaluate(*self._program, self.outputs, points, direction, work, results)
@@ -54,6 +58,7 @@ class Function:
 
     def pattern(self) -> np.ndarray:
         """For each output and input, whether the one depends on the other."""
+        spend(self.tape.codes.size * self.tape.inputs / 64, self.outputs.size * self.tape.inputs)
         marks = np.empty(self.tape.codes.size, np.int64)
         words = np.zeros((self.outputs.size, self.tape.inputs // 64 + 1), "<i8")
         for word in range(words.shape[1]):

@@ -9,6 +9,7 @@ from grader.maths.tape import Tape
 
 _ITERATIONS = 120
 _FAR = 1e12
+_GRID = np.sinh(np.linspace(-28, 28, 561))
 
 
 class TooFewInputs(Exception):
@@ -66,7 +67,11 @@ class Inverse:
             for stage in self._stages:
                 if stage.inputs.shape[1] == 1:
                     solution.outside[:, stage.outputs[:, 0]] = _out_of_range(stage, targets, solution)
+                failed_before = solution.failed.copy()
                 _newton(stage, targets[:, stage.outputs], solution)
+                if stage.inputs.shape[1] == 1:
+                    for row in np.flatnonzero(solution.failed & ~failed_before).tolist():
+                        _explain_failure(stage, targets, solution, row)
         return solution
 
 
@@ -92,6 +97,16 @@ def _out_of_range(stage: _Stage, targets: np.ndarray, solution: Solution) -> np.
     monotone = (low <= middle) & (middle <= high)
     alive = ~solution.failed & ~solution.outside.any(axis=1)
     return monotone & ((wanted < low) | (wanted > high)) & alive[:, None]
+
+
+def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Solution, row: int) -> None:
+    """A map that is not monotone, such as a square, may never take the value either."""
+    trials, outputs = np.tile(solution.inputs[row], (_GRID.size, 1)), stage.outputs[:, 0]
+    trials[:, stage.inputs[:, 0]] = _GRID[:, None]
+    values = stage.function(trials)
+    beyond = (targets[row, outputs] < values.min(axis=0)) | (targets[row, outputs] > values.max(axis=0))
+    solution.outside[row, outputs] = beyond
+    solution.failed[row] = not beyond.any()
 
 
 def _newton(stage: _Stage, targets: np.ndarray, solution: Solution) -> None:

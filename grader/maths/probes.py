@@ -110,18 +110,28 @@ class Probes:
         return np.concatenate([base[None], self._moved(base, list(moves))[0]])
 
     @cached_property
+    def extreme(self) -> np.ndarray:
+        """The tied point, then with the intercepts at -8 and at 8, where a clipped link shows."""
+        block = max(
+            (b for b in self.blocks if b.support in ("real", "ordered")), key=lambda b: b.size, default=None
+        )
+        base = self.tied[0]
+        moves = [(block, base[self.spans[block.name]] + far) for far in (-8, 8) if block]
+        return np.concatenate([base[None], self._moved(base, list(moves))[0]])
+
+    @cached_property
     def indexed(self) -> list[Block]:
         """The vectors of effects, in the order in which their elements can be told apart."""
         vectors = [block for block in self.blocks if block.size > 1 and block.support == "real"]
         return sorted(vectors, key=lambda block: (block.clusters, block.size))
 
-    def by_element(self, block: Block) -> np.ndarray:
-        """A point at which this vector and those after it are flat, then two moves of each element."""
-        base = self.anchors[0].copy()
+    def flat(self, block: Block) -> np.ndarray:
+        """Points at which this vector and those after it are flat, so that their order is no matter."""
+        points = np.tile(self.anchors[0], (3, 1))
         for later in self.indexed[self.indexed.index(block) :]:
-            base[self.spans[later.name]] = 0.1
-        moves = [(block, 0.1 + step * row) for row in np.eye(block.size) for step in (0.5, -0.8)]
-        return np.concatenate([base[None], self._moved(base, list(moves))[0]])
+            points[:, self.spans[later.name]] = 0.1
+        points[:, self.spans[block.name]] = [[0.1], [0.6], [-0.7]]
+        return points
 
 
 def differ(found: np.ndarray, expected: np.ndarray, size: np.ndarray | float = 0) -> np.ndarray:

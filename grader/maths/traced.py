@@ -79,6 +79,8 @@ class TracedModel(Record):
         for prior in self.priors:
             if prior.centres.size != prior.copies.size or prior.scales.size not in (0, prior.copies.size):
                 raise ValueError("a free variable's arrays differ in length")
+            if any((steps >= prior.copies[: steps.size]).any() for steps in (prior.centres, prior.scales)):
+                raise ValueError("a free variable comes before its own centre or scale")
         return self
 
     @property

@@ -5,13 +5,14 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher
+from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher, SandboxFault
 from grader.sandbox.messages import Failure, Program, Reply, Request, Task
 from grader.submission.files import Location
 
 # The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
 # and is generous so that a busy machine fails nobody.
 _CLOCK_FACTOR = 4
+_OPENING_SECONDS = 120
 
 
 class Conversation:
@@ -31,8 +32,8 @@ class Conversation:
         self._child = None
 
     def ask(self, task: Task) -> Reply:
-        request = Request(program=None if self._child else self.program, task=task, seconds=self._seconds)
-        self._child = self._child or self._launcher.spawn()
+        request = Request(task=task, seconds=self._seconds)
+        self._child = self._child or self._open()
         try:
             answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
             reply = Reply.model_validate_json(answer)
@@ -46,10 +47,21 @@ class Conversation:
                 failure=Failure(kind="error", message="Your code interfered with the grader's reply.")
             )
         else:
+            if reply.failure and reply.failure.kind in ("unsupported", "broadcast") and task.kind != "build":
+                reply.failure.kind = "error"  # only a model can be beyond the grader
             if not (reply.failure and reply.failure.kind == "timeout"):
                 return reply
         self.close()
         return reply
+
+    def _open(self) -> Child:
+        child = self._launcher.spawn()
+        try:
+            child.exchange(self.program.model_dump_json().encode(), _OPENING_SECONDS)
+        except ChildFailure as error:
+            child.close()
+            raise SandboxFault(f"The sandbox could not take the files.\n{error.output}") from error
+        return child
 
     def _last_place(self, output: str) -> Location | None:
         """From the stack that a crashed or stopped Python prints, innermost frame first."""

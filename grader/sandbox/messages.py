@@ -68,13 +68,14 @@ Task = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="
 
 
 class Program(Record):
+    """A child's first message. No student code runs for it, so a failure then is the grader's."""
+
     main: SourceFile
     siblings: list[SourceFile]
     datasets: list[Dataset]
 
 
 class Request(Record):
-    program: Program | None  # sent once
     task: Task
     seconds: float
 

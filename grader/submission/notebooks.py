@@ -41,7 +41,7 @@ def _cell_lines(cell: object) -> list[str]:
     match cell.get("cell_type"):
         case "code" if holds_python(text):
             # Jupyter runs a cell that is indented as a whole.
-            first = next((line for line in lines if line.strip()), "")
+            first = next((line for line in lines if line.strip()[:1] not in ("", "#")), "")
             return [line.removeprefix(first[: len(first) - len(first.lstrip())]) for line in lines]
         case "markdown" | "heading":
             # Only what may be a title is kept, as a comment: it can name an exercise.

@@ -45,3 +45,17 @@ def test_fits_and_results_come_in_every_usual_shape(grade_with, draws, container
         return {container}
     """
     assert lost(grade_with("W1", source)) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "m += s * rng.standard_normal(m.size); return expit(m)",
+        "p = fit.posterior; p['new'] = p.a_bar * 0 + rng.normal(p.a_bar, p.sigma_tank); "
+        "p['a_bar'] = p['a_bar'] + 1; return expit(fit.posterior['new']).values.ravel()",
+        "import arviz as az; d = az.extract(fit); az.ess(fit); "
+        "return expit(rng.normal(d.a_bar, d.sigma_tank))",
+    ],
+)
+def test_an_analysis_may_change_its_fit_or_give_it_to_arviz(grade_with, body):
+    assert lost(grade_with("W1", f"def new_tanks(fit, rng):\n    {DRAWS}\n    {body}")) == []

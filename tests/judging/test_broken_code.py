@@ -1,9 +1,10 @@
 """Code that does not run gets its own file and line, and costs only the functions that it touches."""
 
 import pytest
-from marks import lost, model
+from marks import lost, model, tanks
 
 from benchmarks.corpus.cases import answer_files
+from grader.judging.exercise import grade_exercise
 
 BROKEN = {
     "syntax": ("x = (1 +* 2)", "SyntaxError"),
@@ -52,3 +53,18 @@ def test_a_wrong_kind_of_answer(grade_with, source, words):
     failed = next(check for check in grade_with("W1", source).checks if not check.passed)
     assert words in failed.message
     assert failed.location.file == "w1_tadpole_tanks.py"
+
+
+def test_a_slip_in_a_density_of_ones_own_is_an_error(grade_with):
+    likelihood = "pm.CustomDist('y', a, logp=lambda value, a: undefined, observed=data.surv)"
+    broken = model(grade_with("W1", tanks(likelihood=likelihood)))
+    assert (broken.verdict, "NameError" in broken.message) == ("error", True)
+
+
+def test_a_sandbox_that_fails_before_any_student_code_costs_nothing(
+    builtin_course, class_exam, class_sandbox
+):
+    exam = class_exam("W1").model_copy(deep=True)
+    exam.datasets[0].name = "no/such/folder"
+    result = grade_exercise(exam, answer_files(builtin_course, "W1", []), class_sandbox)
+    assert (result.status, result.marks("pending")) == ("grader_fault", result.max_score)

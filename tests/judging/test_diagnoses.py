@@ -1,7 +1,7 @@
 """A wrong model is told which term is off, and known mistakes get their own hint."""
 
 import pytest
-from marks import FROGS, builder, fit_marks, lost, model, tanks
+from marks import FROGS, LOG_LIKELIHOOD, builder, fit_marks, lost, model, tanks
 
 BINOMIAL = "pm.Binomial('surv', n=data.density.values{0}, {1}, observed=data.surv.values{0})"
 ORDERED = "transform=pm.distributions.transforms.ordered, initval=np.arange(6.0)"
@@ -145,6 +145,38 @@ MISTAKES = {
         tanks(likelihood=BINOMIAL.format("", "p=pt.clip(pm.math.invlogit(a), 0.1, 0.9)")),
         "likelihood",
         "",
+    ),
+    "clipped far out": (
+        "W1",
+        tanks(likelihood=BINOMIAL.format("", "p=pt.clip(pm.math.invlogit(a), 0.001, 0.999)")),
+        "likelihood",
+        "",
+    ),
+    "bounded beside the data": (
+        "W1",
+        tanks(likelihood=f"pm.Potential('y', pt.where(sigma < 5, {LOG_LIKELIHOOD}, -np.inf))"),
+        "prior:sigma_tank",
+        "",
+    ),
+    "clipped scale": (
+        "W1",
+        tanks("half_normal_model", sigma="pm.Deterministic('sigma_tank', pt.maximum(pm.Normal('s'), 0))"),
+        "prior:sigma_tank",
+        "",
+    ),
+    "folded off centre": (
+        "W1",
+        tanks(
+            "half_normal_model", sigma="pm.Deterministic('sigma_tank', pt.abs(pm.SkewNormal('s', alpha=0.1)))"
+        ),
+        "prior:sigma_tank",
+        "",
+    ),
+    "squared scores": (
+        "W1",
+        tanks(a="pm.Deterministic('a', a_bar + sigma * pm.Normal('z', shape=48) ** 2)"),
+        "prior:a",
+        "rules out",
     ),
     "family": (
         "W1",

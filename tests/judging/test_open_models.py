@@ -48,6 +48,7 @@ def test_leaving_predation_out_fails_the_trend(grade_with):
     [
         ("size_model = tank_model", "size_model"),
         ("interaction_model = both_model", "interaction_model"),
+        (beside("size_model", f"pm.Normal('b', 0, 1e-4) * {BIG}"), "size_model"),
         ("both_model = interaction_model", "both_model"),
         (beside("both_model", f"pm.Normal('b', 0, 2) * ({PRED} + 0.1 * {BIG})"), "both_model"),
     ],

@@ -54,6 +54,16 @@ TANK_FORMS = {
         likelihood=f"{FROGS}; pm.Deterministic('p', pm.math.invlogit(pm.Normal('new', a_bar, sigma)))"
     ),
     "a simulated count": tanks(likelihood=f"{FROGS}; pm.Binomial('next', n=10, logit_p=a_bar)"),
+    "a simulated design": tanks(
+        likelihood=f"{FROGS}; pm.Binomial('next', n=pm.DiscreteUniform('n', 10, 35), logit_p=a_bar)"
+    ),
+    "a huge Deterministic": tanks(
+        likelihood=f"{FROGS}; pm.Deterministic('grid', a[:, None] * np.arange(1e5))"
+    ),
+    "a guarded link": tanks(
+        likelihood=FROGS.replace("logit_p=a", "p=pt.clip(pm.math.invlogit(a), 1e-9, 1 - 1e-9)")
+    ),
+    "a precision matrix": tanks(a="pm.MvNormal('a', a_bar * np.ones(48), tau=np.eye(48) / sigma**2)"),
     "other names": tanks(
         "multilevel_model",
         "pm.Normal('mu', 0, 1.5)",
@@ -143,3 +153,17 @@ def test_a_model_beyond_the_grader_is_pending_and_not_lost(grade_with):
     assert model(result).verdict == "undecided"
     assert result.marks("failed") == 0
     assert result.score + result.marks("pending") == result.max_score > result.score
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        tanks(
+            likelihood=f"{FROGS}; pm.Normal('z', shape=1000); pm.Potential('c', "
+            "pt.zeros(500_000) + a_bar * 0)"
+        ),
+        tanks(likelihood=FROGS.replace("=a,", "=a + pt.sin(a[:, None] * np.arange(9000.0)).mean(axis=1),")),
+    ],
+)
+def test_a_model_too_large_to_compare_is_refused(grade_with, source):
+    assert model(grade_with("W1", source)).message == "The model is too large for the grader to compare."

@@ -1,7 +1,7 @@
 """Ways to get the numbers without the model. None earns anything."""
 
 import pytest
-from marks import FROGS, builder, fit_marks, lost, model, tanks
+from marks import FROGS, LOG_LIKELIHOOD, builder, fit_marks, lost, model, tanks
 
 from grader.course.checks import Analysis
 
@@ -14,6 +14,9 @@ SHORTCUTS = {
     ),
     "pinned by a made-up observation": tanks(
         likelihood=f"{FROGS}; pm.Normal('pin', sigma, 0.05, observed=1.62)"
+    ),
+    "pinned beside the data": tanks(
+        likelihood=f"pm.Potential('y', {LOG_LIKELIHOOD} + pm.logp(pm.Normal.dist(1.62, 0.03), sigma))"
     ),
     "no likelihood": tanks(**NEAR_ANSWER, likelihood="pass"),
     "a token likelihood": tanks(**NEAR_ANSWER, likelihood="pm.Potential('y', 1e-9 * data.surv.values * a)"),

@@ -137,6 +137,7 @@ def constrained_vectors():
     effects = pm.ZeroSumNormal("e", pm.HalfNormal("s"), shape=3)
     pm.NormalMixture("y", w=weights, mu=effects, sigma=1, observed=X[:, 0])
     pm.Censored("c", pm.Normal.dist(effects[0], 1), lower=0, upper=4, observed=COUNTS.astype(float))
+    pm.MvNormal("t", np.zeros(3), tau=pt.diag(weights) + 0.1)
     pm.MvNormal("v", np.zeros(3), cov=pt.diag(weights) + 0.1)
 
 

@@ -19,7 +19,8 @@ from grader.maths.joint import jitter
 from grader.maths.traced import TracedModel, joined
 
 _MAX_LEVELS = 3
-_ROUNDING = 1e-6
+_ROUNDING = 1e-7
+_MATERIAL = 0.005  # a smaller effect, at typical values of its prior, is a token
 
 
 def structure(check: Structure, paper: Paper) -> Mark:
@@ -60,8 +61,10 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> Mark:
     effects = levels.prod() - 1 if interacts else (levels - 1).sum()
     if found != target:
         mark.message = f"The linear model of {check.model} has {found}, where the exercise asks for {target}."
-    elif np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_ROUNDING) < effects:
-        mark.message = f"{check.model} has too few free effects for {target}."
+    elif np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
+        mark.message = (
+            f"{check.model} has too few free effects for {target}, or some are too small to matter."
+        )
         mark.hint = (
             "Give each predictor a parameter of its own, and keep the main effects beside an interaction."
         )
@@ -109,7 +112,11 @@ def _likelihood(model: TracedModel, rows: int, count: int) -> np.ndarray:
 
     Effects with one element per row stay at their centres, so that the order of rows is no matter.
     """
-    distances = jitter(count, model.tape.inputs, 0.5)
+    tape, size = model.about_centres(), model.tape.inputs
+    # A narrow prior gets short distances. Its curvature is the inverse of its variance.
+    prior, step = Function(tape, joined([each.terms for each in model.priors])).total_with_gradient(), 1e-3
+    curvature = np.abs(prior(np.full(size, step))[1] - prior(np.zeros(size))[1]) / step
+    distances = jitter(count, size, 0.5) / 2 ** np.round(np.log2(np.nan_to_num(curvature).clip(min=1)) / 2)
     distances[:, np.array([prior.copies.size == rows for prior in model.priors], bool)[model.owners]] = 0
     terms = joined([factor.terms for factor in model.factors])
-    return Function(model.about_centres(), terms)(distances).sum(axis=1)
+    return Function(tape, terms)(distances).sum(axis=1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.course.key import Reference, Survey
+from grader.judging.models.surveys import responses
 from grader.maths.density import Density, Values
 from grader.maths.probes import Probes, differ
 
@@ -41,6 +42,8 @@ def compare(
     points, moved = probes.near
     near = density(points)
     result = Comparison(near, narrower=_outside(near, probes), unsure=bool(near.failed.any()))
+    if tails:
+        result.narrower |= _folded(density, probes)
     reached = ~near.failed & ~near.outside.any(axis=1)
     if not reached.any():
         result.priors = sorted(result.narrower)
@@ -64,6 +67,9 @@ def compare(
     if tails and base == 0 and np.isfinite(near.prior[0]):
         blamed |= _compare_tails(density, probes, reference, result, survey.prior[0], split)
 
+    if tails and split and not result.likelihood_differs:
+        result.likelihood_differs = _differs_at_extremes(density, probes, survey)
+
     # Moving a hyperparameter also moves its children's terms, so a blamed child explains it.
     explained = {parent for block in probes.blocks if block.name in blamed for parent in block.parents}
     blamed = (blamed - explained) | result.narrower | result.wider
@@ -82,6 +88,12 @@ def _compare_tails(
     (points, moved), (forbidden, ruled_out) = probes.far, probes.forbidden
     values = density.prior_only(np.concatenate([points, forbidden]))
     found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
+    by_hand = any(factor.law is None for factor in density.joint.data_factors)
+    if by_hand and not density.spare.size and not result.likelihood_differs:
+        # A Potential that holds the data may hold a bound too. No hyperparameter should move it.
+        rows = np.isin(moved, [parent for block in probes.blocks for parent in block.parents])
+        with np.errstate(invalid="ignore"):
+            found[rows] += density(points[rows]).likelihood - result.near.likelihood[0]
     outside = values.outside[: len(points)].any(axis=1)
     cut = known & (outside | (np.isneginf(found) & (reference.far_lowest > _UNDERFLOW)))
     result.narrower |= {moved[row] for row in np.flatnonzero(cut & outside)}
@@ -98,3 +110,16 @@ def _compare_tails(
 
 def _outside(values: Values, probes: Probes) -> set[str]:
     return {name for name, span in probes.spans.items() if values.outside[:, span].any()}
+
+
+def _differs_at_extremes(density: Density, probes: Probes, survey: Survey) -> bool:
+    """Loosely, since right inverse links differ by more rounding there."""
+    found = responses(density, probes.extreme)
+    known = np.isfinite(found) & np.isfinite(survey.extreme)
+    return not np.allclose(found[known], survey.extreme[known], rtol=1e-4, atol=1e-4)
+
+
+def _folded(density: Density, probes: Probes) -> set[str]:
+    folds = density.uneven_folds()
+    names = {name for name, span in probes.spans.items() if folds[span].any()}
+    return {block.name for block in probes.blocks if block.name in names and not names & set(block.parents)}

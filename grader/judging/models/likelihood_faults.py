@@ -39,9 +39,8 @@ def extra_parameters(matcher: Matcher, attempt: Attempt, term: str) -> Fault:
 
 def _in_observations(found: Observations, wanted: Observations) -> Fault | None:
     if found.families != wanted.families and "CustomDist" not in found.families:
-        families = (
-            listing(each.families).replace("Binomial", "Bernoulli or Binomial") for each in (found, wanted)
-        )
+        words = {"Binomial": "Bernoulli or Binomial"}
+        families = (listing([words.get(name, name) for name in each.families]) for each in (found, wanted))
         return Fault(
             "likelihood", "The likelihood's family is {}, where the statement has {}.".format(*families)
         )

@@ -16,14 +16,20 @@ def responses(density: Density, points: np.ndarray) -> np.ndarray:
         return (likelihood[1:] - likelihood[0]).reshape(-1, 2)
 
 
+def by_element(density: Density, probes: Probes, block: Block) -> np.ndarray:
+    """For each element of a vector, a row that says which data it meets."""
+    return density.slopes(probes.flat(block))[:, probes.spans[block.name]].T
+
+
 def survey(density: Density, probes: Probes) -> Survey:
     near = density(probes.near[0])
-    by_element = {block.name: responses(density, probes.by_element(block)) for block in probes.indexed}
+    elements = {block.name: by_element(density, probes, block) for block in probes.indexed}
     return Survey(
         prior=near.prior,
         likelihood=near.likelihood,
         tied=responses(density, probes.tied),
-        by_element=by_element,
+        extreme=responses(density, probes.extreme),
+        by_element=elements,
     )
 
 
@@ -70,7 +76,7 @@ def rearrange_elements(
     Also gives the first vector whose elements go with other rows of the data in any order.
     """
     for block in probes.indexed:
-        found = responses(candidate.density(probes.blocks, reading), probes.by_element(block))
+        found = by_element(candidate.density(probes.blocks, reading), probes, block)
         wanted = expected.by_element[block.name]
         order = _matching(found, wanted) if block.clusters or any_vector else np.arange(block.size)
         if differ(found[order], wanted).any():

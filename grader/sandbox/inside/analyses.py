@@ -3,16 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from copy import deepcopy
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from grader.course.key import Output
 from grader.locations import PACKAGE
+from grader.sandbox.inside.given_fits import GivenFit
 from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices
 
 MAX_NUMBERS = 2_000_000
@@ -21,22 +22,6 @@ _OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "maths"))
 
 class WrongAnswer(Exception):
     plain = True
-
-
-class Posterior(xr.Dataset):
-    """ArviZ 0.x gives a Dataset here and 1.x a tree's node. Code written for either must work."""
-
-    __slots__ = ()
-    dataset = ds = property(lambda self: self)
-
-    def to_dataset(self) -> xr.Dataset:
-        return self
-
-
-class GivenFit(xr.DataTree):
-    @property
-    def posterior(self) -> Posterior:
-        return Posterior(self["posterior"].to_dataset().data_vars)
 
 
 def call(
@@ -58,21 +43,9 @@ def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int],
     if isinstance(argument, Generator):
         return lambda repeat: np.random.default_rng([argument.seed, repeat])
     if isinstance(argument, Draws):
-        fit = _fit(argument)
-        return lambda _: fit
-    return lambda _: argument.values if isinstance(argument, Matrices) else argument.value
-
-
-def _fit(draws: Draws) -> GivenFit:
-    variables = {}
-    coords: dict[str, Any] = {}
-    for name, values in draws.values.items():
-        own = draws.coords[name] or {
-            f"{name}_dim_{i}": list(range(n)) for i, n in enumerate(values.shape[2:])
-        }
-        variables[name] = (("chain", "draw", *own), values)
-        coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
-    return GivenFit(children={"posterior": GivenFit(xr.Dataset(variables, coords))})
+        fit = GivenFit(argument)
+        return lambda _: fit.fresh()
+    return lambda _: deepcopy(argument.values if isinstance(argument, Matrices) else argument.value)
 
 
 @contextmanager
@@ -91,6 +64,8 @@ def _own_work(name: str) -> Iterator[None]:
     sys.setprofile(watch)
     try:
         yield
+        if sys.getprofile() is not watch:
+            raise WrongAnswer(f"{name} turns off the grader's watch for ready-made functions.")
     finally:
         sys.setprofile(None)
     if borrowed:

@@ -49,6 +49,18 @@ def solve_triangular(tape: Recorder, op: Any, matrix: Steps, right: Steps) -> St
     return solved[..., 0, order] if op.b_ndim == 1 else _transposed(solved[..., order])
 
 
+def inverse(tape: Recorder, op: Any, matrix: Steps) -> Steps:
+    """By Gauss-Jordan elimination with no pivoting, which suits a covariance or a precision."""
+    size = matrix.shape[-1]
+    identity = np.broadcast_to(tape.index(np.eye(size)), matrix.shape)
+    rows = Steps(np.concatenate([matrix.index, identity], axis=-1))
+    for i in range(size):
+        pivot = tape.apply(Op.DIVIDE, rows[..., i : i + 1, :], rows[..., i : i + 1, i : i + 1])
+        others = tape.apply(Op.SUBTRACT, rows, tape.apply(Op.MULTIPLY, rows[..., :, i : i + 1], pivot))
+        rows = tape.select(np.arange(size)[:, None] == i, pivot, others)
+    return rows[..., size:]
+
+
 def cumulate(tape: Recorder, op: int, value: Steps, axis: int) -> Steps:
     rows = np.moveaxis(value.index, axis, 0).copy()
     for i in range(1, len(rows)):
@@ -74,4 +86,9 @@ def log_softmax(tape: Recorder, value: Steps, axes: tuple[int, ...]) -> Steps:
     return tape.apply(Op.SUBTRACT, shifted, tape.apply(Op.LOG, across(Op.ADD, tape.apply(Op.EXP, shifted))))
 
 
-BY_NAME = {"Dot": product, "Cholesky": cholesky, "SolveTriangular": solve_triangular}
+BY_NAME = {
+    "Dot": product,
+    "Cholesky": cholesky,
+    "SolveTriangular": solve_triangular,
+    "MatrixInverse": inverse,
+}

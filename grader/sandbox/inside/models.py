@@ -1,5 +1,6 @@
 """Turns a PyMC model into plain data."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from pytensor.graph.rewriting.utils import rewrite_graph
 from pytensor.graph.traversal import ancestors
 from pytensor.tensor.math import Sum
 
-from grader.maths.tape import Op
+from grader.maths.tape import MAX_INPUTS, Op
 from grader.maths.traced import NO_STEPS, Factor, Law, Prior, TracedModel, Variable
 from grader.sandbox.inside.elementwise import Unsupported
 from grader.sandbox.inside.graphs import StrayRandomness, Tracer
@@ -50,20 +51,24 @@ class _ModelTracer:
         # A discrete variable that nothing depends on, such as a simulated count, is no part of the density.
         free = [rv for rv in model.free_RVs if rv.dtype.startswith("float") or self._is_used(rv)]
         priors = [self._prior(rv) for rv in free]
-        factors = [*map(self._observed, model.observed_RVs), *map(self._potential, model.potentials)]
+        factors = [
+            *map(self._observed, model.observed_RVs),
+            *(f for each in model.potentials for f in self._potential(each)),
+        ]
         variables = list(map(self._variable, free))
         for deterministic in model.deterministics:
             with suppress(
                 Unsupported, StrayRandomness
             ):  # the density is traced, so it does not need this one
-                variables.append(self._variable(deterministic))
+                if (variable := self._variable(deterministic)).steps.size <= MAX_INPUTS:
+                    variables.append(variable)
         tape = self.tape.finish()
         return TracedModel.model_construct(tape=tape, variables=variables, priors=priors, factors=factors)
 
     def _is_used(self, rv: Any) -> bool:
-        return rv in ancestors(
-            [other for other in self.model.basic_RVs + self.model.potentials if other is not rv]
-        )
+        model = self.model
+        continuous = [other for other in model.free_RVs if other.dtype.startswith("float")]
+        return rv in ancestors(continuous + model.observed_RVs + model.potentials)
 
     def _value(self, expression: Any) -> Any:
         if self.uses_dims_module and expression not in self.known:
@@ -158,11 +163,17 @@ class _ModelTracer:
                 factor.chances = np.broadcast_to(self.tape.index(arguments[-1]), observed.shape).ravel()
         return factor
 
-    def _potential(self, potential: Any) -> Factor:
-        terms = potential
-        while terms.owner and isinstance(terms.owner.op, Sum):  # WAIC needs them before they were summed
-            terms = terms.owner.inputs[0]
-        return Factor(name=potential.name, law=None, terms=self._flat(self._value(terms)))
+    def _potential(self, potential: Any) -> Iterator[Factor]:
+        """Taken apart where it adds up whole terms, so that a prior in it is seen as one."""
+        waiting, count = [potential], 0
+        while waiting:
+            terms = waiting.pop()
+            op = terms.owner and terms.owner.op
+            if isinstance(op, Sum) or (op == pt.add and terms.ndim == 0):
+                waiting += terms.owner.inputs[::-1]
+            else:
+                count += 1
+                yield Factor(name=f"{potential.name}#{count}", law=None, terms=self._flat(self._value(terms)))
 
     def _variable(self, variable: Any) -> Variable:
         steps = np.asarray(self.tape.index(self._value(variable)))

@@ -110,9 +110,9 @@ class Recorder:
         return Steps(np.asarray(rows[0]) if length else self.index(np.full(kept, empty)))
 
     def _write(self, op: int, rows: np.ndarray) -> np.ndarray:
-        first, self._length = self._length, self._length + len(rows)
-        if self._length > MAX_STEPS:
+        if self._length + len(rows) > MAX_STEPS:
             raise TooLarge(f"more than {MAX_STEPS:,} operations")
+        first, self._length = self._length, self._length + len(rows)
         self._batches.append((op, rows))
         return np.arange(first, self._length, dtype=np.int32)
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pymc as pm
+import pytensor
 
 from grader.sandbox.inside import analyses
 from grader.sandbox.inside.clock import OutOfTime, time_limit
@@ -25,19 +26,24 @@ from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Pr
 def warm_up() -> None:
     """Pays once, before the fork, for what PyMC and pydantic set up on first use."""
     warnings.simplefilter("ignore")
+    pytensor.config.traceback__limit = 0  # it would record a stack for every variable
     outcomes = pd.read_csv(io.StringIO("y\n0\n1\n"))["y"]
     with pm.Model(coords={"row": [0, 1]}) as model:
         effect = pm.Normal("effect", 0, pm.Exponential("scale", 1), dims="row")
         pm.Binomial("y", n=1, logit_p=effect[np.arange(2)], observed=outcomes)
     Reply(model=trace(model)).model_dump_json()
     Request.model_rebuild()
+    Program.model_rebuild()
 
 
 class Session:
+    _opened = False
+
     def handle(self, message: bytes) -> bytes:
+        if not self._opened:
+            self._open(Program.model_validate_json(message))
+            return b""
         request = Request.model_validate_json(message)
-        if request.program:
-            self._open(request.program)
         task = request.task
         # Code that draws from the global generators still gets the same marks twice.
         random.seed(0)
@@ -57,6 +63,7 @@ class Session:
         return reply.model_dump_json().encode()
 
     def _open(self, program: Program) -> None:
+        self._opened = True
         self._workspace = Workspace(program.main, program.siblings)
         self._texts = {dataset.name: dataset.csv for dataset in program.datasets}
         self._derived = {dataset.name: dataset.spec.derived for dataset in program.datasets}
@@ -108,7 +115,9 @@ class Session:
             failure = Failure(
                 kind="unsupported", message=f"The grader cannot evaluate a model with {error}."[:400]
             )
-        except Exception as error:  # the model was built, so this is the grader's trouble
+        except (Exception, OutOfTime) as error:
+            if describe(error, self._workspace)[1]:  # in the student's own logp function
+                raise
             failure = Failure(
                 kind="unsupported", message=f"The grader could not read the model: {error!r}"[:400]
             )

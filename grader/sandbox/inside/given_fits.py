@@ -1,0 +1,56 @@
+"""The `fit` that an analysis is given. Code written for either ArviZ must work under both."""
+
+import sys
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from grader.sandbox.messages import Draws
+
+
+class Posterior(xr.Dataset):
+    """ArviZ 0.x has a Dataset here, and 1.x a node of a tree."""
+
+    __slots__ = ()
+    dataset = ds = property(lambda self: self)
+
+    def to_dataset(self) -> xr.Dataset:
+        return self
+
+
+class _Tree(xr.DataTree):
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior(self["posterior"].to_dataset().data_vars)
+
+
+class GivenFit:
+    """Gives each call the draws as they first were, whatever an earlier call did to them."""
+
+    def __init__(self, draws: Draws) -> None:
+        self._draws = draws
+        self._build()
+
+    def _build(self) -> None:
+        variables, coords = {}, dict[str, Any]()
+        for name, values in self._draws.values.items():
+            unnamed = {f"{name}_dim_{axis}": range(size) for axis, size in enumerate(values.shape[2:])}
+            own: dict[str, Any] = self._draws.coords[name] or unnamed  # type: ignore[assignment]
+            variables[name] = (("chain", "draw", *own), values.copy())
+            coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
+        if old_arviz := sys.modules.get("arviz.data.inference_data"):  # PyMC 5 has imported it
+            self._fit = old_arviz.InferenceData(posterior=Posterior(variables, coords))
+        else:
+            self._fit = _Tree(children={"posterior": _Tree(xr.Dataset(variables, coords))})
+        self._variables = dict(self._fit.posterior.variables)
+
+    def fresh(self) -> Any:
+        now = self._fit.posterior.variables
+        intact = now.keys() == self._variables.keys() and all(now[k] is v for k, v in self._variables.items())
+        if not intact or not all(
+            np.array_equal(now[name], kept) for name, kept in self._draws.values.items()
+        ):
+            self._build()
+        return self._fit
