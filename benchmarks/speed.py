@@ -64,7 +64,10 @@ class Benchmark:
         return timing
 
     def theirs(self, label: str, students: Path, ids: list[str], count: int = 1) -> Timing:
-        return say(f"otter, {label}", self.peer.grade(sorted(students.iterdir())[:count], ids, CORES))
+        return say(
+            f"otter, {label}",
+            self.peer.grade(sorted(students.iterdir())[:count], ids, CORES, self.options.peer_limit),
+        )
 
     def one(self) -> None:
         """A right submission. Cold is the first ever; warm is another student after that."""
@@ -80,12 +83,11 @@ class Benchmark:
         self.ours("H2 and H3, making their secret probes", self.students(TROLLEY), TROLLEY)
         whole = self.ours("warm, all exercises", second, self.course.ids)
         trolley = self.ours("warm, H2 and H3, --fit always", second, TROLLEY, "--fit", "always")
-        if not self.options.spare_the_peer:
-            theirs += self.theirs("warm, H2 and H3", second, TROLLEY).wall
-            print(
-                f"all: {theirs / whole.wall:.1f} times; the sampled way: "
-                f"{theirs / (sampled.wall + trolley.wall):.1f} times\n"
-            )
+        theirs += self.theirs("warm, H2 and H3", second, TROLLEY).wall
+        print(
+            f"all: {theirs / whole.wall:.1f} times; the sampled way: "
+            f"{theirs / (sampled.wall + trolley.wall):.1f} times\n"
+        )
 
     def mixed(self) -> None:
         """A class with one model in ten wrong or recoded. The peer grades one student on each core."""
@@ -127,9 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
     parser.add_argument("--peer", type=Path, help="an environment with otter-grader; by default one is made")
-    parser.add_argument(
-        "--spare-the-peer", action="store_true", help="leave out its H2 and H3, which take longest"
-    )
+    parser.add_argument("--peer-limit", type=float, help="stop each of its runs after so many seconds")
     parser.add_argument("--class-size", type=int, default=100)
     parser.add_argument("--seed", type=int, default=7)
     options = parser.parse_args()

@@ -73,7 +73,7 @@ class Peer:
             }
         return {"stem": exam.exercise.stem, "data": rubric.data, "models": models}
 
-    def grade(self, students: list[Path], ids: list[str], cores: int) -> Timing:
+    def grade(self, students: list[Path], ids: list[str], cores: int, limit: float | None) -> Timing:
         """Side by side, with the cores shared among them. Its compile caches stay for the next call."""
         run = self._folder / f"run{len(list(self._folder.glob('run*')))}"
         (run / "tests").mkdir(parents=True)
@@ -99,7 +99,8 @@ class Peer:
             "NUMBA_CACHE_DIR": str(self._folder / "numba"),
             "OPENBLAS_NUM_THREADS": "1",
         }
-        timing = measure(*commands, environment=environment, cwd=run)
+        timing = measure(*commands, environment=environment, cwd=run, limit=limit)
+        (run / "log").touch()
         sampled = len((run / "log").read_text().splitlines())
         print(f"  (the peer sampled {sampled} of {len(models) * len(students)} models)", flush=True)
         return timing

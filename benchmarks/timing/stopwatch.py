@@ -20,10 +20,12 @@ class Timing:
     memory: float = 0  # MB, of all processes together, with shared pages counted once
     largest: float = 0  # MB resident, of one process below the command
     parent: float = 0  # MB resident, of the command itself
+    stopped: bool = False  # at its time limit, so the times are lower bounds
 
     def __str__(self) -> str:
         return (
-            f"{self.wall:.2f} s wall, {self.cpu:.1f} s CPU, {self.memory:.0f} MB (parent "
+            f"{'STOPPED after ' if self.stopped else ''}{self.wall:.2f} s wall, "
+            f"{self.cpu:.1f} s CPU, {self.memory:.0f} MB (parent "
             f"{self.parent:.0f}, largest other {self.largest:.0f})"
         )
 
@@ -34,8 +36,8 @@ def _busy() -> float:
     return times.user + times.nice + times.system
 
 
-def measure(*commands: list, environment: dict | None = None, cwd=None, codes=(0,)) -> Timing:
-    """Runs the commands side by side."""
+def measure(*commands: list, environment: dict | None = None, cwd=None, codes=(0,), limit=None) -> Timing:
+    """Runs the commands side by side, for at most `limit` seconds."""
     timing, done = Timing(), threading.Event()
     with tempfile.TemporaryFile() as log:
         busy, start = _busy(), time.perf_counter()
@@ -43,14 +45,25 @@ def measure(*commands: list, environment: dict | None = None, cwd=None, codes=(0
         processes = [subprocess.Popen(list(map(str, command)), **options) for command in commands]
         watcher = threading.Thread(target=_watch, args=(processes, timing, done))
         watcher.start()
+        timer = threading.Timer(limit or threading.TIMEOUT_MAX, _stop, (processes, timing))
+        timer.start()
         failed = [process.args for process in processes if process.wait() not in codes]
+        timer.cancel()
         timing.wall, timing.cpu = time.perf_counter() - start, _busy() - busy
         done.set()
         watcher.join()
-        if failed:
+        if failed and not timing.stopped:
             log.seek(0)
             raise RuntimeError(f"{failed} failed:\n{log.read().decode()[-3000:]}")
     return timing
+
+
+def _stop(processes: list[subprocess.Popen], timing: Timing) -> None:
+    timing.stopped = True
+    for started in processes:
+        with suppress(psutil.Error):
+            for process in [*psutil.Process(started.pid).children(recursive=True), started]:
+                process.kill()
 
 
 def _watch(processes: list[subprocess.Popen], timing: Timing, done: threading.Event) -> None:

@@ -35,7 +35,14 @@ class LocalWorkers:
 
         self.slots = slots
         self._fit = conditions.fit
-        self._launcher = Launcher(confined=conditions.confined, hidden=conditions.hidden)
+        self._launcher = Launcher(
+            confined=conditions.confined,
+            hidden=conditions.hidden,
+            handler="grader.sandbox.inside.class_session",
+        )
+        from grader.judging.exercise import prepare
+
+        prepare()  # while the launcher's server imports PyMC
 
     def grade(self, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
         from grader.judging.exercise import grade_exercise

@@ -16,8 +16,8 @@ class Function:
         kernels.mark_needed(tape.codes, tape.operands, needed)
         self.tape, places = tape.keep(needed)
         self.outputs = places[outputs]
-        # A call out to SciPy costs about as much as 500 compiled steps.
-        self._cost = self.tape.codes.size + 500 * int((self.tape.codes >= len(Op)).sum())
+        # A call out to SciPy costs about as much as 20,000 compiled steps.
+        self._cost = self.tape.codes.size + 20_000 * int((self.tape.codes >= len(Op)).sum())
         self._program = (self.tape.codes, self.tape.operands, self.tape.constants)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:

@@ -92,7 +92,7 @@ def _unknowns(pattern: np.ndarray, bounded: np.ndarray) -> np.ndarray:
 def _out_of_range(stage: _Stage, targets: np.ndarray, solution: Solution) -> np.ndarray:
     trials = np.tile(solution.inputs, (3, 1, 1))
     trials[0][:, stage.inputs[:, 0]], trials[2][:, stage.inputs[:, 0]] = -_FAR, _FAR
-    first, middle, last = stage.function(np.concatenate(trials)).reshape(3, len(targets), -1)
+    first, middle, last = stage.function(np.concatenate(trials)).reshape(3, len(targets), len(stage.outputs))
     low, high, wanted = np.minimum(first, last), np.maximum(first, last), targets[:, stage.outputs[:, 0]]
     monotone = (low <= middle) & (middle <= high)
     alive = ~solution.failed & ~solution.outside.any(axis=1)

@@ -10,7 +10,7 @@ from grader.maths.tape import LIBRARY_FUNCTIONS, Op
 (
     INPUT, CONSTANT, COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, ABS, SQRT, EXP, EXPM1, LOG, LOG1P,
     SIGMOID, SOFTPLUS, LOG_GAMMA, ERF, ERFC, LESS, LESS_EQUAL, EQUAL, MAXIMUM, MINIMUM, SELECT, MULTIPLY_ADD,
-    SINH,
+    SINH, ERFCX, TAN,
 ) = map(int, Op)  # fmt: skip
 FIRST_LIBRARY_CODE = len(Op)
 
@@ -32,6 +32,12 @@ def _library(code: int, x: float, y: float, z: float) -> float:
 def _rare(code: int, x: float, y: float, z: float) -> float:
     if code == LOG_GAMMA:
         return math.lgamma(x)
+    if code == TAN:
+        return math.tan(x)
+    if code == ERFCX:  # past 25, erfc underflows and the series is exact to ten digits
+        tail = 1 / (2 * x * x)
+        series = (1 - tail * (1 - 3 * tail * (1 - 5 * tail))) / (x * math.sqrt(math.pi))
+        return math.exp(x * x) * math.erfc(x) if x < 25 else series
     with numba.objmode(result="float64"):
         result = _library(code, x, y, z)
     return result  # noqa: RET504 (a block in object mode cannot return)

@@ -19,13 +19,14 @@ MAX_INPUTS = 5_000
 Op = IntEnum(  # type: ignore[misc]
     "Op",
     "INPUT CONSTANT COPY ADD SUBTRACT MULTIPLY DIVIDE POWER NEGATE ABS SQRT EXP EXPM1 LOG LOG1P SIGMOID "
-    "SOFTPLUS LOG_GAMMA ERF ERFC LESS LESS_EQUAL EQUAL MAXIMUM MINIMUM SELECT MULTIPLY_ADD SINH",
+    "SOFTPLUS LOG_GAMMA ERF ERFC LESS LESS_EQUAL EQUAL MAXIMUM MINIMUM SELECT MULTIPLY_ADD SINH "
+    "ERFCX TAN",
     start=0,
 )
 # Rare functions, which NumPy and SciPy evaluate. Their codes follow those of `Op`.
 LIBRARY_FUNCTIONS = (
-    "sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "arcsinh",
-    "arccosh", "arctanh", "exp2", "log2", "log10", "floor", "ceil", "trunc", "mod", "erfcx",
+    "sin", "cos", "arcsin", "arccos", "arctan", "arctan2", "arcsinh",
+    "arccosh", "arctanh", "exp2", "log2", "log10", "floor", "ceil", "trunc", "mod",
     "erfinv", "erfcinv", "ndtri_exp", "gamma", "psi", "gammainc", "gammaincc", "gammaincinv",
     "gammainccinv", "betainc", "betaincinv", "owens_t", "i0", "i1", "iv", "ive", "kve",
 )  # fmt: skip

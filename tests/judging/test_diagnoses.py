@@ -154,7 +154,10 @@ MISTAKES = {
     ),
     "bounded beside the data": (
         "W1",
-        tanks(likelihood=f"pm.Potential('y', pt.where(sigma < 5, {LOG_LIKELIHOOD}, -np.inf))"),
+        tanks(
+            likelihood="pm.Potential('y', pt.where(sigma < 5, "
+            f"{LOG_LIKELIHOOD.removesuffix('.sum()')}, -np.inf))"
+        ),
         "prior:sigma_tank",
         "",
     ),

@@ -56,7 +56,7 @@ class Replay:
 
 
 def task_of(request):
-    return json.dumps(json.loads(request)["task"])
+    return json.dumps(json.loads(request).get("task"))
 
 
 def without_sampling(job):
@@ -162,7 +162,7 @@ def test_a_forged_reply_earns_nothing(exercise_id, builtin_course, class_exam, c
 
     for seed in range(FORGERIES):
         rng = random.Random(seed)
-        task = rng.choice(list(replies))
+        task = rng.choice([task for task, reply in replies.items() if reply])
         reply, change = forged(replies[task], rng)
         label = f"seed {seed}, {json.loads(task)['name']}: {change}"
         with in_time(label):

@@ -21,7 +21,7 @@ DIRECT = {
     "Sigmoid": Op.SIGMOID, "Softplus": Op.SOFTPLUS, "GammaLn": Op.LOG_GAMMA, "Erf": Op.ERF, "Erfc": Op.ERFC,
     "LT": Op.LESS, "LE": Op.LESS_EQUAL, "EQ": Op.EQUAL, "Maximum": Op.MAXIMUM, "Minimum": Op.MINIMUM,
     "ScalarMaximum": Op.MAXIMUM, "ScalarMinimum": Op.MINIMUM, "AND": Op.MINIMUM, "OR": Op.MAXIMUM,
-    "Sinh": Op.SINH,
+    "Sinh": Op.SINH, "Erfcx": Op.ERFCX, "Tan": Op.TAN,
 }  # fmt: skip
 
 

@@ -18,7 +18,7 @@ from grader.maths.tape import MAX_INPUTS, Op
 from grader.maths.traced import NO_STEPS, Factor, Law, Prior, TracedModel, Variable
 from grader.sandbox.inside.elementwise import Unsupported
 from grader.sandbox.inside.graphs import StrayRandomness, Tracer
-from grader.sandbox.inside.recorder import Recorder, Steps, Value
+from grader.sandbox.inside.recorder import Recorder, Steps, TooLarge, Value
 
 _LOCATION_AND_SCALE = {"Normal", "StudentT", "Cauchy"}  # the scale is the last argument of each
 
@@ -57,9 +57,8 @@ class _ModelTracer:
         ]
         variables = list(map(self._variable, free))
         for deterministic in model.deterministics:
-            with suppress(
-                Unsupported, StrayRandomness
-            ):  # the density is traced, so it does not need this one
+            # The density is traced already, so it does not need one that fails here.
+            with suppress(Unsupported, StrayRandomness, TooLarge):
                 if (variable := self._variable(deterministic)).steps.size <= MAX_INPUTS:
                     variables.append(variable)
         tape = self.tape.finish()
