@@ -10,7 +10,6 @@ from pathlib import Path
 
 from distributed import Client, Future, Worker, WorkerPlugin, get_worker
 
-from grader.classroom.versions import marking_version
 from grader.classroom.workers import Conditions, LocalWorkers
 from grader.course.course import Course
 from grader.course.key import Exam
@@ -18,6 +17,7 @@ from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
 from grader.submission.files import SourceFile
+from grader.versions import marking_version
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60  # how long a cluster may have no worker before the waiting exercises are given up

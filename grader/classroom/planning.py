@@ -1,18 +1,19 @@
 """Sets a submission beside its stored marks, to find the exercises that need grading."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grader.classroom.fingerprints import Fingerprinter
 from grader.course.course import Course
+from grader.effort import FitMode
 from grader.errors import UserError
 from grader.records import digest
 from grader.results.exercise import ExerciseResult
+from grader.results.file_notes import file_notes
+from grader.results.final import unmarked
 from grader.results.overrides import LATE
 from grader.results.roster import Person
 from grader.results.stored import Assignment, ExerciseMarks, StudentMarks, Terms
-from grader.results.student import FileNote
 from grader.submission.files import SourceFile
 from grader.submission.intake import Submission
 from grader.submission.locate import Located, locate
@@ -20,26 +21,22 @@ from grader.submission.reading import Work
 from grader.versions import marking_version
 
 
-def person_of(submission: Submission) -> Person:
-    return Person(**{name: getattr(submission, name) for name in Person.model_fields})
-
-
 @dataclass
-class Reading:
+class HandIn:
     """A submission with its files read, or the reason why they were not."""
 
-    submission: Submission
+    person: Person
+    notes: list[str]
     work: Work
-    problem: str
+    problem: str = ""
 
     @classmethod
-    def of(cls, submission: Submission) -> "Reading":
+    def read(cls, person: Person, submission: Submission) -> "HandIn":
         try:
-            return cls(
-                submission, Work() if submission.problem else submission.read(), submission.problem or ""
-            )
+            work = Work() if submission.problem else submission.read()
         except UserError as error:
-            return cls(submission, Work(), str(error))
+            return cls(person, submission.notes, Work(), str(error))
+        return cls(person, submission.notes, work, submission.problem or "")
 
 
 @dataclass
@@ -53,12 +50,12 @@ class Task:
 class Plan:
     marks: StudentMarks
     files: list[SourceFile]
-    inputs: str
+    inputs_digest: str
     tasks: list[Task] = field(default_factory=list)
 
 
 class Planner:
-    def __init__(self, course: Course, assignment: Assignment, selected: list[str], fit: str) -> None:
+    def __init__(self, course: Course, assignment: Assignment, selected: list[str], fit: FitMode) -> None:
         self._course = course
         self._catalogue = course.catalogue
         self._assignment = assignment
@@ -69,36 +66,35 @@ class Planner:
         }
         self._fingerprinters: dict[str, Fingerprinter] = {}
 
-    def inputs(self, reading: Reading) -> str:
+    def inputs_digest(self, hand_in: HandIn) -> str:
         """Equal for two runs only if the second has nothing to do. It parses no code, so it is quick."""
-        submission, work = reading.submission, reading.work
-        about = repr(
-            (person_of(submission), submission.notes, reading.problem, work.skipped, self._conditions)
-        )
+        work = hand_in.work
+        about = repr((hand_in.person, hand_in.notes, hand_in.problem, work.skipped, self._conditions))
         return digest(about, *(file.model_dump_json() for file in work.files))
 
-    def plan(self, reading: Reading, earlier: StudentMarks | None) -> Plan:
-        person, files = person_of(reading.submission), reading.work.files
-        try:
-            found = {t.id: locate(files, t.id, self._catalogue) for t in self._assignment.exercises}
-        except Exception as error:  # whatever one student's files do to the parser, the class goes on
-            problem = f"The grader failed while looking for the answers ({type(error).__name__})."
-            return self.plan(Reading(reading.submission, Work(), problem), earlier)
-        notes = [*reading.submission.notes, *(located.note for located in found.values() if located)]
+    def plan(self, hand_in: HandIn, earlier: StudentMarks | None) -> Plan:
+        person, files = hand_in.person, hand_in.work.files
+        found, faults = self._locate(files)
+        notes = [*hand_in.notes, *(located.note for located in found.values() if located)]
+        uses = [(name, file.path) for name, located in found.items() for file in _files_of(located)]
         marks = StudentMarks(
             person=person,
-            problem=reading.problem,
+            problem=hand_in.problem,
             notes=list(dict.fromkeys(filter(None, notes))),
-            files=_file_notes(reading.work, found),
+            files=file_notes(hand_in.work, uses, list_all=True),
             work={name: _text_digest(_files_of(located)) for name, located in found.items()},
             exercises=earlier.exercises if earlier else {},
             seen_work=earlier.seen_work if earlier else {},
         )
+        marks.work |= dict.fromkeys(faults, _text_digest(files))  # the answer could be in any of them
         marks.work[LATE] = digest(_text_digest(files), str(person.submitted))
         marks.versions = list(dict.fromkeys([*(earlier.versions if earlier else []), marks.work[LATE]]))
-        plan = Plan(marks, files, self.inputs(reading))
+        plan = Plan(marks, files, self.inputs_digest(hand_in))
         for terms in self._assignment.exercises:
-            if reading.problem or terms.id not in self._conditions:
+            if hand_in.problem or terms.id not in self._conditions:
+                continue
+            if terms.id in faults:
+                self.record(plan, Task(terms, basis="", text=""), faults[terms.id])
                 continue
             used = _files_of(found[terms.id])
             basis = digest(
@@ -108,6 +104,17 @@ class Planner:
             if stored is None or stored.basis != basis or stored.result.status == "grader_fault":
                 plan.tasks.append(Task(terms, basis, used[0].text if used else ""))
         return plan
+
+    def _locate(self, files: list[SourceFile]) -> tuple[dict[str, Located | None], dict[str, ExerciseResult]]:
+        """Each exercise's answer, and a pending result for each one whose search failed."""
+        found, faults = {}, {}
+        for terms in self._assignment.exercises:
+            try:
+                found[terms.id] = locate(files, terms.id, self._catalogue)
+            except Exception as error:  # whatever one student's files do to the parser, the class goes on
+                message = f"The grader failed while looking for the answer ({type(error).__name__})."
+                faults[terms.id] = unmarked(terms, "grader_fault", message)
+        return found, faults
 
     def record(self, plan: Plan, task: Task, result: ExerciseResult) -> None:
         name = task.terms.id
@@ -134,18 +141,3 @@ def _files_of(located: Located | None) -> list[SourceFile]:
 
 def _text_digest(files: Iterable[SourceFile]) -> str:
     return digest(*(file.text for file in files))
-
-
-def _file_notes(work: Work, found: dict[str, Located | None]) -> list[FileNote]:
-    uses: dict[str, list[str]] = defaultdict(list)
-    for name, located in found.items():
-        for path in dict.fromkeys(file.path for file in _files_of(located)):
-            uses[path].append(name)
-    unused = "it is not the answer to any exercise that was graded"
-    return [
-        *(
-            FileNote(path=f.path, graded=f.path in uses, note=", ".join(uses.get(f.path, [unused])))
-            for f in work.files
-        ),
-        *(FileNote(path=path, graded=False, note=reason) for path, reason in work.skipped),
-    ]

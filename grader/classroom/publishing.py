@@ -3,33 +3,21 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from grader.classroom.cards import Card, Cards, class_digest, similarity_digest
 from grader.classroom.similarity import similar_pairs
 from grader.errors import UserError
-from grader.outputs.gradebook import Entry, Gradebook, fill
+from grader.outputs.gradebook import Gradebook, StudentGrade, fill
 from grader.outputs.gradebook_files import grades_csv, zip_reports
-from grader.outputs.summary import StudentSummary, summarise
-from grader.records import Record, digest, write_atomically
+from grader.outputs.summary import StudentSummary
+from grader.records import Record, write_atomically
 from grader.results.final import final_result, note_seen_work
 from grader.results.lateness import deadline
 from grader.results.override_sheet import OverrideSheet
 from grader.results.overrides import LATE
 from grader.results.roster import Person, Roster, name_list
-from grader.results.store import OutFolder, load, remove_partial_files, save
+from grader.results.store import OutFolder, load, save
 from grader.results.stored import Assignment, StudentMarks
 from grader.results.student import ClassFindings, SimilarPair
-from grader.versions import reporting_version
-
-
-class Card(Record):
-    """Written last, so it shows that a student's files are complete, and what they were made from."""
-
-    inputs: str  # of the grading; empty where it has to be looked at again
-    presentation: str
-    marks: str
-    passages: str
-    person: Person
-    summary: StudentSummary
-    settled: bool
 
 
 class Similarity(Record):
@@ -52,36 +40,24 @@ class Publisher:
     def __init__(self, out: OutFolder, assignment: Assignment, newcomers: Iterable[Person] = ()) -> None:
         self.out = out
         self.assignment = assignment
-        self._cards: dict[str, Card] = {}
+        self._cards = Cards(out, assignment)
         self._notes: list[str] = []
         self._people: dict[str, Person] = {}
         for student in out.stored_students():
-            folder = out.student(student)
-            if card := load(folder.card, Card):
-                self._cards[student] = card
-            if kept := card or load(folder.marks, StudentMarks):
+            if kept := self._cards.by_student.get(student) or load(out.student(student).marks, StudentMarks):
                 self._people[student] = kept.person
         self._people |= {person.student: person for person in newcomers}
         roster = Roster(self._people.values())
         self.sheet = OverrideSheet(out.overrides, roster, assignment.course_ids)
         self.overrides = self.sheet.by_student()
         self._extensions = self._match_extensions(roster)
-        shared = assignment.model_dump_json(exclude={"notes": True, "settings": {"extensions"}})
-        self._shared = digest(shared, reporting_version())
 
     @property
     def students(self) -> list[str]:
         return sorted(self._people)
 
-    def is_current(self, student: str, inputs: str | None = None) -> bool:
-        card, folder = self._cards.get(student), self.out.student(student)
-        return (
-            card is not None
-            and inputs in (None, card.inputs)
-            and card.presentation == self._presentation(student)
-            and folder.report.exists()
-            and folder.results.exists()
-        )
+    def is_current(self, student: str, inputs_digest: str | None = None) -> bool:
+        return self._cards.is_current(student, self._presentation_digest(student), inputs_digest)
 
     def stored_marks(self, student: str) -> StudentMarks | None:
         """An override that is new was made on these marks, and not on what this run is about to find."""
@@ -90,7 +66,7 @@ class Publisher:
             note_seen_work(marks, self.overrides.get(student, []), self._due(student))
         return marks
 
-    def write_student(self, marks: StudentMarks, inputs: str | None = None) -> None:
+    def write_student(self, marks: StudentMarks, inputs_digest: str | None = None) -> None:
         from grader.outputs.html import student_report
 
         student = marks.person.student
@@ -98,51 +74,33 @@ class Publisher:
         note_seen_work(marks, overrides, self._due(student))
         marks.exercises = dict(sorted(marks.exercises.items()))
         final = final_result(marks, self.assignment, overrides, self._due(student))
-        if inputs is None:
-            inputs = self._cards[student].inputs if student in self._cards else ""
-        faulty = any(kept.result.status == "grader_fault" for kept in marks.exercises.values())
-        stored = marks.model_dump_json()
-        card = Card(
-            inputs="" if faulty else inputs,
-            presentation=self._presentation(student),
-            marks=digest(stored),
-            passages=digest(marks.problem, *(name + kept.basis for name, kept in marks.exercises.items())),
-            person=marks.person,
-            summary=summarise(final.result),
-            settled=not final.result.pending and not final.misfits,
-        )
-        folder.card.unlink(missing_ok=True)
-        remove_partial_files(folder.path)
-        write_atomically(folder.marks, stored)
-        write_atomically(folder.results, final.result.model_dump_json())
-        write_atomically(folder.report, student_report(final.result))
-        save(folder.card, card)
-        self._cards[student] = card
+        with self._cards.renewing(marks, final, self._presentation_digest(student), inputs_digest):
+            write_atomically(folder.marks, marks.model_dump_json())
+            write_atomically(folder.results, final.result.model_dump_json())
+            write_atomically(folder.report, student_report(final.result))
 
     def write_class(self) -> ClassOutcome:
         for student in self.students:
             if not self.is_current(student):
                 self._refresh(student)
-        cards = [self._cards[student] for student in self.students if student in self._cards]
-        entries = [Entry(card.person, card.summary, card.settled) for card in cards]
+        cards = [card for _, card in sorted(self._cards.by_student.items())]
+        grades = [StudentGrade(card.person, card.summary, card.settled) for card in cards]
         gradebook = load(self.out.gradebook, Gradebook)
-        upload, upload_notes = fill(gradebook, entries) if gradebook else ("", [])
+        upload, upload_notes = fill(gradebook, grades) if gradebook else ("", [])
         notes = [*upload_notes, *self.assignment.notes, *self._notes, *self._gaps(cards)]
         findings = ClassFindings(
             course=self.assignment.settings.title, similar=self._similar(cards), notes=notes
         )
         outcome = ClassOutcome(students=[card.summary for card in cards], findings=findings)
 
-        basis = digest(
-            upload, findings.model_dump_json(), *(card.marks + card.presentation for card in cards)
-        )
+        basis = class_digest(cards, upload, findings.model_dump_json())
         out = self.out
         written = [out.page, out.grades, out.reports, out.published, *([out.upload] if upload else [])]
         if not all(path.exists() for path in written) or out.published.read_text() != basis:
             from grader.outputs.html import class_page
 
             out.published.unlink(missing_ok=True)
-            write_atomically(out.grades, grades_csv(self._exercise_ids, entries))
+            write_atomically(out.grades, grades_csv(self._exercise_ids, grades))
             if upload:
                 write_atomically(out.upload, upload)
             write_atomically(out.page, class_page(outcome.students, findings))
@@ -160,10 +118,10 @@ class Publisher:
         if marks := self.stored_marks(student):
             self.write_student(marks)
         else:
-            self._cards.pop(student, None)
+            self._cards.by_student.pop(student, None)
 
-    def _presentation(self, student: str) -> str:
-        return digest(self._shared, repr(self.overrides.get(student)), str(self._due(student)))
+    def _presentation_digest(self, student: str) -> str:
+        return self._cards.presentation_digest(self.overrides.get(student), self._due(student))
 
     def _due(self, student: str) -> datetime | None:
         return deadline(self.assignment.settings, self._extensions.get(student))
@@ -188,7 +146,7 @@ class Publisher:
         people = [card.person for card in cards] if self.assignment.settings.due else []
         gaps = {
             "Their stored marks cannot be read, so their work needs grading again": [
-                student for student in self.out.stored_students() if student not in self._cards
+                student for student in self.out.stored_students() if student not in self._cards.by_student
             ],
             "Overrides are waiting for exercises that are not in these marks": sorted(
                 {override.exercise for override in overrides} - {*self._exercise_ids, LATE}
@@ -202,8 +160,7 @@ class Publisher:
         return [f"{gap}: {name_list(names)}." for gap, names in gaps.items() if names]
 
     def _similar(self, cards: list[Card]) -> list[SimilarPair]:
-        works = (card.person.student + card.passages for card in cards)
-        basis = digest(reporting_version(), *self._exercise_ids, *works)
+        basis = similarity_digest(cards, self._exercise_ids)
         kept = load(self.out.similarity, Similarity)
         if kept is None or kept.basis != basis:
             students = [card.person.student for card in cards]

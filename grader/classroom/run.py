@@ -1,30 +1,30 @@
 """Grades a whole class into an output folder, carrying on from whatever that folder holds."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from grader.classroom.assignment import current_assignment
-from grader.classroom.planning import Plan, Planner, Reading, person_of
+from grader.classroom.planning import HandIn, Plan, Planner
 from grader.classroom.publishing import ClassOutcome, Publisher
 from grader.classroom.scheduling import Scheduler
 from grader.classroom.workers import Conditions
 from grader.course.course import Course
+from grader.effort import FitMode
 from grader.errors import UserError
 from grader.outputs.gradebook import Gradebook
 from grader.outputs.gradebook_files import read_export
 from grader.outputs.terminal import progress
-from grader.results.roster import name_list
+from grader.results.roster import Person, name_list
 from grader.results.store import OutFolder, load, save
 from grader.results.stored import Assignment
-from grader.submission.intake import Submission, read_class
+from grader.submission.intake import read_class
 
 
 @dataclass(frozen=True)
 class RunOptions:
     only: list[str] = field(default_factory=list)
-    fit: Literal["auto", "always"] = "auto"
+    fit: FitMode = "auto"
     jobs: int | None = None
     trust_code: bool = False
     scheduler: str | None = None
@@ -46,13 +46,10 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
     with out.held():
         earlier = load(out.assignment, Assignment)
         assignment = current_assignment(course, options.only, earlier)
-        people = [person_of(submission) for submission in download.submissions]
+        people = [Person.model_validate(each, from_attributes=True) for each in download.submissions]
         if gradebook := export or load(out.gradebook, Gradebook):
             people = [gradebook.complete(person) for person in people]
-        works = [
-            replace(submission, **dict(person))
-            for submission, person in zip(download.submissions, people, strict=True)
-        ]
+        hand_ins = map(HandIn.read, people, download.submissions)  # lazily: a class may not fit in memory
         publisher = Publisher(out, assignment, people)
         assignment.notes = list(download.notes)
         if absent := sorted({*publisher.students} - {person.student for person in people}):
@@ -67,21 +64,21 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
             Scheduler(course, conditions, options.jobs, options.scheduler) as scheduler,
             progress(len(people), "Grading") as advance,
         ):
-            for plan in scheduler.run(_plans(works, planner, publisher, advance), planner.record):
-                publisher.write_student(plan.marks, plan.inputs)
+            for plan in scheduler.run(_plans(hand_ins, planner, publisher, advance), planner.record):
+                publisher.write_student(plan.marks, plan.inputs_digest)
                 advance()
         return publisher.write_class()
 
 
 def _plans(
-    submissions: Sequence[Submission], planner: Planner, publisher: Publisher, skip: Callable[[], None]
+    hand_ins: Iterable[HandIn], planner: Planner, publisher: Publisher, skip: Callable[[], None]
 ) -> Iterator[Plan]:
-    for submission in submissions:
-        reading = Reading.of(submission)
-        if publisher.is_current(submission.student, planner.inputs(reading)):
+    for hand_in in hand_ins:
+        student = hand_in.person.student
+        if publisher.is_current(student, planner.inputs_digest(hand_in)):
             skip()
         else:
-            yield planner.plan(reading, publisher.stored_marks(submission.student))
+            yield planner.plan(hand_in, publisher.stored_marks(student))
 
 
 def _refuse_overlap(submissions: Path, out: OutFolder) -> None:

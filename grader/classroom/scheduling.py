@@ -1,6 +1,5 @@
 """Keeps every worker busy with (student, exercise) tasks, while holding only a few students in memory."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from grader.classroom.planning import Plan, Task
 from grader.classroom.workers import Conditions, LocalWorkers, Workers
 from grader.course.course import Course
+from grader.effort import workers
 from grader.errors import UserError
 from grader.results.exercise import ExerciseResult
 from grader.results.final import unmarked
@@ -58,28 +58,28 @@ class Scheduler:
                 yield plan
                 yield from collect(timeout=0)
                 continue
-            workers, threads = self._start()
+            graders, threads = self._start()
             self._load_exams([task.terms.id for task in plan.tasks])
             remaining[id(plan)] = len(plan.tasks)
             for task in sorted(plan.tasks, key=lambda task: -task.terms.sampling_seconds):
                 name = task.terms.id
-                running[threads.submit(workers.grade, self._exams[name], plan.files)] = plan, task
-            while len(remaining) >= STUDENTS_PER_SLOT * workers.slots:
+                running[threads.submit(graders.grade, self._exams[name], plan.files)] = plan, task
+            while len(remaining) >= STUDENTS_PER_SLOT * graders.slots:
                 yield from collect(timeout=None)
         while running:
             yield from collect(timeout=None)
 
     def _start(self) -> tuple[Workers, ThreadPoolExecutor]:
         if self._started is None:
-            workers = (
+            graders = (
                 self._cluster(self._address) if self._address else LocalWorkers(self._conditions, self._cores)
             )
-            threads = ThreadPoolExecutor(workers.slots)
+            threads = ThreadPoolExecutor(graders.slots)
             # In reverse: drop what is queued, end what is running, and only then wait for the threads.
             self._cleanup.callback(threads.shutdown)
-            self._cleanup.callback(workers.close)
+            self._cleanup.callback(graders.close)
             self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
-            self._started = workers, threads
+            self._started = graders, threads
         return self._started
 
     def _cluster(self, address: str) -> Workers:
@@ -91,14 +91,13 @@ class Scheduler:
 
     def _load_exams(self, exercise_ids: list[str]) -> None:
         if new := [name for name in exercise_ids if name not in self._exams]:
-            from grader.authoring.secret import class_exams
+            from grader.authoring.class_exams import class_exams
 
             self._exams |= class_exams(self._course, new, self._cores)
 
     @property
     def _cores(self) -> int:
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return self._jobs if self._jobs and not self._address else usable
+        return workers(None if self._address else self._jobs)  # with a cluster, --jobs is about its workers
 
 
 def _result(future: Future[ExerciseResult], task: Task) -> ExerciseResult:

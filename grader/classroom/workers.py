@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from grader.effort import FitMode
 from grader.results.exercise import ExerciseResult
 from grader.submission.files import SourceFile
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 class Conditions:
     confined: bool
     hidden: Sequence[Path]
-    fit: Literal["auto", "always"]
+    fit: FitMode
 
 
 class Workers(Protocol):

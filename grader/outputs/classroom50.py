@@ -20,7 +20,7 @@ _TAG_TIME = re.compile(r"submit/(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\dZ)")
 
 
 def classroom50_result(result: StudentResult, environment: Mapping[str, str]) -> str:
-    """Marks that are pending or marked later count in neither the score nor its maximum.
+    """Pending marks count in the maximum alone. Answers that are marked later count in neither figure.
 
     Classroom 50 takes only whole numbers, so where any mark has a fraction, all are in hundredths.
     """
@@ -31,7 +31,7 @@ def classroom50_result(result: StudentResult, environment: Mapping[str, str]) ->
     tests, score, max_score = [], 0, 0
     for exercise, check in checks:
         marked = check.outcome in ("passed", "failed")
-        scale = marked * (1 if whole else 100)
+        scale = 0 if check.outcome == "deferred" else 1 if whole else 100
         earned, worth = round(check.score * scale), round(check.max_score * scale)
         score, max_score = score + earned, max_score + worth
         note = "" if marked else f" ({OUTCOMES[check.outcome]})"

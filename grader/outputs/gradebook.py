@@ -9,9 +9,7 @@ from grader.outputs.summary import StudentSummary
 from grader.records import Record
 from grader.results.roster import Person, folded, name_key, name_list, squashed
 from grader.results.sheets import format_number, parse_number, sheet_text
-
-# These give the institution's own id or login, which another platform's gradebook may also hold.
-_SHARED_IDS = ("gradescope", "blackboard")
+from grader.submission.platforms import has_shared_ids, has_squashed_names
 
 
 class Row(Record):
@@ -47,25 +45,25 @@ class Gradebook(Record):
             return person
         if not row.bears(person.name):  # the platform would hand this report to the row's student
             return person.model_copy(update={"feedback_path": ""})
-        name = row.name if self.platform == "canvas" else person.name
+        name = row.name if has_squashed_names(self.platform) else person.name
         return person.model_copy(update={"name": name, "late": row.late or person.late})
 
 
 @dataclass
-class Entry:
+class StudentGrade:
     person: Person
     summary: StudentSummary
     settled: bool
 
 
-def fill(gradebook: Gradebook, entries: Sequence[Entry]) -> tuple[str, list[str]]:
+def fill(gradebook: Gradebook, grades: Sequence[StudentGrade]) -> tuple[str, list[str]]:
     """The sheet to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
-    matches = _match(gradebook, [entry.person for entry in entries])
+    matches = _match(gradebook, [own.person for own in grades])
     claims = Counter(matches.values())
     table = [gradebook.header]
     remarks: dict[str, list[str]] = defaultdict(list)
-    for entry in entries:
-        student, summary = entry.person.student, entry.summary
+    for own in grades:
+        student, summary = own.person.student, own.summary
         if student not in matches:
             remarks["Left out of upload.csv, as no single row of the export is theirs"].append(student)
             continue
@@ -73,7 +71,7 @@ def fill(gradebook: Gradebook, entries: Sequence[Entry]) -> tuple[str, list[str]
         before = parse_number(row.grade)
         if claims[matches[student]] > 1:
             remarks["Left out of upload.csv, as more than one submission is for the same row"].append(student)
-        elif not entry.settled:
+        elif not own.settled:
             remarks["Left out of upload.csv until their marks are settled"].append(student)
         elif row.grade not in ("", "-") and before is None:
             remarks[f"Left out of upload.csv, as the export has {row.grade} for them"].append(student)
@@ -110,7 +108,7 @@ def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
         if person.platform == gradebook.platform and own_id:
             found = rows("id", own_id)
             return {at for at in found if gradebook.rows[at].bears(person.name)}
-        by_id = rows("alias", own_id) if person.platform in _SHARED_IDS else set()
+        by_id = rows("alias", own_id) if has_shared_ids(person.platform) else set()
         by_folder = rows("id", folder) | rows("alias", folder)
         return by_id or by_folder or rows("name", name_key(person.name or person.student))
 

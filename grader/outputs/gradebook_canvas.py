@@ -4,7 +4,7 @@ import re
 
 from grader.errors import UserError
 from grader.outputs.gradebook import Gradebook, Row
-from grader.results.sheets import Sheet, heading
+from grader.results.sheets import CsvTable, heading
 
 _ASSIGNMENT = re.compile(r"(.*)\((\d+)\)", re.DOTALL)
 _ALIASES = ("SIS User ID", "SIS Login ID", "Integration ID")
@@ -14,7 +14,7 @@ def is_header(headings: list[str]) -> bool:
     return {"id", "section"} <= set(headings) and bool({"student", "lastname"} & set(headings))
 
 
-def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
+def read(sheet: CsvTable, column: str | None, title: str) -> Gradebook:
     at = _assignment_column(sheet, column, title)
     maximum, rows = None, []
     for number, cells in sheet.rows.items():
@@ -36,7 +36,7 @@ def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
     )
 
 
-def _assignment_column(sheet: Sheet, column: str | None, title: str) -> int:
+def _assignment_column(sheet: CsvTable, column: str | None, title: str) -> int:
     assignments = {
         at: match for at, cell in enumerate(sheet.header) if (match := _ASSIGNMENT.fullmatch(cell))
     }

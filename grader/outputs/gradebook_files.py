@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.outputs import gradebook_canvas, gradebook_moodle
-from grader.outputs.gradebook import Entry, Gradebook
+from grader.outputs.gradebook import Gradebook, StudentGrade
+from grader.records import atomic_file
 from grader.results.roster import Person
 from grader.results.sheets import format_number, heading, read_sheet, sheet_text
 from grader.results.store import OutFolder
@@ -24,11 +25,11 @@ def read_export(path: Path, column: str | None, title: str) -> Gradebook:
     return next(platform for platform in PLATFORMS if platform.is_header(headings)).read(sheet, column, title)
 
 
-def grades_csv(exercise_ids: Sequence[str], entries: Sequence[Entry]) -> str:
+def grades_csv(exercise_ids: Sequence[str], grades: Sequence[StudentGrade]) -> str:
     totals = ["late_penalty", "score", "max_score", "pending"]
     table = [["student", "name", "platform_id", *exercise_ids, *totals, "needs_a_look"]]
-    for entry in entries:
-        person, summary = entry.person, entry.summary
+    for grade in grades:
+        person, summary = grade.person, grade.summary
         marks = [*(exercise.score for exercise in summary.exercises), *(getattr(summary, t) for t in totals)]
         concerns = ", ".join(dict.fromkeys(concern.kind for concern in summary.concerns))
         table.append([person.student, person.name, person.platform_id, *map(format_number, marks), concerns])
@@ -37,15 +38,10 @@ def grades_csv(exercise_ids: Sequence[str], entries: Sequence[Entry]) -> str:
 
 def zip_reports(out: OutFolder, people: Sequence[Person]) -> None:
     """Streamed to disk, since a large class's reports should not all be in memory."""
-    partial = out.path / ".reports.partial"
-    try:
-        with zipfile.ZipFile(partial, "w") as archive:
-            for person in people:
-                # With ZipInfo's fixed date, equal reports give an equal zip.
-                member = zipfile.ZipInfo(person.feedback_path or f"{person.student}.html")
-                member.external_attr = 0o644 << 16
-                report = out.student(person.student).report.read_bytes()
-                archive.writestr(member, report, zipfile.ZIP_DEFLATED, compresslevel=1)
-        partial.replace(out.reports)
-    finally:
-        partial.unlink(missing_ok=True)
+    with atomic_file(out.reports) as file, zipfile.ZipFile(file, "w") as archive:
+        for person in people:
+            # With ZipInfo's fixed date, equal reports give an equal zip.
+            member = zipfile.ZipInfo(person.feedback_path or f"{person.student}.html")
+            member.external_attr = 0o644 << 16
+            report = out.student(person.student).report.read_bytes()
+            archive.writestr(member, report, zipfile.ZIP_DEFLATED, compresslevel=1)

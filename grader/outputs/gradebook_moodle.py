@@ -5,14 +5,14 @@ import re
 from grader.errors import UserError
 from grader.outputs.gradebook import Gradebook, Row
 from grader.results.roster import squashed
-from grader.results.sheets import Sheet, heading
+from grader.results.sheets import CsvTable, heading
 
 
 def is_header(headings: list[str]) -> bool:
     return _grade_columns(headings) is not None
 
 
-def read(sheet: Sheet, column: str | None, title: str) -> Gradebook:
+def read(sheet: CsvTable, column: str | None, title: str) -> Gradebook:
     """The comments' column is left out of the upload, so that no comment can be erased."""
     columns = _grade_columns([heading(cell) for cell in sheet.header])
     assert columns is not None

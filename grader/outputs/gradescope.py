@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from grader.outputs import advice
 from grader.outputs.release import before_release, withheld
 from grader.outputs.wording import OUTCOMES, PENDING, STAND_IN, check_text, one_line, printable
-from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.exercise import CheckResult, ExerciseResult, tidy
 from grader.results.student import StudentResult
-from grader.results.totals import tidy
 
 
 def gradescope_results(result: StudentResult) -> str:
@@ -23,7 +22,7 @@ def gradescope_results(result: StudentResult) -> str:
         "stdout_visibility": "hidden",
         "extra_data": {"pending": result.pending, "flags": [*result.flags, *flags]},
         "tests": [
-            _test(check, exercise, f"{i}.{j}")
+            _test(check, exercise, f"{i}.{j}", withheld(check, exercise, result))
             for i, exercise in enumerate(result.exercises, 1)
             for j, check in enumerate(exercise.checks, 1)
         ],
@@ -44,13 +43,13 @@ def _overview(result: StudentResult) -> Iterator[str]:
             yield f"{exercise.id} used {STAND_IN}."
 
 
-def _test(check: CheckResult, exercise: ExerciseResult, number: str) -> dict[str, object]:
+def _test(check: CheckResult, exercise: ExerciseResult, number: str, secret: bool) -> dict[str, object]:
     name = one_line(f"{exercise.id}: {check.name}")
     test: dict[str, object] = {
         "name": name,
         "number": number,
         "output": check_text(check),
-        "visibility": "after_published" if withheld(check) else "visible",
+        "visibility": "after_published" if secret else "visible",
     }
     if check.outcome in ("passed", "failed"):
         marks = {"score": tidy(check.score), "max_score": tidy(check.max_score)}

@@ -1,28 +1,30 @@
 """What a student may see while they can still resubmit."""
 
-from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.exercise import CheckResult, ExerciseResult, tidy
 from grader.results.student import StudentResult
-from grader.results.totals import summed, tidy
+from grader.results.totals import summed
 
 
-def withheld(check: CheckResult) -> bool:
+def withheld(check: CheckResult, exercise: ExerciseResult, result: StudentResult) -> bool:
     """Knowing that a choice is wrong, a student could try each letter in turn."""
-    if check.kind != "conclusion" or check.outcome in ("pending", "deferred"):
-        return check.hidden
-    return check.hidden or check.passed or bool(check.value or check.target or check.explanation)
+    marked_choice = check.kind == "conclusion" and check.outcome in ("passed", "failed")
+    nothing_ran = exercise.status in ("missing", "error", "timeout")
+    return check.hidden or (marked_choice and result.had_answers and not nothing_ran)
 
 
 def before_release(result: StudentResult) -> StudentResult:
     """Without hidden checks, with conclusions deferred, and with no total that gives either away."""
-    if not any(withheld(check) for exercise in result.exercises for check in exercise.checks):
+    if not any(
+        withheld(check, exercise, result) for exercise in result.exercises for check in exercise.checks
+    ):
         return result
-    exercises = [_without_secrets(exercise) for exercise in result.exercises]
+    exercises = [_without_secrets(exercise, result) for exercise in result.exercises]
     return summed(result.model_copy(update={"exercises": exercises, "late_penalty": 0, "adjustments": []}))
 
 
-def _without_secrets(exercise: ExerciseResult) -> ExerciseResult:
+def _without_secrets(exercise: ExerciseResult, result: StudentResult) -> ExerciseResult:
     kept = [check for check in exercise.checks if check.kind == "conclusion" or not check.hidden]
-    checks = [_deferred(check) if withheld(check) else check for check in kept]
+    checks = [_deferred(check) if withheld(check, exercise, result) else check for check in kept]
     update = {
         "checks": checks,
         "score": tidy(sum(check.score for check in checks)),

@@ -14,6 +14,11 @@ FitKind = Literal["reference", "sampled"]
 Outcome = Literal["passed", "failed", "pending", "deferred"]
 
 
+def tidy(marks: float) -> float:
+    """Without the dust of floating-point sums, so that thirds of a mark add up to a whole one."""
+    return round(marks, 6)
+
+
 class ModelResult(Record):
     name: str
     verdict: Verdict
@@ -60,4 +65,4 @@ class ExerciseResult(Record):
     flags: list[str] = []  # for the instructor alone: what deserves a human look
 
     def marks(self, outcome: Outcome) -> float:
-        return round(sum(check.max_score for check in self.checks if check.outcome == outcome), 6)
+        return tidy(sum(check.max_score for check in self.checks if check.outcome == outcome))

@@ -6,7 +6,7 @@ from grader.errors import UserError
 from grader.records import write_atomically
 from grader.results.overrides import LATE, Override
 from grader.results.roster import Roster, folded
-from grader.results.sheets import Sheet, format_number, parse_number, read_sheet, sheet_text
+from grader.results.sheets import CsvTable, format_number, parse_number, read_sheet, sheet_text
 
 COLUMNS = ["student", "exercise", "check", "score", "comment"]
 
@@ -15,7 +15,7 @@ class OverrideSheet:
     def __init__(self, path: Path, roster: Roster, exercise_ids: list[str]) -> None:
         self._roster = roster
         self._ids = {folded(name): name for name in [*exercise_ids, LATE]}
-        self._sheet = Sheet(path, ",", [], COLUMNS, {})
+        self._sheet = CsvTable(path, ",", [], COLUMNS, {})
         if path.exists() and path.stat().st_size:
             expected = f"a table with the columns {', '.join(COLUMNS)}"
             self._sheet = read_sheet(path, lambda headings: set(COLUMNS) <= set(headings), expected)

@@ -20,7 +20,7 @@ def heading(cell: str) -> str:
 
 
 @dataclass
-class Sheet:
+class CsvTable:
     path: Path
     separator: str
     above: list[list[str]]  # a title, or notes, over the header
@@ -49,7 +49,7 @@ class Sheet:
         return value
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
+def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> CsvTable:
     """The table under the first row whose headings `is_header` accepts, whatever its separator."""
     text = _read_text(path)
     for separator in ",;\t":
@@ -67,7 +67,7 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str
                     for number, row in enumerate(table[at + 1 :], start=at + 2)
                     if any(row) and row != header
                 }
-                return Sheet(path, separator, table[:at], header, rows)
+                return CsvTable(path, separator, table[:at], header, rows)
     raise UserError(f"{path} is not {expected}.")
 
 

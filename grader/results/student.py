@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from grader.records import Record
 from grader.results.exercise import ExerciseResult
 
@@ -40,6 +42,8 @@ class StudentResult(Record):
     late_note: str = ""
     adjustments: list[Adjustment] = []
     flags: list[str] = []  # for the instructor alone
+    # False only where the key had no conclusion's answer, so that no mark can give one away. Never stored.
+    had_answers: bool = Field(default=True, exclude=True)
 
 
 class SimilarPair(Record):

@@ -1,13 +1,8 @@
 """From exercises' marks to a student's total."""
 
 from grader.course.settings import Settings
-from grader.results.exercise import ExerciseResult
+from grader.results.exercise import ExerciseResult, tidy
 from grader.results.student import StudentResult
-
-
-def tidy(marks: float) -> float:
-    """Without the dust of floating-point sums, so that thirds of a mark add up to a whole one."""
-    return round(marks, 6)
 
 
 def student_result(student: str, exercises: list[ExerciseResult], settings: Settings) -> StudentResult:

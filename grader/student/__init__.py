@@ -1,1 +1,1 @@
-"""A student's own checks: in a terminal, a notebook, pytest or an autograder."""
+"""A student's own checks: in a terminal, a notebook or pytest."""

@@ -9,7 +9,8 @@ from grader.course.key import Exam
 from grader.effort import FitMode, workers
 from grader.judging.exercise import grade_exercise, prepare
 from grader.results.exercise import ExerciseResult
-from grader.results.student import FileNote, StudentResult
+from grader.results.file_notes import file_notes
+from grader.results.student import StudentResult
 from grader.results.totals import student_result
 from grader.sandbox.launcher import Launcher
 from grader.student.progress import record_check
@@ -40,7 +41,8 @@ class Checker:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # an interrupt does not wait for a fit
         result = student_result("you", exercises, self.course.settings)
-        result.name, result.files = "Your work", file_notes(exercises, work)
+        result.name, result.files = "Your work", file_notes(work, ((e.id, e.file) for e in exercises))
+        result.had_answers = any(exam.exercise.answers for exam in exams)
         record_check(self.course, result.exercises)
         return result
 
@@ -48,13 +50,3 @@ class Checker:
 def all_passed(result: StudentResult) -> bool:
     """An answer that is marked later is no failure. Pending marks are no pass."""
     return all(c.outcome in ("passed", "deferred") for exercise in result.exercises for c in exercise.checks)
-
-
-def file_notes(exercises: Sequence[ExerciseResult], work: Work) -> list[FileNote]:
-    graded = [
-        FileNote(path=path, graded=True, note=", ".join(e.id for e in exercises if e.file == path))
-        for path in dict.fromkeys(exercise.file for exercise in exercises)
-        if path
-    ]
-    unread = [(path, reason) for path, reason in work.skipped if not path.endswith("/")]
-    return graded + [FileNote(path=path, graded=False, note=reason) for path, reason in unread]

@@ -1,24 +1,33 @@
 """Sorts what is at the top of a class's download into uploads."""
 
-import importlib
-import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.submission import platforms
-from grader.submission.entries import Entry, disk_entry, zip_entries
+from grader.submission.entries import FileEntry, disk_entry, zip_entries
+from grader.submission.platforms import platforms
 from grader.submission.survey import file_format
 from grader.submission.uploads import Upload, unprefixed
 
 _MAX_WRAPPERS = 3
 
 
-def sort_download(path: Path) -> tuple[list[tuple[str, Upload]], list[Entry]]:
+def sort_download(path: Path) -> tuple[list[tuple[str, Upload]], list[FileEntry]]:
     """Each upload with the name of its platform, and what belongs to nobody."""
+    entries, around, platform, uploads = _unwrapped(path)
+    claimed = {id(entry) for upload in uploads for entry in [*upload.source, upload.index]}
+    rest = [entry for entry in entries if id(entry) not in claimed]
+    plain = _plain(rest, loose_scripts=not uploads)
+    claimed = {id(entry) for upload in plain for entry in upload.source}
+    found = [*((platform, upload) for upload in uploads), *(("", upload) for upload in plain)]
+    return found, [*around, *(entry for entry in rest if id(entry) not in claimed)]
+
+
+def _unwrapped(path: Path) -> tuple[Sequence[FileEntry], list[FileEntry], str, list[Upload]]:
+    """The level that holds the class, what lay beside its wrappers, and its platform and uploads."""
     entries = _top(path)
     platform, uploads = _recognise(entries)
-    around: list[Entry] = []
+    around: list[FileEntry] = []
     inner, passed = entries, around
     for _ in range(_MAX_WRAPPERS):
         wrapper = None if uploads else _wrapper(inner)
@@ -29,15 +38,10 @@ def sort_download(path: Path) -> tuple[list[tuple[str, Upload]], list[Entry]]:
         platform, uploads = _recognise(inner)
         if uploads or _is_zipped_class(wrapper, inner, path):
             entries, around = inner, passed
-    claimed = {id(entry) for upload in uploads for entry in [*upload.source, upload.index]}
-    rest = [entry for entry in entries if id(entry) not in claimed]
-    plain = _plain(rest, loose_scripts=not uploads)
-    claimed = {id(entry) for upload in plain for entry in upload.source}
-    found = [*((platform, upload) for upload in uploads), *(("", upload) for upload in plain)]
-    return found, [*around, *(entry for entry in rest if id(entry) not in claimed)]
+    return entries, around, platform, uploads
 
 
-def _top(path: Path) -> Sequence[Entry]:
+def _top(path: Path) -> Sequence[FileEntry]:
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
     if path.is_dir():
@@ -48,28 +52,25 @@ def _top(path: Path) -> Sequence[Entry]:
         raise UserError(f"{path} cannot be read: {error}. Give a platform's zip, or a folder.") from error
 
 
-def _recognise(entries: Sequence[Entry]) -> tuple[str, list[Upload]]:
+def _recognise(entries: Sequence[FileEntry]) -> tuple[str, list[Upload]]:
     visible = [entry for entry in entries if not entry.is_junk]
-    readings = {
-        module.name: list(importlib.import_module(f"{platforms.__name__}.{module.name}").uploads(visible))
-        for module in pkgutil.iter_modules(platforms.__path__)
-    }
+    readings = {name: list(platform.uploads(visible)) for name, platform in platforms().items()}
 
     def claimed(name: str) -> tuple[int, bool]:
-        # Canvas's pattern is the loosest, so it loses a tie.
-        return len({id(entry) for upload in readings[name] for entry in upload.source}), name != "canvas"
+        count = len({id(entry) for upload in readings[name] for entry in upload.source})
+        return count, not platforms()[name].loose_pattern
 
     best = max(readings, key=claimed)
     return best, readings[best]
 
 
-def _wrapper(entries: Sequence[Entry]) -> Entry | None:
+def _wrapper(entries: Sequence[FileEntry]) -> FileEntry | None:
     """The one folder or zip that may hold the whole class."""
     holders = [e for e in entries if not e.is_junk and (e.kind == "folder" or file_format(e) == "zip")]
     return holders[0] if len(holders) == 1 and not holders[0].escapes else None
 
 
-def _inside(wrapper: Entry) -> Sequence[Entry]:
+def _inside(wrapper: FileEntry) -> Sequence[FileEntry]:
     try:
         return (
             zip_entries(wrapper.on_disk) if wrapper.kind == "file" and wrapper.on_disk else wrapper.children()
@@ -78,7 +79,7 @@ def _inside(wrapper: Entry) -> Sequence[Entry]:
         return []
 
 
-def _is_zipped_class(wrapper: Entry, inner: Sequence[Entry], download: Path) -> bool:
+def _is_zipped_class(wrapper: FileEntry, inner: Sequence[FileEntry], download: Path) -> bool:
     """Zipping a folder of students wraps them in that folder. A lone student's folder is no wrapper."""
     if wrapper.on_disk or any(file_format(e) in ("py", "ipynb") or e.name == "course.toml" for e in inner):
         return False
@@ -86,7 +87,7 @@ def _is_zipped_class(wrapper: Entry, inner: Sequence[Entry], download: Path) -> 
     return len(holders) > 1 or (bool(holders) and wrapper.name == download.stem)
 
 
-def _plain(entries: Sequence[Entry], loose_scripts: bool) -> list[Upload]:
+def _plain(entries: Sequence[FileEntry], loose_scripts: bool) -> list[Upload]:
     """A folder or a zip for each student. Where there is neither, a script or a notebook for each."""
     visible = [entry for entry in entries if not (entry.is_junk or entry.escapes)]
     own = [e for e in visible if e.kind == "folder" or file_format(e) == "zip" or _is_linked_folder(e)]
@@ -102,5 +103,5 @@ def _plain(entries: Sequence[Entry], loose_scripts: bool) -> list[Upload]:
     ]
 
 
-def _is_linked_folder(entry: Entry) -> bool:
+def _is_linked_folder(entry: FileEntry) -> bool:
     return entry.kind == "link" and bool(entry.on_disk and entry.on_disk.is_dir())

@@ -25,13 +25,13 @@ UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfil
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     name: str
     kind: Kind
     size: int = 0
     modified: float = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
-    children: Callable[[], Sequence["Entry"]] = list
+    children: Callable[[], Sequence["FileEntry"]] = list
     on_disk: Path | None = None  # None inside a zip
 
     def read(self) -> bytes:
@@ -60,23 +60,25 @@ def clean_name(name: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
 
 
-def disk_entry(path: Path) -> Entry:
+def disk_entry(path: Path) -> FileEntry:
     """Links are not followed."""
     status = path.lstat()
     kinds: dict[int, Kind] = {stat.S_IFLNK: "link", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
     kind = kinds.get(stat.S_IFMT(status.st_mode), "special")
     children = partial(_disk_children, path) if kind == "folder" else list
-    return Entry(path.name, kind, status.st_size, status.st_mtime, lambda: path.open("rb"), children, path)
+    return FileEntry(
+        path.name, kind, status.st_size, status.st_mtime, lambda: path.open("rb"), children, path
+    )
 
 
-def _disk_children(folder: Path) -> list[Entry]:
+def _disk_children(folder: Path) -> list[FileEntry]:
     try:
         return [disk_entry(child) for child in sorted(folder.iterdir())]
     except OSError as error:
         raise UserError(f"The folder {clean_name(folder.name)} cannot be read: {error.strerror}.") from error
 
 
-def zip_entries(source: Path | bytes) -> list[Entry]:
+def zip_entries(source: Path | bytes) -> list[FileEntry]:
     """What a zip holds at its top."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
@@ -93,7 +95,7 @@ def _member_path(info: zipfile.ZipInfo) -> str:
     return re.sub(r"(?:(?<=/)|^)\./|(?<=/)/", "", path.replace("\\", "/"))
 
 
-def _tree(archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]]) -> list[Entry]:
+def _tree(archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]]) -> list[FileEntry]:
     entries = []
     folders = defaultdict(list)
     for path, info in members:
@@ -103,16 +105,16 @@ def _tree(archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]]) 
         elif name:
             entries.append(_member(archive, name, info))
     entries += [
-        Entry(name, "folder", children=partial(_tree, archive, held)) for name, held in folders.items()
+        FileEntry(name, "folder", children=partial(_tree, archive, held)) for name, held in folders.items()
     ]
     return sorted(entries, key=lambda entry: entry.name)
 
 
-def _member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> Entry:
+def _member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> FileEntry:
     kind: Kind = "link" if stat.S_ISLNK(info.external_attr >> 16) else "file"
     # The other methods cannot be unpacked a bounded piece at a time.
     if kind == "file" and info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         kind = "special"
     year, month, *rest = info.date_time
     modified = calendar.timegm((year, min(max(month, 1), 12), *rest))
-    return Entry(name, kind, info.file_size, modified, partial(archive.open, info))
+    return FileEntry(name, kind, info.file_size, modified, partial(archive.open, info))

@@ -11,7 +11,8 @@ from pathlib import Path
 from grader.errors import UserError
 from grader.records import digest
 from grader.submission.downloads import sort_download
-from grader.submission.entries import Entry, clean_name
+from grader.submission.entries import FileEntry, clean_name
+from grader.submission.platforms import platforms
 from grader.submission.reading import Work, read_entries
 from grader.submission.survey import survey
 from grader.submission.uploads import Upload
@@ -32,8 +33,8 @@ class Submission:
     late: bool | None = None
     feedback_path: str = ""  # what the platform wants a returned report to be called
     notes: list[str] = field(default_factory=list)
-    entries: Sequence[Entry] = field(default=(), repr=False)
-    superseded: Sequence[Entry] = field(default=(), repr=False)
+    entries: Sequence[FileEntry] = field(default=(), repr=False)
+    superseded: Sequence[FileEntry] = field(default=(), repr=False)
 
     @cached_property
     def problem(self) -> str | None:
@@ -67,9 +68,10 @@ def read_class(path: Path) -> ClassDownload:
     for platform, upload in uploads:
         people[upload.student, platform, upload.identity].append(upload)
     if not people:
+        *titles, last = (platform.title for platform in platforms().values())
         raise UserError(
             f"{path} holds no submissions. It should have a subfolder for each student, or be a download "
-            "from Canvas, Moodle, Gradescope, Blackboard or Brightspace."
+            f"from {', '.join(titles)} or {last}."
         )
     # Some file systems take Ada and ada for one folder.
     sharing = Counter(_folded(student) for student, _, _ in people)
@@ -122,7 +124,7 @@ def _folder_name(key: tuple[str, str, str], shared: bool) -> str:
     return f"{safe.replace('.', '_')}-{digest(ascii(key))[:8]}"
 
 
-def _notes(unclaimed: Sequence[Entry]) -> list[str]:
+def _notes(unclaimed: Sequence[FileEntry]) -> list[str]:
     notes = []
     if any(entry.escapes for entry in unclaimed):
         notes.append("Paths that lead out of the archive were not read.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
-from grader.submission.entries import Entry, disk_entry
+from grader.submission.entries import FileEntry, disk_entry
 from grader.submission.files import SourceFile
 from grader.submission.magics import restore_colab_cells
 from grader.submission.notebooks import notebook_source
@@ -25,7 +25,7 @@ class Work:
 
 def read_paths(paths: Sequence[Path]) -> Work:
     """Raises UserError for a path that does not exist, and for work past a limit."""
-    entries: list[Entry] = []
+    entries: list[FileEntry] = []
     for path in dict.fromkeys(paths):
         if not path.exists():
             raise UserError(f"There is no file or folder {path}.")
@@ -39,7 +39,7 @@ def read_paths(paths: Sequence[Path]) -> Work:
     return read_entries(entries)
 
 
-def read_entries(entries: Iterable[Entry]) -> Work:
+def read_entries(entries: Iterable[FileEntry]) -> Work:
     work = Work()
     code = 0
     taken: set[str] = set()
@@ -61,7 +61,7 @@ def read_entries(entries: Iterable[Entry]) -> Work:
     return work
 
 
-def _source(path: str, entry: Entry) -> SourceFile:
+def _source(path: str, entry: FileEntry) -> SourceFile:
     content = entry.read()
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # A stray byte is nearly always an accent in a comment.

@@ -131,12 +131,6 @@ class Script:
         return set(re.findall(r"[\"'](\w+)(?=[\"'])", self.file.text))
 
 
-def needed_source(text: str, name: str) -> str:
-    """All that `name` depends on, without comments, docstrings or layout."""
-    script = Script(SourceFile(path="", text=text))
-    return "\n".join(script.statements[index].normalised() for index in script.needed(name))
-
-
 def _makes_container(node: object) -> bool:
     match node:
         case ast.Assign(value=value) | ast.AnnAssign(value=value):

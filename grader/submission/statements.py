@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import copy
 import dis
 import inspect
 import re
@@ -140,16 +139,3 @@ class Statement:
         return not isinstance(self.node, Broken) and any(
             isinstance(n, ast.Call) for n in own_scope(self.node)
         )
-
-    def normalised(self) -> str:
-        """Its text without comments, docstrings or layout."""
-        if isinstance(self.node, Broken):
-            return self.node.text.strip()
-        try:
-            node = copy.deepcopy(self.node)
-            for part in ast.walk(node):
-                if isinstance(part, DEFINITIONS) and ast.get_docstring(part) is not None:
-                    part.body = part.body[1:] or [ast.Pass()]
-            return ast.unparse(node)
-        except RecursionError:
-            return " ".join(type(part).__name__ for part in ast.walk(self.node))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from grader.errors import UserError
-from grader.submission.entries import Entry, clean_name, zip_entries
+from grader.submission.entries import FileEntry, clean_name, zip_entries
 
 MB = 2**20
 MAX_FILES = 5000  # and folders, not counting what is in those that tools make
@@ -27,16 +27,16 @@ class Refused(UserError):
 
 class Found(NamedTuple):
     path: str
-    entry: Entry
+    entry: FileEntry
     reason: str = ""  # not to read it
 
 
-def file_format(entry: Entry) -> str | None:
+def file_format(entry: FileEntry) -> str | None:
     match = _FORMAT.search(entry.name)
     return match[1].lower() if match and entry.kind != "folder" else None
 
 
-def survey(entries: Iterable[Entry]) -> Iterator[Found]:
+def survey(entries: Iterable[FileEntry]) -> Iterator[Found]:
     """Each file, those inside zips too. Raises Refused."""
     return _Survey().visit(entries, "", 0)
 
@@ -46,7 +46,7 @@ class _Survey:
         self._count = 0
         self._bytes = 0
 
-    def visit(self, entries: Iterable[Entry], prefix: str, zips: int) -> Iterator[Found]:
+    def visit(self, entries: Iterable[FileEntry], prefix: str, zips: int) -> Iterator[Found]:
         for entry in entries:
             path = prefix + clean_name(entry.name)
             self._count += 1
@@ -71,7 +71,7 @@ class _Survey:
                     self._zip(entry, path, zips) if file_format(entry) == "zip" else [Found(path, entry)]
                 )
 
-    def _folder(self, entry: Entry, path: str, zips: int) -> Iterator[Found]:
+    def _folder(self, entry: FileEntry, path: str, zips: int) -> Iterator[Found]:
         if path.count("/") > MAX_FOLDER_DEPTH:
             raise Refused(f"The work has folders nested more than {MAX_FOLDER_DEPTH} deep.")
         children = [] if entry.is_junk else entry.children()
@@ -80,7 +80,7 @@ class _Survey:
         else:
             yield from self.visit(children, path, zips)
 
-    def _zip(self, entry: Entry, path: str, zips: int) -> Iterator[Found]:
+    def _zip(self, entry: FileEntry, path: str, zips: int) -> Iterator[Found]:
         if zips == MAX_ZIP_DEPTH:
             raise Refused(f"{path} is a zip nested more than {MAX_ZIP_DEPTH} deep.")
         try:
@@ -97,7 +97,7 @@ class _Survey:
         )
 
 
-def _reason_to_skip(entry: Entry) -> str:
+def _reason_to_skip(entry: FileEntry) -> str:
     if entry.kind == "link":
         return "it is a link, and links are not followed"
     if len(entry.name) > MAX_NAME_LENGTH:

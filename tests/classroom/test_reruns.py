@@ -107,6 +107,21 @@ def test_a_failed_worker_is_a_grader_fault_and_is_tried_again(graded, monkeypatc
     assert graded.result("s04")["exercises"][0]["status"] == "missing"
 
 
+def test_a_crash_in_the_search_for_answers_is_a_grader_fault_and_is_tried_again(graded, monkeypatch):
+    graded.write("class/s04/notes.py", "")
+    graded.run()
+    graded.write("class/s04/notes.py", "x = 1")
+    with monkeypatch.context() as patch:
+        patch.setattr("grader.classroom.planning.locate", lambda *_: 1 / 0)
+        graded.run(expect=1)
+    result = graded.result("s04")
+    assert (result["exercises"][0]["status"], result["pending"]) == ("grader_fault", 10)
+    assert not any("refused" in flag for flag in result["flags"])
+    graded.run()
+    assert graded.result("s04")["exercises"][0]["status"] == "missing"
+    assert graded.scores() == {"s01": 10, "s02": 9.5, "s03": 0, "s04": 0}
+
+
 def test_a_full_disk_at_any_write_is_explained_and_the_next_run_mends_it(graded, monkeypatch):
     graded.set("[points]\nW1 = 20")
     graded.run()

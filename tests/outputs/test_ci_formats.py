@@ -40,6 +40,7 @@ def with_secrets(outcome):
         check("Open", "failed", message="Too wide."),
         check("A secret check", outcome, kind="same", hidden=True, **told),
         check("Which is it", outcome, kind="conclusion", value="b", explanation="secret", **told),
+        check("With no value to show", outcome, kind="conclusion", points=0, **told),
     ]
     model = ModelResult(name="model", verdict="same" if outcome == "passed" else "differs", **told)
     return student(exercise("W1", checks, models=[model], flags=["secret"]), flags=["secret"])
@@ -55,9 +56,9 @@ def test_right_and_wrong_look_the_same_until_marks_are_published(output):
     assert "Too wide." in right
 
 
-def test_a_blank_conclusion_is_not_passed_off_as_answered():
+def test_a_students_own_check_does_not_pass_a_blank_conclusion_off_as_answered():
     blank = check("Which is it", "failed", kind="conclusion", message="Not answered yet.")
-    assert "Not answered yet." in annotations(student(exercise("W1", [blank])))
+    assert "Not answered yet." in annotations(student(exercise("W1", [blank]), had_answers=False))
 
 
 def test_junit_tells_failures_from_our_faults_and_from_what_is_not_marked():
@@ -119,6 +120,7 @@ def test_gradescope_holds_every_mark_and_publishes_the_secret_ones_later():
         ("1.1", 0, "failed", "visible"),
         ("1.2", 1, "passed", "after_published"),
         ("1.3", 1, "passed", "after_published"),
+        ("1.4", 0, "passed", "after_published"),
     ]
     assert "Why: secret" in results["tests"][2]["output"]
 
@@ -129,7 +131,7 @@ def test_gradescope_shows_a_pending_check_as_neither_passed_nor_failed():
     assert not {"score", "max_score", "status"} & set(test)
 
 
-def test_classroom50_takes_its_identity_from_the_runner_and_leaves_unmarked_checks_out_of_the_score():
+def test_classroom50_takes_its_identity_from_the_runner_and_keeps_pending_marks_in_the_maximum():
     result = json.loads(classroom50(student(samples.open_model())))
     tests = result.pop("tests")
     assert result == {
@@ -142,9 +144,9 @@ def test_classroom50_takes_its_identity_from_the_runner_and_leaves_unmarked_chec
         "release": RUNNER["RELEASE_URL"],
         "review": RUNNER["REVIEW_URL"],
         "score": 1,
-        "max-score": 1,
+        "max-score": 3,
     }
-    assert [(test["passed"], test["max-score"]) for test in tests] == [(True, 1), (False, 0), (True, 0)]
+    assert [(test["passed"], test["max-score"]) for test in tests] == [(True, 1), (False, 2), (True, 0)]
 
 
 @pytest.mark.parametrize(("points", "expected"), [(3.0, (3, 4)), (0.5, (50, 150)), (2 / 3, (67, 167))])

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from grader.sandbox.inside.failures import describe
 from grader.sandbox.inside.loader import NotDefined, Workspace
 from grader.submission.files import SourceFile
-from grader.submission.selector import needed_source
 
 # Not an Exception, so the loader cannot put it off: a test fails if this is ever run.
 COSTLY = "def costly(*arguments):\n    raise KeyboardInterrupt\n"
@@ -212,12 +211,6 @@ def test_old_spellings_get_todays(line, words):
     pytest.importorskip("pymc")
     _, location, hint = failure(workspace(f"import pymc as pm\ndef f():\n  with pm.Model():\n    {line}"))
     assert words in hint and location.line == 4
-
-
-def test_a_fingerprint_ignores_comments_and_other_answers():
-    text = "k = 1\ndef f():\n    return k\ndef g(): return 2"
-    reworded = "k = (1)  # one\ndef f():\n    'Doc.'\n    return k\ndef g(): return 3"
-    assert needed_source(text, "f") == needed_source(reworded, "f") != needed_source(text + "\nk = 2", "f")
 
 
 NUMBERS, LISTS, FUNCTIONS = (st.sampled_from(names) for names in ("abc", "pq", "fg"))

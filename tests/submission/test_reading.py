@@ -116,3 +116,11 @@ def test_any_cells_keep_their_numbers(cells):
     )
     space = Workspace(file.model_validate_json(file.model_dump_json()), [])
     assert (space.load("f"), space.location("f").cell) == (7, len(cells) + 1)
+
+
+@pytest.mark.parametrize("indent", ["", "  "], ids=["code at the margin", "cell indented as a whole"])
+def test_an_indented_comment_at_the_top_of_a_cell_leaves_the_codes_indentation(indent):
+    cell = f"    # a note\n{indent}def f():\n{indent}    return 7"
+    file = notebook_source("w1.ipynb", notebook(cell))
+    assert file.text.endswith("\ndef f():\n    return 7\n")
+    assert Workspace(file, []).load("f")() == 7

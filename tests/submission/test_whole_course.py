@@ -1,5 +1,6 @@
 """The course's own exercises share many names. However they are handed in, each gets its own answers."""
 
+import ast
 import random
 import re
 
@@ -9,7 +10,7 @@ from grader.authoring.stubs import stub_text
 from grader.course.course import Course
 from grader.submission.files import SourceFile
 from grader.submission.locate import locate
-from grader.submission.selector import needed_source
+from grader.submission.selector import Script
 
 
 @pytest.fixture(scope="module")
@@ -22,12 +23,19 @@ def solutions(course):
     return {e: (course.solutions / course.stub_path(e).name).read_text(encoding="utf-8") for e in course.ids}
 
 
+def needed_lines(text, name):
+    script = Script(SourceFile(path="", text=text))
+    return {
+        line for at in script.needed(name) for line in ast.unparse(script.statements[at].node).split("\n")
+    }
+
+
 def assert_each_gets_its_own(files, solutions, catalogue):
     for exercise, solution in solutions.items():
         text = locate(files, exercise, catalogue).file.text
         for name in catalogue[exercise]:
             # An earlier section may add an import, such as a submodule.
-            own, found = (set(needed_source(source, name).split("\n")) for source in (solution, text))
+            own, found = (needed_lines(source, name) for source in (solution, text))
             assert own <= found and all("import " in line for line in found - own), (exercise, name)
 
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from os.path import commonprefix
 
 from grader.errors import UserError
-from grader.submission.entries import Entry
-from grader.submission.uploads import Upload, unprefixed
+from grader.submission.entries import FileEntry
+from grader.submission.uploads import Platform, Upload, unprefixed
 
 _NAME = re.compile(r"(?P<head>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
 _STUDENT = re.compile(r"[^:\n]*: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)\s*\n")
@@ -17,8 +17,8 @@ _FILE = re.compile(r"^\s*Original filename: (.+?)\r?\n\s*Filename: (.+?)\r?$", r
 _MAX_RECEIPT_BYTES = 2**20
 
 
-def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
-    attempts: dict[tuple[str, str], list[tuple[Entry, str | None]]] = defaultdict(list)
+def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
+    attempts: dict[tuple[str, str], list[tuple[FileEntry, str | None]]] = defaultdict(list)
     strays = {}
     for entry in entries:
         if match := _NAME.fullmatch(entry.name):
@@ -46,7 +46,7 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
         )
 
 
-def _text(receipt: Entry) -> str:
+def _text(receipt: FileEntry) -> str:
     with suppress(UserError):
         if receipt.kind == "file" and receipt.size <= _MAX_RECEIPT_BYTES:
             return receipt.read().decode("utf-8-sig", errors="replace")
@@ -57,3 +57,6 @@ def _moment(time: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.strptime(time, "%Y-%m-%d-%H-%M-%S")
     return None
+
+
+PLATFORM = Platform("Blackboard", uploads, shared_ids=True)

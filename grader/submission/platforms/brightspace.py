@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from grader.submission.entries import Entry
-from grader.submission.uploads import Upload, unprefixed
+from grader.submission.entries import FileEntry
+from grader.submission.uploads import Platform, Upload, unprefixed
 
 _WORD = r"[^\W\d_]+\.?"
 _DATE = rf"{_WORD} \d\d?,? \d{{4}}|\d\d?\.? (?:de )?{_WORD},? (?:de )?\d{{4}}|\d{{1,4}}[-.]\d\d?[-.]\d{{1,4}}"
@@ -20,7 +20,7 @@ _MONTHS = ["jan|ene", "f", "m[aä]r|mrt|maa", "a[pvb]r", "ma[iy]|mei", "jun|juin
 _MONTHS += ["se", "o[ckut]", "nov", "d"]
 
 
-def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
+def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
     index = next((entry for entry in entries if entry.name == "index.html"), None)
     for entry in entries:
         if match := _NAME.fullmatch(entry.name):
@@ -55,3 +55,6 @@ def _moment(match: re.Match[str]) -> datetime | None:
         if year > 1999:  # 01-02-2027 is in January or in February
             return datetime(year, month, day, hour, int(match["minute"]))
     return None
+
+
+PLATFORM = Platform("Brightspace", uploads)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from grader.submission.entries import Entry
-from grader.submission.uploads import Upload, unprefixed
+from grader.submission.entries import FileEntry
+from grader.submission.uploads import Platform, Upload, unprefixed
 
 _FILE = r"_(?:(?P<attachment>[1-9]\d{0,19})_(?P<file>.+)|(?:text|link)\.html)"
 _NAMED = re.compile(rf"(?P<name>[^\sA-Z.-]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_FILE}")
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{{5}}){_FILE}")
 
 
-def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
+def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
     found = [
         (e, match) for e in entries if (match := _ANONYMOUS.fullmatch(e.name) or _NAMED.fullmatch(e.name))
     ]
@@ -32,3 +32,6 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
             late=bool(match["late"]),
             feedback_path=f"{entry.name[: match.start('file')]}feedback.html" if match["file"] else "",
         )
+
+
+PLATFORM = Platform("Canvas", uploads, loose_pattern=True, squashed_names=True)

@@ -9,14 +9,14 @@ from contextlib import suppress
 from datetime import datetime
 
 from grader.errors import UserError
-from grader.submission.entries import UNREADABLE, Entry
-from grader.submission.uploads import Upload, unprefixed
+from grader.submission.entries import UNREADABLE, FileEntry
+from grader.submission.uploads import Platform, Upload, unprefixed
 
 # By folder: its submitters, each with a name, sid, email and created_at where they are known.
 Submitters = dict[str, list[dict[str, str]]]
 
 
-def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
+def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
     files = {entry.name: entry for entry in entries if entry.kind == "file"}
     metadata = files.get("submission_metadata.yml") or files.get("submission_metadata.csv")
     if metadata is None:
@@ -44,7 +44,7 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
             )
 
 
-def _from_yaml(metadata: Entry) -> Submitters:
+def _from_yaml(metadata: FileEntry) -> Submitters:
     people: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     times = {}
     for path, value in _scalars(metadata):
@@ -59,7 +59,7 @@ def _from_yaml(metadata: Entry) -> Submitters:
     }
 
 
-def _scalars(metadata: Entry) -> Iterator[tuple[list[str], str]]:
+def _scalars(metadata: FileEntry) -> Iterator[tuple[list[str], str]]:
     """Streamed, since the file holds every attempt's results; and as text, so that an id keeps its zeros."""
     import yaml
 
@@ -89,7 +89,7 @@ def _scalars(metadata: Entry) -> Iterator[tuple[list[str], str]]:
         raise UserError(f"{metadata.name} is damaged. Export the submissions again.") from error
 
 
-def _from_csv(metadata: Entry) -> Submitters:
+def _from_csv(metadata: FileEntry) -> Submitters:
     submitters: Submitters = defaultdict(list)
     text = metadata.read().decode("utf-8-sig", errors="replace")
     try:
@@ -113,3 +113,6 @@ def _moment(text: str) -> datetime | None:
     with suppress(ValueError):  # Ruby puts a space before the zone
         return datetime.fromisoformat(re.sub(r" (?=Z|[-+]\d)", "", text))
     return None
+
+
+PLATFORM = Platform("Gradescope", uploads, shared_ids=True)

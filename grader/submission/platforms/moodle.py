@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.submission.entries import Entry
-from grader.submission.uploads import Upload, unprefixed
+from grader.submission.entries import FileEntry
+from grader.submission.uploads import Platform, Upload, unprefixed
 
 _NAME = re.compile(r"(?P<name>.*?)_(?:(?P<number>\d*)_)?assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 
 
-def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
+def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
     for entry in entries:
         if match := _NAME.fullmatch(entry.name):
             name, number = match["name"].replace("_", " "), match["number"] or ""
@@ -21,3 +21,6 @@ def uploads(entries: Sequence[Entry]) -> Iterator[Upload]:
                 platform_id=number,
                 feedback_path=f"{name}_{number}_assignsubmission_file_/feedback.html" if number else "",
             )
+
+
+PLATFORM = Platform("Moodle", uploads)

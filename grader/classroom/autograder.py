@@ -1,4 +1,4 @@
-"""Runs inside Gradescope's container, as `python -m grader.student.autograder set-up|grade ROOT`."""
+"""Runs inside Gradescope's container, as `python -m grader.classroom.autograder set-up|grade ROOT`."""
 
 import sys
 from datetime import datetime
@@ -15,13 +15,13 @@ from grader.judging.exercise import grade_exercise
 from grader.outputs.gradescope import gradescope_results
 from grader.records import write_atomically
 from grader.results.exercise import ExerciseResult
+from grader.results.file_notes import file_notes
 from grader.results.final import unmarked
 from grader.results.lateness import apply_late_policy, deadline
 from grader.results.roster import Person, Roster
 from grader.results.student import StudentResult
 from grader.results.totals import student_result
 from grader.sandbox.launcher import Launcher
-from grader.student.checking import file_notes
 from grader.submission.reading import Work, read_paths
 
 _NOT_REACHED = "The autograder stopped before it had graded this exercise. Tell your instructor."
@@ -89,7 +89,7 @@ def _launcher(root: Path, course: Course) -> Launcher:
 
 def _result(exercises: list[ExerciseResult], work: Work, settings: Settings, root: Path) -> StudentResult:
     result = student_result("student", exercises, settings)
-    result.files = file_notes(exercises, work)
+    result.files = file_notes(work, ((e.id, e.file) for e in exercises))
     if settings.due is None:
         return result
     metadata = Metadata.model_validate_json((root / "submission_metadata.json").read_bytes())
