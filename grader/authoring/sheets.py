@@ -46,7 +46,9 @@ def model_key(
             candidates[0].model, random.uniform(-0.9, 0.9, (4, candidates[0].model.tape.inputs))
         )
         anchors = Function(densities[0].tape, densities[0].named)(typical)
-        anchors = np.concatenate([anchors, _near_posterior(blocks, fit, random)]).astype(np.float32)
+        # The first anchor is the base of every move. In the posterior, its density has least rounding.
+        first, last = _near_posterior(blocks, fit, random)
+        anchors = np.vstack([first, anchors, last]).astype(np.float32)
         probes = Probes(blocks, anchors)
         surveys = [survey(density, probes) for density in densities]
         if not all(np.isfinite(each.prior + each.likelihood).all() for each in surveys):

@@ -54,6 +54,16 @@ MISTAKES = {
         "prior:scale",
         "a scale where the statement gives a rate",
     ),
+    "a slight slip beside a large likelihood": (
+        "L2",
+        builder(
+            "poisson_model",
+            "mu = pt.exp(pm.Normal('a', 0, 10.1) + pm.Normal('b') * np.log(data.population.values))",
+            "pm.Poisson('y', mu, observed=data.total_tools)",
+        ),
+        "prior:a",
+        "Normal(0, 10.1)",
+    ),
     "mean counted twice": (
         "W1",
         tanks(likelihood=FROGS.replace("=a,", "=a_bar + a,")),

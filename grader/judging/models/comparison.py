@@ -56,7 +56,8 @@ def compare(
 
     blamed, split = set(), True
     prior, likelihood = mismatches(near.prior, survey.prior), mismatches(near.likelihood, survey.likelihood)
-    if mismatches(near.prior + near.likelihood, survey.prior + survey.likelihood).any():
+    joint = mismatches(near.prior + near.likelihood, survey.prior + survey.likelihood)
+    if joint.any() or not _cancel(near, survey, base)[prior | likelihood].all():
         result.likelihood_differs = bool(likelihood.any())
         if np.isfinite(near.prior[base]):
             blamed = {moved[row] if base == 0 else "" for row in np.flatnonzero(prior)}
@@ -75,6 +76,15 @@ def compare(
     blamed = (blamed - explained) | result.narrower | result.wider
     result.priors = [block.name for block in probes.blocks if block.name in blamed] or sorted(blamed)
     return result
+
+
+def _cancel(near: Values, survey: Survey, base: int) -> np.ndarray:
+    """Where the gaps in prior and likelihood undo each other. A large likelihood's rounding must not
+    pass for that."""
+    with np.errstate(invalid="ignore"):
+        gaps = np.array([near.prior - survey.prior, near.likelihood - survey.likelihood])
+        gaps -= gaps[:, [base]]
+        return np.abs(gaps.sum(axis=0)) <= 0.01 * np.abs(gaps).max(axis=0)
 
 
 def _compare_tails(
