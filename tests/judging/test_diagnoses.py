@@ -303,3 +303,13 @@ def test_quadrature_tells_one_mode_from_two(grade_with):
     result = grade_with("M6", "tt_model = nn_model")
     assert model(result, "tt_model").fit_note == "The posterior was found by quadrature."
     assert fit_marks(result, "tt_model") == ["failed"]
+
+
+@pytest.mark.parametrize(
+    "terms", ["data.surv.values * a - data.density.values * pt.softplus(a)", LOG_LIKELIHOOD]
+)
+def test_waic_per_trial_of_a_likelihood_written_by_hand(grade_with, terms):
+    source = builder(
+        "no_pooling_model", "a = pm.Normal('a', 0, 9.9, shape=48)", f"pm.Potential('y', {terms})"
+    )
+    assert lost(grade_with("L1", source)) == ["no_pooling_model is the stated model"]

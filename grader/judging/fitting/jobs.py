@@ -13,6 +13,7 @@ class Rows(Record):
     steps: Array
     starts: Array  # each unit is the sum of the steps from its start to the next
     constants: Array
+    normalised: bool = False  # rebuilt from chances of success, so no constant can be missing
 
 
 class SamplerSettings(Record):

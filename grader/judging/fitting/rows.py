@@ -11,7 +11,9 @@ from grader.judging.fitting.jobs import Rows
 from grader.maths.function import Function
 from grader.maths.joint import Joint
 from grader.maths.tape import Op, Tape
-from grader.maths.traced import joined
+from grader.maths.traced import Factor, joined
+
+_MAX_SEARCHED = 10_000
 
 
 def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[Tape, Rows | None]:
@@ -21,6 +23,8 @@ def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[T
     wanted = int(trials.sum()) if unit == "trial" else outcomes.size
     if steps.size == wanted:
         return tape, _one_each(steps)
+    if unit == "trial" and steps.size == outcomes.size and not all(f.chances.size for f in factors):
+        tape, factors = _as_binomial(joint, tape, outcomes, trials)
     if factors and all(
         factor.chances.size == factor.observed.size == factor.trials.size > 0 for factor in factors
     ):
@@ -34,7 +38,7 @@ def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[T
         repeats = counts.T.ravel().astype(int)
         steps = np.repeat(np.column_stack([successes, failures]), repeats)
         if steps.size == wanted:
-            return tape, _one_each(steps)
+            return tape, _one_each(steps).model_copy(update={"normalised": True})
         # Trials with one chance of success come from one row, unless rows are pooled.
         cells = np.unique(Function(tape, chances)(joint.points[:1])[0], return_inverse=True)[1]
         if cells.max() + 1 == wanted:
@@ -46,6 +50,31 @@ def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[T
             by_row = np.column_stack([outcomes, trials - outcomes]).ravel()
             steps = np.repeat(np.tile([successes[0], failures[0]], wanted), by_row)
     return tape, _grouped(steps, outcomes, trials) if steps.size == trials.sum() else None
+
+
+def _as_binomial(
+    joint: Joint, tape: Tape, outcomes: np.ndarray, trials: np.ndarray
+) -> tuple[Tape, list[Factor]]:
+    """For a Binomial written by hand: finds each term's chance of success, or its log-odds, on the tape."""
+    if tape.codes.size > _MAX_SEARCHED:
+        return tape, []
+    every = np.arange(tape.codes.size)
+    tape, _ = tape.append(Op.SIGMOID, every)
+    values = Function(tape, np.arange(tape.codes.size))(joint.points)
+    terms = values[1:, joint.likelihood_steps] - values[0, joint.likelihood_steps]
+    candidates = np.flatnonzero(((values > 0) & (values < 1)).all(axis=0) & (np.ptp(values, axis=0) > 0))
+    logs = np.array([np.log(values[:, candidates]), np.log1p(-values[:, candidates])])
+    logs = logs[:, 1:] - logs[:, :1]
+    found = np.full((3, outcomes.size), -1)
+    for successes, total in set(zip(outcomes.tolist(), trials.tolist(), strict=True)):
+        predicted = successes * logs[0] + (total - successes) * logs[1]
+        matches = (np.abs(terms[:, :, None] - predicted[:, None]) < 1e-7).all(axis=0)
+        for row in np.flatnonzero(matches.any(axis=1)):
+            found[:, row] = candidates[matches[row].argmax()], successes, total
+    factor = Factor(
+        name="", law=None, terms=joint.likelihood_steps, chances=found[0], observed=found[1], trials=found[2]
+    )
+    return tape, [factor] if (found >= 0).all() else []
 
 
 def _one_each(steps: np.ndarray) -> Rows:

@@ -45,7 +45,9 @@ def _reading(finding: Finding, spec: Model) -> Reading:
 
 def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Dataset, unit: Unit) -> float:
     """A likelihood written by hand may leave out its constant, which WAIC includes."""
-    if all(factor.law and factor.law.family != "CustomDist" for factor in target.joint.data_factors):
+    if rows.normalised or all(
+        factor.law and factor.law.family != "CustomDist" for factor in target.joint.data_factors
+    ):
         return 0
     outcomes, trials = outcomes_and_trials(data)
     coefficients = log_choose(trials, outcomes).sum() if data.spec.trials else 0.0
