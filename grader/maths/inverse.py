@@ -77,7 +77,7 @@ class Inverse:
 
 def _unknowns(pattern: np.ndarray, bounded: np.ndarray) -> np.ndarray:
     """The inputs to solve for. Where there are too many, unbounded ones are preferred."""
-    used = pattern.any(axis=0)
+    used = np.asarray(pattern.any(axis=0))
     if used.sum() == len(pattern):
         return used
     from scipy.optimize import linear_sum_assignment

@@ -1,7 +1,7 @@
 """Open exercises: any coding earns its marks by sampling, and the structure is checked beside the fit."""
 
 import pytest
-from marks import FROGS, builder, lost, model
+from marks import FROGS, LOG_LIKELIHOOD, builder, lost, model
 
 PRED, BIG = "(data.pred == 'pred').values", "(data['size'] == 'big').values"
 HYPER = "a_bar, sigma = pm.Normal('mean', 0, 2), pm.HalfNormal('sigma_tank', 2)"
@@ -55,3 +55,9 @@ def test_leaving_predation_out_fails_the_trend(grade_with):
 )
 def test_the_structure_shows_what_the_fit_cannot(grade_with, source, name):
     assert lost(grade_with("M1", source)) == [f"{name} has the stated predictors"]
+
+
+def test_levels_numbered_from_the_last_row_and_a_likelihood_by_hand(grade_with):
+    effect = "pm.Normal('b', 0, 1.2, shape=2)[pd.factorize(data['size'][::-1])[0][::-1]]"
+    source = beside("size_model", effect).replace(FROGS, f"pm.Potential('y', {LOG_LIKELIHOOD})")
+    assert lost(grade_with("M2", source)) == []

@@ -70,6 +70,13 @@ TANK_FORMS = {
         "pm.Exponential('tau', 1)",
         "pm.Normal('alpha', a_bar, sigma, shape=48)",
     ),
+    "other names, with a log scale and the mean beside": builder(
+        "multilevel_model",
+        "raw = pm.Flat('log_s')",
+        "pm.Potential('prior', raw - pt.exp(raw))",
+        "a = pm.Normal('m', 0, 1.5) + pm.Normal('t', 0, pm.Deterministic('s', pt.exp(raw)), shape=48)",
+        FROGS,
+    ),
     "a for the mean": tanks(
         "multilevel_model", "pm.Normal('a', 0, 1.5)", a="pm.Normal('a_tank', a_bar, sigma, shape=48)"
     ),

@@ -87,17 +87,20 @@ def _linear_model(check: Structure, answer: ModelAnswer) -> np.ndarray | Mark:
     outcomes, trials = outcomes_and_trials(data)
     columns = {name: values for name in check.among if (values := column(data, name)) is not None}
     levels = [np.unique(values)[:_MAX_LEVELS] for values in columns.values()]
-    low = trials[-1] // 2 if data.spec.trials or np.isin(outcomes, (0, 1)).all() else outcomes[-1]
+    row = _inner_row(list(columns.values()))
+    low = trials[row] // 2 if data.spec.trials or np.isin(outcomes, (0, 1)).all() else outcomes[row]
     count = 2 * int(np.prod([len(each) for each in levels]))
     cells = []
     for cell in product(*levels):
         pair = []
         for outcome in (low, low + 1):
-            # The last row, so that the order in which levels first appear stays as it was.
             changes = zip(
                 [*columns, data.spec.outcome], [*columns.values(), outcomes], [*cell, outcome], strict=True
             )
-            replaced: Columns = {name: np.append(values[:-1], new).tolist() for name, values, new in changes}
+            replaced: Columns = {
+                name: [*values[:row].tolist(), new.item(), *values[row + 1 :].tolist()]
+                for name, values, new in changes
+            }
             reply = answer.build(replaced)
             if reply.model is None:
                 assert reply.failure
@@ -105,6 +108,13 @@ def _linear_model(check: Structure, answer: ModelAnswer) -> np.ndarray | Mark:
             pair.append(_likelihood(reply.model, outcomes.size, count))
         cells.append(pair[1] - pair[0])
     return np.array(cells).T.reshape(count, *map(len, levels))
+
+
+def _inner_row(columns: list[np.ndarray]) -> int:
+    """The first row with every combination of levels before it, and so with most rows after it.
+    Changing it leaves the order in which levels appear, by which a model may number them."""
+    cells = np.unique(np.column_stack(columns).astype(str), axis=0, return_inverse=True)[1].ravel()
+    return int(min(np.unique(cells, return_index=True)[1].max() + 1, cells.size - 1))
 
 
 def _likelihood(model: TracedModel, rows: int, count: int) -> np.ndarray:

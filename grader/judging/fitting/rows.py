@@ -21,10 +21,13 @@ def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[T
     outcomes, trials = outcomes_and_trials(dataset)
     steps, factors = joint.likelihood_steps, joint.data_factors
     wanted = int(trials.sum()) if unit == "trial" else outcomes.size
-    if steps.size == wanted:
+    by_hand = not all(factor.chances.size for factor in factors)
+    recovered: list[Factor] = []
+    if by_hand and dataset.spec.trials and steps.size == outcomes.size:
+        tape, recovered = _as_binomial(joint, tape, outcomes, trials)
+    if steps.size == wanted and not recovered:
         return tape, _one_each(steps)
-    if unit == "trial" and steps.size == outcomes.size and not all(f.chances.size for f in factors):
-        tape, factors = _as_binomial(joint, tape, outcomes, trials)
+    factors = recovered or factors
     if factors and all(
         factor.chances.size == factor.observed.size == factor.trials.size > 0 for factor in factors
     ):
@@ -39,6 +42,9 @@ def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[T
         steps = np.repeat(np.column_stack([successes, failures]), repeats)
         if steps.size == wanted:
             return tape, _one_each(steps).model_copy(update={"normalised": True})
+        if chances.size == wanted:
+            rows = _grouped(steps, counts[0], counts.sum(axis=0).astype(int))
+            return tape, rows.model_copy(update={"normalised": True})
         # Trials with one chance of success come from one row, unless rows are pooled.
         cells = np.unique(Function(tape, chances)(joint.points[:1])[0], return_inverse=True)[1]
         if cells.max() + 1 == wanted:

@@ -12,7 +12,6 @@ from grader.judging.fitting.rows import log_choose, plan_rows
 from grader.judging.fitting.target import Target
 from grader.judging.models.readings import Reading
 from grader.judging.models.verdicts import Finding
-from grader.maths.function import Function
 from grader.maths.traced import joined
 
 
@@ -55,12 +54,4 @@ def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Datase
     if comparison and not comparison.likelihood_differs and np.isfinite(comparison.near.likelihood[0]):
         expected = finding.reference.surveys[0].likelihood[0] - coefficients * (unit == "trial")
         return float(expected - comparison.near.likelihood[0] - rows.constants.sum())
-    if unit == "trial" or not coefficients or rows.constants.any():
-        return 0
-    # Without the Binomial coefficients, no choice of the chances can lift the terms above this.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        share = outcomes / trials
-        ceiling = np.nansum(outcomes * np.log(share)) + np.nansum((trials - outcomes) * np.log1p(-share))
-    points = np.concatenate([target.joint.points * width for width in (1, 4, 8)])
-    best = np.nanmax(Function(target.tape, rows.steps)(points), axis=0).sum()
-    return coefficients if best <= ceiling + 1e-6 else 0.0
+    return 0

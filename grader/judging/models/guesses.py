@@ -127,7 +127,11 @@ class Guesser:
 
         Slopes get their likeliest source alone: `rearrange_slopes` finds their order at once.
         """
-        order = sorted(self.blocks, key=lambda b: (b.name not in self.pinned, b in self.slopes, b.size == 1))
+        # The most easily recognised go first: named ones, vectors, scales, means and then slopes.
+        order = sorted(
+            self.blocks,
+            key=lambda b: (b.name not in self.pinned, b in self.slopes, b.size == 1, b.support == "real"),
+        )
         found = islice(self._extend(order, {}, 0), _MAX_COMBINATIONS)
         return [reading for _, reading in sorted(found, key=lambda pair: pair[0])]
 

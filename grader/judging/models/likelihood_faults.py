@@ -96,7 +96,7 @@ def _in_linear_model(matcher: Matcher, attempt: Attempt) -> Fault:
     assert attempt.density
     probes, wanted = matcher.probes, matcher.survey.tied
     found = responses(attempt.density, probes.tied)
-    wrong = differ(found, wanted).any(axis=1)
+    wrong = np.asarray(differ(found, wanted).any(axis=1))
     if not wrong.any():
         _, block = rearrange_elements(matcher.candidate, attempt.reading, probes, matcher.survey)
         if block is None:

@@ -55,7 +55,7 @@ class Candidate:
         return Function(self.model.tape, self.steps[variable].ravel()).pattern()
 
     def _inputs(self, source: Source) -> np.ndarray:
-        return self.pattern(source.variable)[list(source.elements)].any(axis=0)
+        return np.asarray(self.pattern(source.variable)[list(source.elements)].any(axis=0))
 
     def own_inputs(self, source: Source) -> np.ndarray:
         """Without the hyperparameters that a non-centred vector is built from."""
@@ -88,7 +88,7 @@ class Candidate:
 
     def _priors_of(self, inputs: np.ndarray) -> np.ndarray:
         own = self.joint.own_terms
-        return own[:, inputs].any(axis=1) | ~own.any(axis=1)
+        return np.asarray(own[:, inputs].any(axis=1) | ~own.any(axis=1))
 
     @cached_property
     def in_likelihood(self) -> np.ndarray:
