@@ -167,10 +167,17 @@ def test_a_model_beyond_the_grader_is_pending_and_not_lost(grade_with):
     [
         tanks(
             likelihood=f"{FROGS}; pm.Normal('z', shape=1000); pm.Potential('c', "
-            "pt.zeros(500_000) + a_bar * 0)"
+            "pt.zeros(500_000) + a_bar * 1e-20)"
         ),
         tanks(likelihood=FROGS.replace("=a,", "=a + pt.sin(a[:, None] * np.arange(9000.0)).mean(axis=1),")),
     ],
 )
 def test_a_model_too_large_to_compare_is_refused(grade_with, source):
     assert model(grade_with("W1", source)).message == "The model is too large for the grader to compare."
+
+
+def test_heavy_tails_with_a_likelihood_by_hand_can_be_sampled(grade_with):
+    terms = "data.surv.values * pt.log(p) + (data.density - data.surv).values * pt.log1p(-p)"
+    likelihood = f"p = pm.math.invlogit(a); pm.Potential('y', {terms})"
+    source = tanks("cauchy_model", a="pm.Cauchy('a', a_bar, sigma, shape=48)", likelihood=likelihood)
+    assert lost(grade_with("M3", source, fit="always")) == []

@@ -31,6 +31,13 @@ def _power(tape: Recorder, base: Value, exponent: Value) -> Steps:
     return tape.apply(Op.POWER, base, exponent)
 
 
+def _times(tape: Recorder, first: Value, second: Value) -> Steps:
+    """A constant 0 times anything is 0, or `(n - y) * log(1 - p)` would be NaN where p rounds to 1."""
+    product = tape.apply(Op.MULTIPLY, first, second)
+    known = second if isinstance(first, Steps) else first
+    return product if isinstance(known, Steps) or np.all(known) else tape.select(known, product, 0)
+
+
 def _both(tape: Recorder, first: Value, second: Value) -> Steps:
     """A constant operand decides elements at once, which drops most of PyMC's guards."""
     if isinstance(first, Steps) and isinstance(second, Steps):
@@ -42,6 +49,7 @@ def _both(tape: Recorder, first: Value, second: Value) -> Steps:
 COMPOSED: dict[str, Callable[..., Value]] = {
     "Pow": _power,
     "AND": _both,
+    "Mul": lambda tape, *factors: reduce(lambda left, right: _times(tape, left, right), factors),
     "Switch": Recorder.select,
     "Identity": lambda tape, x: x,
     "Sqr": lambda tape, x: tape.apply(Op.MULTIPLY, x, x),
@@ -85,7 +93,7 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> V
     if name in DIRECT:
         if len(values) > 1:
             return reduce(lambda left, right: tape.apply(DIRECT[name], left, right), values)
-        return values[0] if name in ("Add", "Mul") else tape.apply(DIRECT[name], values[0])
+        return values[0] if name == "Add" else tape.apply(DIRECT[name], values[0])
     spec = getattr(scalar_op, "nfunc_spec", None)
     return _library(tape, (spec[0] if spec else name).rpartition(".")[2].lower(), values)
 
