@@ -19,6 +19,7 @@ from grader.locations import user_folder
 
 GRADE = Path(sys.executable).with_name("grade")
 TROLLEY = ["H2", "H3"]
+ASSIGNMENT = ["W1", "W3", "E2", "M1", "H1", "L2"]
 CORES = os.cpu_count() or 1
 
 
@@ -92,10 +93,10 @@ class Benchmark:
     def mixed(self) -> None:
         """A class with one model in ten wrong or recoded. The peer grades one student on each core."""
         size = self.options.class_size
-        students, out = self.students(self.small, size, unusual=0.1), self.fresh("out")
-        ours = self.ours(f"a class of {size}, without H2 and H3", students, self.small, out=out)
-        self.ours("the same again, with nothing changed", students, self.small, out=out)
-        theirs = self.theirs(f"{CORES} of that class", students, self.small, CORES).wall * size / CORES
+        students, out = self.students(ASSIGNMENT, size, unusual=0.1), self.fresh("out")
+        ours = self.ours(f"a class of {size}, on {', '.join(ASSIGNMENT)}", students, ASSIGNMENT, out=out)
+        self.ours("the same again, with nothing changed", students, ASSIGNMENT, out=out)
+        theirs = self.theirs(f"{CORES} of that class", students, ASSIGNMENT, CORES).wall * size / CORES
         print(
             f"the class: {theirs / ours.wall:.1f} times, with the peer's "
             f"{theirs:.0f} s scaled from its sample\n"
@@ -125,7 +126,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["one", "mixed", "scale", "commands"]
+    parts = ["one", "mixed", "commands", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
     parser.add_argument("--peer", type=Path, help="an environment with otter-grader; by default one is made")
