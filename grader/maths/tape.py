@@ -84,6 +84,17 @@ class Tape(Record):
         codes[steps], rows[steps] = op, operand_rows(operands)
         return Tape(codes=codes, operands=rows, constants=self.constants, inputs=self.inputs)
 
+    def with_stable_logistics(self) -> "Tape":
+        """With exp(x) / (1 + exp(x)) as one step, as PyTensor would have it. It overflows in a heavy tail."""
+        quotients = np.flatnonzero(self.codes == Op.DIVIDE)
+        top, bottom = self.operands[quotients, :2].T
+        shaped = (self.codes[top] == Op.EXP) & (self.codes[bottom] == Op.ADD)
+        quotients, top, addends = quotients[shaped], top[shaped], self.operands[bottom[shaped], :2]
+        ones = np.flatnonzero(self.codes == Op.CONSTANT)
+        ones = ones[self.constants[self.operands[ones, 0]] == 1]
+        found = (addends == top[:, None]).any(axis=1) & np.isin(addends, ones).any(axis=1)
+        return self.rewrite(quotients[found], Op.SIGMOID, self.operands[top[found], 0])
+
     def without_guards(self) -> "Tape":
         """Without PyMC's checks that parameters are valid, which can be most of the work."""
         otherwise = self.operands[:, 2]

@@ -176,8 +176,9 @@ def test_a_model_too_large_to_compare_is_refused(grade_with, source):
     assert model(grade_with("W1", source)).message == "The model is too large for the grader to compare."
 
 
-def test_heavy_tails_with_a_likelihood_by_hand_can_be_sampled(grade_with):
+@pytest.mark.parametrize("chance", ["pm.math.invlogit(a)", "pt.exp(a) / (1 + pt.exp(a))"])
+def test_heavy_tails_with_a_likelihood_by_hand_can_be_sampled(grade_with, chance):
     terms = "data.surv.values * pt.log(p) + (data.density - data.surv).values * pt.log1p(-p)"
-    likelihood = f"p = pm.math.invlogit(a); pm.Potential('y', {terms})"
+    likelihood = f"p = {chance}; pm.Potential('y', {terms})"
     source = tanks("cauchy_model", a="pm.Cauchy('a', a_bar, sigma, shape=48)", likelihood=likelihood)
     assert lost(grade_with("M3", source, fit="always")) == []

@@ -55,8 +55,8 @@ class Target:
 
     def _job(self, settings: SamplerSettings) -> Job:
         return Job(
-            tape=self.tape, terms=self.terms, starts=self.starts(), parameters=self.parameters,
-            graded=self.graded, rows=self.rows, settings=settings,
+            tape=self.tape.with_stable_logistics(), terms=self.terms, starts=self.starts(),
+            parameters=self.parameters, graded=self.graded, rows=self.rows, settings=settings,
         )  # fmt: skip
 
 
