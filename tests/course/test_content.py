@@ -72,14 +72,17 @@ def test_models_have_their_parameters_and_checks(course, stem):
 
 
 def test_conclusions_cannot_be_guessed(course):
-    letters, longest = Counter(), 0
+    letters, by_length = Counter(), Counter()
     for solution, rubric in course.values():
         for check in rubric.checks:
             if isinstance(check, Conclusion):
                 letter = getattr(solution, check.name)
                 letters[letter] += 1
-                longest += check.options[ascii_lowercase.index(letter)] == max(check.options, key=len)
-    assert longest == 0
+                right = check.options[ascii_lowercase.index(letter)]
+                by_length["longest"] += right == max(check.options, key=len)
+                by_length["shortest"] += right == min(check.options, key=len)
+    # Neither picking an option by its length nor ruling one out by it may pay.
+    assert all(letters.total() / 8 <= count <= letters.total() / 3 for count in by_length.values())
     assert max(letters.values()) <= letters.total() / 3
 
 

@@ -1,6 +1,5 @@
 import json
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -84,7 +83,7 @@ def test_watch_grades_again_only_what_was_saved(handout, right_w1):
             Path("draft").replace(W1)  # as many editors save
             after = results.get(timeout=120)
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()  # not Ctrl+C, which a job in the background ignores
             watcher.wait(60)
     assert [(e["id"], e["status"]) for e in before["exercises"]] == [("W1", "missing"), ("M1", "missing")]
     assert [(e["id"], e["score"]) for e in after["exercises"]] == [("W1", 9)]
