@@ -5,7 +5,7 @@ import sys
 import tomllib
 import zipfile
 from email import message_from_string
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
@@ -86,7 +86,8 @@ def test_a_folder_with_solutions_is_refused(tmp_path, grade, repository):
 
 
 def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_w1):
-    if not find_spec("pip"):  # importing it would break setuptools, which PyTensor 2 needs, for later tests
+    # Even looking for the module would break setuptools, which PyTensor 2 needs, for later tests.
+    if not list(distributions(name="pip")):
         pytest.skip("needs pip")
     site = handout.parent / "site"
     install = (
