@@ -10,10 +10,10 @@ import numpy as np
 from benchmarks.corpus.cases import Case, right_forms, wrong_forms
 from benchmarks.corpus.judge import Bench
 from benchmarks.corpus.sampled_way import sampled_way
-from grader.authoring.class_exams import class_exams
+from grader.authoring.class_tasks import class_tasks
 from grader.course.course import Course
-from grader.judging.fitting.jobs import SamplerSettings
-from grader.judging.fitting.student_target import student_target
+from grader.judging.student_target import student_target
+from grader.sampling.jobs import SamplerSettings
 from grader.sandbox.launcher import Launcher
 
 TOLERANCES = (0.01, 0.05)
@@ -28,7 +28,7 @@ def usual_gap(bench: Bench, case: Case) -> float:
     with bench.answer(case) as answer:
         if answer.finding is None:
             return np.inf
-        target = student_target(answer.finding, answer.spec, answer.exam)
+        target = student_target(answer.finding, answer.spec, answer.task)
         scalars = [name for name, steps in target.parameters.items() if steps.size == 1]
         names = [name for name in target.graded if name in scalars] or scalars or list(target.parameters)
         target.graded, target.rows = {}, {}
@@ -91,10 +91,10 @@ def main() -> None:
     options = parser.parse_args()
     course = Course.find()
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(options.jobs) as pool:
-        bench = Bench(course, class_exams(course, course.ids, options.jobs), launcher)
+        bench = Bench(course, class_tasks(course, course.ids, options.jobs), launcher)
         print(
             "Stand-in data in:",
-            [name for name, exam in bench.exams.items() if exam.data and exam.data.stand_in],
+            [name for name, task in bench.tasks.items() if task.data and task.data.stand_in],
         )
         if "corpus" in options.parts:
             corpus(bench, pool, options.count, options.seed, "usual" in options.parts)

@@ -8,10 +8,10 @@ from scipy.special import expit
 
 from benchmarks.published_figures import DIFFERENCES, EXPLANATIONS, FIGURES, Figure
 from grader.course.course import Course, read_record
-from grader.course.fits import Fit
-from grader.course.key import Sheet
+from grader.course.key import ExpectedValues
 from grader.locations import BUNDLED_COURSE
-from grader.maths.waic import difference
+from grader.sampling.fits import FitSummary
+from grader.sampling.waic import difference
 
 PAGE = BUNDLED_COURSE / "docs" / "published.md"
 # Their chains are not published. These are typical of a run of a few thousand draws.
@@ -48,10 +48,10 @@ class Row:
 
 
 @cache
-def reference_fit(exercise: str, model: str) -> Fit:
+def reference_fit(exercise: str, model: str) -> FitSummary:
     course = Course.find(BUNDLED_COURSE)
-    sheet = read_record(course.sheet_path(exercise, []), Sheet)
-    return read_record(course.fit_path(sheet.models[model].references[0].fit), Fit)
+    expected_values = read_record(course.expected_values_path(exercise, []), ExpectedValues)
+    return read_record(course.fit_path(expected_values.models[model].references[0].fit), FitSummary)
 
 
 def _estimate(figure: Figure) -> tuple[float, float]:

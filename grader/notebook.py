@@ -30,9 +30,9 @@ def check(exercise: str, *, fit: FitMode = "auto", course: str | Path | None = N
     from IPython.display import display
 
     from grader.course.course import Course
-    from grader.outputs.advice import standing
-    from grader.outputs.html import inline_report
-    from grader.outputs.wording import out_of
+    from grader.reports.advice import standing
+    from grader.reports.html import inline_report
+    from grader.reports.wording import out_of
     from grader.student.kernel_check import check_history
 
     history = shell.history_manager.input_hist_raw[1:]

@@ -16,7 +16,7 @@ import pandas as pd
 
 from grader.course.course import Course
 from grader.errors import UserError
-from grader.maths.waic import Pointwise, difference, pointwise
+from grader.sampling.waic import Pointwise, difference, pointwise
 
 __all__ = ["compare", "fit", "load", "precis", "waic"]
 

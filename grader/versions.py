@@ -10,14 +10,25 @@ from grader.records import digest
 
 @cache
 def marking_version() -> str:
-    folders = ("maths", "submission", "course", "sandbox", "judging", "authoring")
+    folders = (
+        "model",
+        "tracing",
+        "sampling",
+        "submission",
+        "course",
+        "sandbox",
+        "compare",
+        "checks",
+        "judging",
+        "authoring",
+    )
     return _digest([*PACKAGE.glob("*.py"), *_sources(folders), PACKAGE / "results" / "exercise.py"])
 
 
 @cache
 def reporting_version() -> str:
     templates = (path for path in TEMPLATES.rglob("*") if path.is_file())
-    return _digest([*_sources(("results", "outputs", "classroom")), *templates])
+    return _digest([*_sources(("results", "reports", "classroom")), *templates])
 
 
 def _sources(folders: Iterable[str]) -> list[Path]:

@@ -37,25 +37,25 @@ def class_sandbox(builtin_course):
 
 
 @pytest.fixture(scope="session")
-def class_exam(builtin_course):
-    from grader.authoring.class_exams import class_exams
+def class_task(builtin_course):
+    from grader.authoring.class_tasks import class_tasks
 
-    return cache(lambda exercise_id: class_exams(builtin_course, [exercise_id], 1)[exercise_id])
+    return cache(lambda exercise_id: class_tasks(builtin_course, [exercise_id], 1)[exercise_id])
 
 
 @pytest.fixture(scope="session")
-def grade_with(builtin_course, class_exam, class_sandbox):
+def grade_with(builtin_course, class_task, class_sandbox):
     """Grades an exercise's solution with some definitions replaced by `source`."""
     from benchmarks.corpus.cases import answer_files
     from grader.judging.exercise import grade_exercise
 
     def grade(exercise_id, source="", fit="auto", seconds=None):
-        exam = class_exam(exercise_id)
+        task = class_task(exercise_id)
         if seconds:
-            rubric = replace(exam.exercise.rubric, seconds=seconds)
-            exam = exam.model_copy(update={"exercise": exam.exercise.model_copy(update={"rubric": rubric})})
+            rubric = replace(task.exercise.rubric, seconds=seconds)
+            task = task.model_copy(update={"exercise": task.exercise.model_copy(update={"rubric": rubric})})
         files = answer_files(builtin_course, exercise_id, [dedent(source)])
-        result = grade_exercise(exam, files, class_sandbox, fit)
+        result = grade_exercise(task, files, class_sandbox, fit)
         assert result.status != "grader_fault", result.flags
         return result
 

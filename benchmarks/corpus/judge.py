@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.corpus.cases import Case, answer_files
+from grader.checks.marks import CheckContext
+from grader.checks.structure import structure
 from grader.course.course import Course
-from grader.course.key import Exam
+from grader.course.key import GradingTask
 from grader.judging.answers import ModelAnswer
-from grader.judging.checks.marks import Paper
-from grader.judging.checks.structure import structure
 from grader.judging.exercise import grade_exercise
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
@@ -30,7 +30,7 @@ class Judged:
 @dataclass
 class Bench:
     course: Course
-    exams: dict[str, Exam]
+    tasks: dict[str, GradingTask]
     launcher: Launcher
 
     def judge(self, case: Case) -> Judged:
@@ -39,7 +39,7 @@ class Bench:
     def _grade(self, case: Case) -> Judged:
         exercise_id = case.spec.exercise
         result = grade_exercise(
-            self.exams[exercise_id], answer_files(self.course, exercise_id, [case.source]), self.launcher
+            self.tasks[exercise_id], answer_files(self.course, exercise_id, [case.source]), self.launcher
         )
         model = next(model for model in result.models if model.name == case.spec.name)
         remarks = " ".join(
@@ -57,10 +57,12 @@ class Bench:
             if case.spec.open:
                 check = next(
                     c
-                    for c in answer.exam.exercise.rubric.checks
+                    for c in answer.task.exercise.rubric.checks
                     if c.kind == "structure" and c.model == case.spec.name
                 )
-                mark = structure(check, Paper(answer.exam, answer.conversation, {check.model: answer}, {}))
+                mark = structure(
+                    check, CheckContext(answer.task, answer.conversation, {check.model: answer}, {})
+                )
                 accepted, remarks = mark.outcome == "passed", mark.message
                 terms += ["structure"] * (mark.outcome == "failed" and bool(mark.value))
             return Judged(
@@ -72,14 +74,14 @@ class Bench:
 
     @contextmanager
     def answer(self, case: Case):
-        exam = self.exams[case.spec.exercise]
+        task = self.tasks[case.spec.exercise]
         located = locate(
-            answer_files(self.course, exam.exercise.id, [case.source]), exam.exercise.id, exam.catalogue
+            answer_files(self.course, task.exercise.id, [case.source]), task.exercise.id, task.catalogue
         )
-        work = Program(main=located.file, siblings=located.siblings, datasets=exam.datasets)
-        model = next(model for model in exam.exercise.rubric.models if model.name == case.spec.name)
+        work = Program(main=located.file, siblings=located.siblings, datasets=task.datasets)
+        model = next(model for model in task.exercise.rubric.models if model.name == case.spec.name)
         with (
-            Conversation(self.launcher, work, exam.exercise.rubric.seconds) as conversation,
+            Conversation(self.launcher, work, task.exercise.rubric.seconds) as conversation,
             np.errstate(all="ignore"),
         ):
-            yield ModelAnswer(model, exam, conversation, always_sample=True, seed=0)
+            yield ModelAnswer(model, task, conversation, always_sample=True, seed=0)

@@ -11,38 +11,40 @@ from benchmarks.corpus.judge import Bench
 from benchmarks.corpus.specs import SPECS
 from benchmarks.corpus.writer import write
 from grader.course.checks import Quantity
-from grader.course.key import Exam
+from grader.course.key import GradingTask
 from grader.judging.exercise import grade_exercise
 
 FIT_CHECKS = ("quantity", "trend", "waic", "waic_order")
 SLOW = ("H2", "H3", "H4", "W7")  # in every fourth pass only
 
 
-def with_shifted_targets(exam: Exam, random: Random) -> Exam:
+def with_shifted_targets(task: GradingTask, random: Random) -> GradingTask:
     """The checks on fits alone, with each quantity's target moved by twice its tolerance.
 
     To the check, that is a model whose quantity is off by so much.
     """
-    exam = exam.model_copy(deep=True)
-    checks = [check for check in exam.exercise.rubric.checks if isinstance(check, Quantity)]
+    task = task.model_copy(deep=True)
+    checks = [check for check in task.exercise.rubric.checks if isinstance(check, Quantity)]
     for check in checks:
-        posterior = exam.fits[exam.sheet.models[check.model].references[0].fit].parameters[check.parameter]
+        posterior = task.fits[task.expected_values.models[check.model].references[0].fit].parameters[
+            check.parameter
+        ]
         element, statistic = random.randrange(posterior.spread.size), random.choice(check.statistics)
         tolerance = check.within or check.spreads * posterior.spread[element]
         posterior.statistics[statistic][element] += random.choice([-2, 2]) * tolerance
-    return _with_checks(exam, checks)
+    return _with_checks(task, checks)
 
 
-def _with_checks(exam: Exam, checks: list) -> Exam:
-    rubric = replace(exam.exercise.rubric, checks=checks, plots=())
-    return exam.model_copy(update={"exercise": exam.exercise.model_copy(update={"rubric": rubric})})
+def _with_checks(task: GradingTask, checks: list) -> GradingTask:
+    rubric = replace(task.exercise.rubric, checks=checks, plots=())
+    return task.model_copy(update={"exercise": task.exercise.model_copy(update={"rubric": rubric})})
 
 
 def _runs(bench: Bench, wanted: int, seed: int):
     random, total = Random(seed), 0
     for lap in count():
-        for name, exam in bench.exams.items():
-            checks = [check for check in exam.exercise.rubric.checks if check.kind in FIT_CHECKS]
+        for name, task in bench.tasks.items():
+            checks = [check for check in task.exercise.rubric.checks if check.kind in FIT_CHECKS]
             # M6 is by quadrature, so it has no chance in it.
             if not checks or name == "M6" or (name in SLOW and lap % 4):
                 continue
@@ -50,9 +52,9 @@ def _runs(bench: Bench, wanted: int, seed: int):
             if lap % 2:
                 specs = [spec if spec.form else replace(spec, form="centred") for spec in specs]
             files = answer_files(bench.course, name, [write(spec, random) for spec in specs])
-            yield "right", _with_checks(exam, checks), files, random.randrange(10**6)
+            yield "right", _with_checks(task, checks), files, random.randrange(10**6)
             if lap % 6 < 2 and any(isinstance(check, Quantity) for check in checks) and name not in SLOW:
-                yield "off", with_shifted_targets(exam, random), files, random.randrange(10**6)
+                yield "off", with_shifted_targets(task, random), files, random.randrange(10**6)
             total += len(checks)
         if total >= wanted:
             return
@@ -60,8 +62,8 @@ def _runs(bench: Bench, wanted: int, seed: int):
 
 def sampled_way(bench: Bench, pool: ThreadPoolExecutor, checks: int, seed: int) -> None:
     def grade(run):
-        kind, exam, files, sampler_seed = run
-        return kind, grade_exercise(exam, files, bench.launcher, "always", sampler_seed)
+        kind, task, files, sampler_seed = run
+        return kind, grade_exercise(task, files, bench.launcher, "always", sampler_seed)
 
     outcomes, by_exercise = {"right": Counter(), "off": Counter()}, Counter()
     for kind, result in pool.map(grade, _runs(bench, checks, seed)):

@@ -47,12 +47,12 @@ class Peer:
         (folder / "plan.json").write_text(json.dumps({name: self._plan(name) for name in course.ids}))
 
     def _plan(self, exercise_id: str) -> dict:
-        exam, models = self._course.exam(exercise_id), {}
-        rubric = exam.exercise.rubric
-        if exam.data:
-            (self._folder / f"{exam.data.name}.csv").write_text(exam.data.csv, encoding="utf-8")
-        for name, key in exam.sheet.models.items():
-            fit = exam.fits[key.references[0].fit]
+        task, models = self._course.task(exercise_id), {}
+        rubric = task.exercise.rubric
+        if task.data:
+            (self._folder / f"{task.data.name}.csv").write_text(task.data.csv, encoding="utf-8")
+        for name, key in task.expected_values.models.items():
+            fit = task.fits[key.references[0].fit]
             quantities = {
                 parameter: {
                     each: [
@@ -71,7 +71,7 @@ class Peer:
                 "quantities": quantities,
                 "waic": fit.waic["row"].pointwise.waic if by_waic else None,
             }
-        return {"stem": exam.exercise.stem, "data": rubric.data, "models": models}
+        return {"stem": task.exercise.stem, "data": rubric.data, "models": models}
 
     def grade(self, students: list[Path], ids: list[str], cores: int, limit: float | None) -> Timing:
         """Side by side, with the cores shared among them. Its compile caches stay for the next call."""

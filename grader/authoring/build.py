@@ -8,26 +8,26 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.blocks import BadParameters, describe
+from grader.authoring.expected_values import analysis_cases, model_key
+from grader.authoring.parameters import BadParameters, describe
 from grader.authoring.reference_fits import FitStore
-from grader.authoring.sheets import analysis_cases, model_key
-from grader.authoring.slips import slips
+from grader.authoring.rubric_errors import rubric_errors
 from grader.authoring.solutions import Solution, redraw
 from grader.authoring.sources import given_models, lender, read_exercises, rubric_path
 from grader.authoring.stubs import stub_text
+from grader.checks.conclusions import chosen_letter
+from grader.checks.structure import measure_structure
+from grader.compare.alignment import Candidate
 from grader.course.checks import Analysis, Conclusion, LogLikelihood, Structure
-from grader.course.course import Course, read_record, sheet_fingerprint, source_checksum
+from grader.course.course import Course, key_fingerprint, read_record, source_checksum
 from grader.course.datasets import Dataset
-from grader.course.fits import Fit
-from grader.course.key import Entry, Exam, Exercise, GivenFit, Index, Sheet
+from grader.course.key import Entry, Exercise, ExpectedValues, GivenFit, GradingTask, Index
 from grader.course.rubric import Model
 from grader.errors import UserError
 from grader.judging.answers import ModelAnswer
-from grader.judging.checks.conclusions import chosen_letter
-from grader.judging.checks.structure import measure_structure
-from grader.judging.models.readings import Candidate
-from grader.maths.probes import Block
+from grader.model.probes import Parameter
 from grader.records import Record, digest, write_atomically
+from grader.sampling.fits import FitSummary
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import ReadVariable
 
@@ -72,16 +72,18 @@ class _Builder:
             keys = (self.course.public_key, self.course.private_key)
             built = [read_record(key / f"{exercise.id}.json", Exercise).sources for key in keys]
             for datasets in self._editions(exercise):
-                sheet = read_record(self.course.sheet_path(exercise.id, datasets), Sheet)
-                if sheet.built_from != sheet_fingerprint(exercise, datasets):
+                expected_values = read_record(
+                    self.course.expected_values_path(exercise.id, datasets), ExpectedValues
+                )
+                if expected_values.built_from != key_fingerprint(exercise, datasets):
                     return True
-                if sheet.fit_checksums != self._fit_checksums(sheet):
+                if expected_values.fit_checksums != self._fit_checksums(expected_values):
                     return True
             return built != [exercise.sources] * 2 or not self._stub_path(exercise).exists()
         return True
 
-    def _fit_checksums(self, sheet: Sheet) -> dict[str, str]:
-        return {name: source_checksum(self.course.fit_path(name)) for name in sorted(sheet.fit_ids)}
+    def _fit_checksums(self, expected_values: ExpectedValues) -> dict[str, str]:
+        return {name: source_checksum(self.course.fit_path(name)) for name in sorted(expected_values.fit_ids)}
 
     def _stub_path(self, exercise: Exercise) -> Path:
         return self.course.content / "exercises" / f"{exercise.stem}.py"
@@ -102,13 +104,18 @@ class _Builder:
 
     def _build(self, exercise: Exercise) -> None:
         path, editions = self.course.solutions / f"{exercise.stem}.py", self._editions(exercise)
-        if found := list(slips(exercise, self.exercises, editions[0][0] if exercise.rubric.data else None)):
+        if found := list(
+            rubric_errors(exercise, self.exercises, editions[0][0] if exercise.rubric.data else None)
+        ):
             raise UserError("\n".join(f"{rubric_path(path)}: {slip}" for slip in found))
         public = _public(exercise)
         for datasets in editions:
             with closing(self._solution(exercise, datasets)) as solution:
                 answers = _answers(solution)
-                _write(self.course.sheet_path(exercise.id, datasets), self._sheet(solution, public))
+                _write(
+                    self.course.expected_values_path(exercise.id, datasets),
+                    self._expected_values(solution, public),
+                )
         write_atomically(
             self._stub_path(exercise), stub_text(path.read_text(encoding="utf-8-sig"), exercise.rubric)
         )
@@ -125,7 +132,7 @@ class _Builder:
 
     def _describe(
         self, solution: Solution, model: Model, builder: str, candidate: Candidate
-    ) -> tuple[list[Block], str, Fit]:
+    ) -> tuple[list[Parameter], str, FitSummary]:
         rubric = solution.exercise.rubric
         spec = next((variant for variant in model.variants if variant.builder == builder), model)
         try:
@@ -141,7 +148,7 @@ class _Builder:
         units = rubric.waic_units(model.name)
         return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, units)
 
-    def _sheet(self, solution: Solution, public: Exercise) -> Sheet:
+    def _expected_values(self, solution: Solution, public: Exercise) -> ExpectedValues:
         exercise = solution.exercise
         random = np.random.RandomState(int(digest(exercise.id)[:8], 16))
         redrawn = redraw(solution.data, random)
@@ -152,26 +159,32 @@ class _Builder:
             for model in exercise.rubric.models
         }
         given = {name: self._given(solution, name) for name in given_models(exercise.rubric)}
-        sheet = Sheet(
-            built_from=sheet_fingerprint(exercise, solution.datasets),
+        expected_values = ExpectedValues(
+            built_from=key_fingerprint(exercise, solution.datasets),
             redrawn=redrawn,
             models=models,
             given=given,
         )
-        sheet.fit_checksums = self._fit_checksums(sheet)
-        fits = {name: read_record(self.course.fit_path(name), Fit) for name in sheet.fit_ids}
-        exam = Exam(exercise=exercise, sheet=sheet, fits=fits, datasets=solution.datasets, catalogue={})
+        expected_values.fit_checksums = self._fit_checksums(expected_values)
+        fits = {name: read_record(self.course.fit_path(name), FitSummary) for name in expected_values.fit_ids}
+        task = GradingTask(
+            exercise=exercise,
+            expected_values=expected_values,
+            fits=fits,
+            datasets=solution.datasets,
+            catalogue={},
+        )
         for check in exercise.rubric.checks:
             if isinstance(check, Structure):
-                _check_structure(solution, check, exam)
+                _check_structure(solution, check, task)
             elif isinstance(check, Analysis):
                 needs_matrix = any(isinstance(argument, LogLikelihood) for argument in check.arguments)
                 if needs_matrix and any(fits[each.fit].log_likelihood is None for each in given.values()):
                     raise solution.slip("LogLikelihood is kept only for data of at most 100 rows.")
-                cases = analysis_cases(solution, check, exam, random)
+                cases = analysis_cases(solution, check, task, random)
                 if check in public.rubric.checks:
-                    sheet.cases[check.label] = cases
-        return sheet
+                    expected_values.cases[check.label] = cases
+        return expected_values
 
     def _given(self, borrower: Solution, name: str) -> GivenFit:
         exercise_id, model_name = lender(name, borrower.exercise.id)
@@ -205,7 +218,7 @@ class _Builder:
             if path.stem.removesuffix("-stand-in") not in (*self.exercises, "index"):
                 path.unlink()
             elif path.parent.name == "sheets":
-                used |= read_record(path, Sheet).fit_ids
+                used |= read_record(path, ExpectedValues).fit_ids
         for path in public.glob("fits/*.json"):
             if path.stem not in used:
                 path.unlink()
@@ -237,15 +250,19 @@ def _answers(solution: Solution) -> dict[str, str]:
     return answers
 
 
-def _check_structure(solution: Solution, check: Structure, exam: Exam) -> None:
+def _check_structure(solution: Solution, check: Structure, task: GradingTask) -> None:
     """A model that is the same as a reference passes unmeasured, so each reference is measured here."""
     model, key = (
-        next(m for m in exam.exercise.rubric.models if m.name == check.model),
-        exam.sheet.models[check.model],
+        next(m for m in task.exercise.rubric.models if m.name == check.model),
+        task.expected_values.models[check.model],
     )
     for reference in key.references:
-        alone = exam.model_copy(
-            update={"sheet": exam.sheet.model_copy(update={"models": {reference.builder: key}})}
+        alone = task.model_copy(
+            update={
+                "expected_values": task.expected_values.model_copy(
+                    update={"models": {reference.builder: key}}
+                )
+            }
         )
         answer = ModelAnswer(
             replace(model, name=reference.builder), alone, solution.conversation(reference.builder), False, 0

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.course.course import Course, read_record
 from grader.course.datasets import DatasetSpec
-from grader.course.key import Index, Sheet
+from grader.course.key import ExpectedValues, Index
 from grader.course.settings import Settings
 from grader.errors import UserError
 from grader.locations import TEMPLATES
@@ -23,13 +23,15 @@ def public_files(course: Course, ids: Sequence[str]) -> Files:
     paths: list[Path] = []
     datasets: dict[str, DatasetSpec] = {}
     for name in ids:
-        course.sheet(name)
+        course.expected_values(name)
         datasets |= {data: course.data.specs[data] for data in course.exercise(name).datasets}
         shipped = [course.data.editions(data)[-1] for data in course.exercise(name).datasets]
         # With no stand-in among its data sets, the path is that of the sheet for the real data.
-        sheets = [path for data in ([], shipped) if (path := course.sheet_path(name, data)).exists()]
-        fits = {fit for path in sheets for fit in read_record(path, Sheet).fit_ids}
-        paths += [course.public_key / f"{name}.json", *sheets, *map(course.fit_path, sorted(fits))]
+        paths_of_values = [
+            path for data in ([], shipped) if (path := course.expected_values_path(name, data)).exists()
+        ]
+        fits = {fit for path in paths_of_values for fit in read_record(path, ExpectedValues).fit_ids}
+        paths += [course.public_key / f"{name}.json", *paths_of_values, *map(course.fit_path, sorted(fits))]
     paths += [course.data.path / f"{name}.csv" for name in datasets]
     paths += [path for path in [course.data.path / "README.md"] if path.exists()]  # credits and licences
 

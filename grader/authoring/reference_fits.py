@@ -7,21 +7,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.authoring.blocks import own_reading
+from grader.authoring.parameters import own_alignment
 from grader.authoring.solutions import Solution
+from grader.compare.alignment import Candidate
 from grader.course.course import Course, read_record
-from grader.course.fits import Fit
 from grader.course.rubric import Sampler
-from grader.course.uses import Statistic, Unit
-from grader.judging.fitting.jobs import SamplerSettings
-from grader.judging.fitting.priors import sample_prior
-from grader.judging.fitting.rows import plan_rows
-from grader.judging.fitting.sampled import NO_SAMPLING
-from grader.judging.fitting.target import Target
-from grader.judging.models.readings import Candidate
-from grader.maths.probes import Block
-from grader.maths.traced import joined
+from grader.judging.rows import plan_rows
+from grader.judging.sampled import NO_SAMPLING
+from grader.model.probes import Parameter
+from grader.model.traced import joined
 from grader.records import digest, write_atomically
+from grader.sampling.fits import FitSummary, Statistic, Unit
+from grader.sampling.jobs import SamplerSettings
+from grader.sampling.priors import sample_prior
+from grader.sampling.target import Target
 
 MAX_R_HAT, MIN_ESS = 1.01, 4000
 _ATTEMPTS = 4
@@ -31,11 +30,11 @@ _A_DAY = 86_400
 Graded = dict[str, list[Statistic]]
 
 
-def fit_id(candidate: Candidate, blocks: list[Block], sampler: Sampler, data_checksum: str) -> str:
+def fit_id(candidate: Candidate, blocks: list[Parameter], sampler: Sampler, data_checksum: str) -> str:
     """From the density itself, so that exercises share the fit of one model, and an edit that leaves
     the model alone leaves its fit alone."""
     joint = candidate.joint
-    density = candidate.density(blocks, own_reading(candidate, [block.name for block in blocks]))
+    density = candidate.density(blocks, own_alignment(candidate, [block.name for block in blocks]))
     point = np.concatenate([_plain_values(block) for block in blocks])
     values = density(np.array([point, 0.7 * point]))
     numbers = [f"{value:.4e}" for value in (*values.prior, *values.likelihood)]
@@ -53,11 +52,11 @@ def fit_id(candidate: Candidate, blocks: list[Block], sampler: Sampler, data_che
     )
 
 
-def _plain_values(block: Block) -> np.ndarray:
+def _plain_values(block: Parameter) -> np.ndarray:
     return np.linspace(0.2, 0.9, block.size + 2)[1:-1] * (1 + len(block.name) / 50)
 
 
-def shortcomings(fit: Fit, graded: Graded, sampler: Sampler) -> list[str]:
+def shortcomings(fit: FitSummary, graded: Graded, sampler: Sampler) -> list[str]:
     if sampler.allowance:
         return []
     found = [f"{fit.divergences} divergences"] * bool(fit.divergences)
@@ -74,14 +73,14 @@ class FitStore:
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def get(
-        self, solution: Solution, builder: str, candidate: Candidate, blocks: list[Block],
+        self, solution: Solution, builder: str, candidate: Candidate, blocks: list[Parameter],
         sampler: Sampler, graded: Graded, units: set[Unit],
-    ) -> tuple[str, Fit]:  # fmt: skip
+    ) -> tuple[str, FitSummary]:  # fmt: skip
         name = fit_id(candidate, blocks, sampler, solution.data.checksum if solution.data else "")
         with self._locks[name]:
             path = self._course.fit_path(name)
             if path.exists():
-                fit = read_record(path, Fit)
+                fit = read_record(path, FitSummary)
                 complete = all(set(wanted) <= set(fit.parameters[p].errors) for p, wanted in graded.items())
                 if complete and units <= set(fit.waic) and not shortcomings(fit, graded, sampler):
                     return name, fit
@@ -95,10 +94,12 @@ class FitStore:
 
 
 def _target(
-    solution: Solution, candidate: Candidate, blocks: list[Block], graded: Graded, units: set[Unit]
+    solution: Solution, candidate: Candidate, blocks: list[Parameter], graded: Graded, units: set[Unit]
 ) -> Target:
     joint = candidate.joint
-    tape, parameters = candidate.named_steps(blocks, own_reading(candidate, [block.name for block in blocks]))
+    tape, parameters = candidate.named_steps(
+        blocks, own_alignment(candidate, [block.name for block in blocks])
+    )
     target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
     by_row: set[Unit] = {"row"}  # kept wherever it can be had, since other exercises may borrow the fit
     for unit in sorted(units | by_row):
@@ -112,7 +113,7 @@ def _target(
     return target
 
 
-def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) -> Fit:
+def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) -> FitSummary:
     if not len(target.starts()):
         raise solution.slip(f"the density of {builder} is zero or undefined wherever the sampler starts.")
     if sampler.method == "quadrature" and target.tape.inputs != 1:
@@ -128,7 +129,7 @@ def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) ->
     return fit
 
 
-def _sample(solution: Solution, builder: str, target: Target, sampler: Sampler) -> Fit:
+def _sample(solution: Solution, builder: str, target: Target, sampler: Sampler) -> FitSummary:
     draws = sampler.draws
     for attempt in range(_ATTEMPTS):
         settings = SamplerSettings(

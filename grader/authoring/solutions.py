@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
+from grader.compare.alignment import Candidate
 from grader.course.datasets import Dataset
 from grader.course.key import Columns, Exercise
 from grader.errors import UserError
 from grader.judging.columns import outcomes_and_trials
-from grader.judging.models.readings import Candidate
-from grader.maths.joint import Joint
+from grader.model.joint import Joint
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import BuildModel, Frame, Program, Reply, Task
+from grader.sandbox.messages import BuildModel, Frame, Instruction, Program, Reply
 from grader.submission.files import SourceFile
 from grader.submission.selector import Script
 
@@ -54,7 +54,7 @@ class Solution:
             self._conversations[main.path] = Conversation(self._launcher, work, _SECONDS)
         return self._conversations[main.path]
 
-    def ask(self, task: Task) -> Reply:
+    def ask(self, task: Instruction) -> Reply:
         reply = self.conversation(task.name).ask(task)
         if reply.failure:
             place = reply.location or f"{self.exercise.stem}.py"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from grader.authoring.class_exams import class_exams
+from grader.authoring.class_tasks import class_tasks
 from grader.course.course import Course
-from grader.course.key import Exam
+from grader.course.key import GradingTask
 from grader.effort import FitMode
 from grader.judging.exercise import grade_exercise
 from grader.results.exercise import ExerciseResult
@@ -13,32 +13,34 @@ from grader.sandbox.launcher import Launcher
 from grader.submission.reading import read_paths
 
 
-def verify(course: Course, ids: Sequence[str], fit: FitMode, jobs: int) -> Iterator[tuple[Exam, list[str]]]:
+def verify(
+    course: Course, ids: Sequence[str], fit: FitMode, jobs: int
+) -> Iterator[tuple[GradingTask, list[str]]]:
     """Each exercise with its problems, graded as a class would be and as a student's own check is."""
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
-        exams = class_exams(course, ids, jobs)
+        tasks = class_tasks(course, ids, jobs)
         solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
 
-        def problems(exam: Exam) -> list[str]:
-            exercise_id = exam.exercise.id
-            found = _shortfalls("The solution", grade_exercise(exam, solutions, launcher, fit))
+        def problems(task: GradingTask) -> list[str]:
+            exercise_id = task.exercise.id
+            found = _shortfalls("The solution", grade_exercise(task, solutions, launcher, fit))
             found += _shortfalls(
                 "With the public key, the solution",
-                grade_exercise(course.exam(exercise_id), solutions, launcher),
+                grade_exercise(course.task(exercise_id), solutions, launcher),
             )
             if not (path := course.stub_path(exercise_id)).exists():
                 return [*found, f"There is no stub {path}. Run `grade build`."]
-            stub = grade_exercise(exam, read_paths([path]).files, launcher)
+            stub = grade_exercise(task, read_paths([path]).files, launcher)
             if stub.status != "missing" or stub.file is None:
                 found.append(
                     f"The stub {path.name} is not blank: it is {stub.status}, "
                     f"with {stub.score:g} marks. {stub.message}"
                 )
             return found + ["There is no hint."] * (
-                not any(hint.strip() for hint in exam.exercise.rubric.hints)
+                not any(hint.strip() for hint in task.exercise.rubric.hints)
             )
 
-        yield from zip(exams.values(), pool.map(problems, exams.values()), strict=True)
+        yield from zip(tasks.values(), pool.map(problems, tasks.values()), strict=True)
 
 
 def _shortfalls(who: str, result: ExerciseResult) -> list[str]:

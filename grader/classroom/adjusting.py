@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.classroom.publishing import Publisher
 from grader.errors import UserError
-from grader.outputs.summary import StudentSummary
+from grader.reports.summary import StudentSummary
 from grader.results.final import final_result
 from grader.results.overrides import LATE, apply_override
 from grader.results.store import OutFolder, load

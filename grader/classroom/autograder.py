@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from grader.authoring.class_exams import class_exams
+from grader.authoring.class_tasks import class_tasks
 from grader.classroom.assignment import current_assignment
 from grader.course.course import Course
 from grader.course.settings import Settings
 from grader.errors import UserError
 from grader.judging.exercise import grade_exercise
-from grader.outputs.gradescope import gradescope_results
 from grader.records import write_atomically
+from grader.reports.gradescope import gradescope_results
 from grader.results.exercise import ExerciseResult
 from grader.results.file_notes import file_notes
 from grader.results.final import unmarked
@@ -41,11 +41,11 @@ class Metadata(BaseModel):
 def set_up(root: Path) -> None:
     """Fails the image's build, rather than a student, if the solutions do not pass here."""
     course = Course.find(root / "source" / "course")
-    exams = class_exams(course, course.select(), jobs=1)
+    tasks = class_tasks(course, course.select(), jobs=1)
     solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
     with _launcher(root, course) as launcher:
-        for name, exam in exams.items():
-            result = grade_exercise(exam, solutions, launcher)
+        for name, task in tasks.items():
+            result = grade_exercise(task, solutions, launcher)
             if unmet := [check.message for check in result.checks if not check.passed]:
                 raise UserError(f"The solution of {name} does not pass: {unmet[0]} {' '.join(result.flags)}")
             print(f"{name}: the solution gets full marks.")
@@ -72,8 +72,8 @@ def grade(root: Path) -> None:
     with _launcher(root, course) as launcher:
         # One at a time, for the sake of memory; and those that can take longest last.
         for each in sorted(terms, key=lambda each: each.sampling_seconds):
-            exam = class_exams(course, [each.id], jobs=1)[each.id]
-            exercises[each.id] = grade_exercise(exam, work.files, launcher)
+            task = class_tasks(course, [each.id], jobs=1)[each.id]
+            exercises[each.id] = grade_exercise(task, work.files, launcher)
             publish()
 
 

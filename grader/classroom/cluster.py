@@ -12,7 +12,7 @@ from distributed import Client, Future, Worker, WorkerPlugin, get_worker
 
 from grader.classroom.workers import Conditions, LocalWorkers
 from grader.course.course import Course
-from grader.course.key import Exam
+from grader.course.key import GradingTask
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
@@ -30,7 +30,7 @@ class ClusterWorkers:
         except (OSError, ValueError) as error:
             raise UserError(f"The Dask scheduler at {address} cannot be reached: {error}") from error
         self._sandbox = Sandbox(conditions)
-        self._exams: dict[str, Future] = {}
+        self._tasks: dict[str, Future] = {}
         self._lock = threading.Lock()
         self._workers_seen = time.monotonic()
         try:
@@ -42,14 +42,14 @@ class ClusterWorkers:
         # Twice the threads, so that no worker waits for its next task to cross the network.
         self.slots = slots or 2 * sum(self._client.nthreads().values())
 
-    def grade(self, exam: Exam, files: Sequence[SourceFile]) -> ExerciseResult:
-        exercise_id = exam.exercise.id
+    def grade(self, task: GradingTask, files: Sequence[SourceFile]) -> ExerciseResult:
+        exercise_id = task.exercise.id
         with self._lock:
-            if exercise_id not in self._exams:
+            if exercise_id not in self._tasks:
                 # A task and not a scatter: the scheduler can make it again when its worker dies.
-                self._exams[exercise_id] = self._client.submit(_parse, exam.model_dump_json(), pure=False)
+                self._tasks[exercise_id] = self._client.submit(_parse, task.model_dump_json(), pure=False)
         texts = [file.model_dump_json() for file in files]
-        future = self._client.submit(_grade, self._sandbox.name, self._exams[exercise_id], texts, pure=False)
+        future = self._client.submit(_grade, self._sandbox.name, self._tasks[exercise_id], texts, pure=False)
         while True:
             try:
                 return ExerciseResult.model_validate_json(future.result(timeout=5))
@@ -93,13 +93,13 @@ class Sandbox(WorkerPlugin):
             self.workers.close()
 
 
-def _parse(exam: str) -> Exam:
-    return Exam.model_validate_json(exam)
+def _parse(task: str) -> GradingTask:
+    return GradingTask.model_validate_json(task)
 
 
-def _grade(sandbox: str, exam: Exam, files: list[str]) -> str:
+def _grade(sandbox: str, task: GradingTask, files: list[str]) -> str:
     workers = get_worker().plugins[sandbox].workers  # type: ignore[attr-defined]
     if workers is None:
         raise RuntimeError("a worker could not start its sandbox; its log says why")
     sources = [SourceFile.model_validate_json(file) for file in files]
-    return workers.grade(exam, sources).model_dump_json()
+    return workers.grade(task, sources).model_dump_json()

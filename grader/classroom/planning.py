@@ -40,7 +40,7 @@ class HandIn:
 
 
 @dataclass
-class Task:
+class Job:
     terms: Terms
     basis: str
     text: str
@@ -51,7 +51,7 @@ class Plan:
     marks: StudentMarks
     files: list[SourceFile]
     inputs_digest: str
-    tasks: list[Task] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
 
 
 class Planner:
@@ -94,7 +94,7 @@ class Planner:
             if hand_in.problem or terms.id not in self._conditions:
                 continue
             if terms.id in faults:
-                self.record(plan, Task(terms, basis="", text=""), faults[terms.id])
+                self.record(plan, Job(terms, basis="", text=""), faults[terms.id])
                 continue
             used = _files_of(found[terms.id])
             basis = digest(
@@ -102,7 +102,7 @@ class Planner:
             )
             stored = marks.exercises.get(terms.id)
             if stored is None or stored.basis != basis or stored.result.status == "grader_fault":
-                plan.tasks.append(Task(terms, basis, used[0].text if used else ""))
+                plan.jobs.append(Job(terms, basis, used[0].text if used else ""))
         return plan
 
     def _locate(self, files: list[SourceFile]) -> tuple[dict[str, Located | None], dict[str, ExerciseResult]]:
@@ -116,14 +116,14 @@ class Planner:
                 faults[terms.id] = unmarked(terms, "grader_fault", message)
         return found, faults
 
-    def record(self, plan: Plan, task: Task, result: ExerciseResult) -> None:
-        name = task.terms.id
+    def record(self, plan: Plan, job: Job, result: ExerciseResult) -> None:
+        name = job.terms.id
         plan.marks.exercises[name] = ExerciseMarks(
-            basis=task.basis,
+            basis=job.basis,
             work=plan.marks.work[name],
-            terms=task.terms,
+            terms=job.terms,
             result=result,
-            passage=self._fingerprinter(name).passage(task.text) if task.text else None,
+            passage=self._fingerprinter(name).passage(job.text) if job.text else None,
         )
 
     def _fingerprinter(self, exercise_id: str) -> Fingerprinter:

@@ -12,9 +12,9 @@ from grader.classroom.workers import Conditions
 from grader.course.course import Course
 from grader.effort import FitMode
 from grader.errors import UserError
-from grader.outputs.gradebook import Gradebook
-from grader.outputs.gradebook_files import read_export
-from grader.outputs.terminal import progress
+from grader.reports.gradebook import Gradebook
+from grader.reports.gradebook_files import read_export
+from grader.reports.terminal import progress
 from grader.results.roster import Person, name_list
 from grader.results.store import OutFolder, load, save
 from grader.results.stored import Assignment

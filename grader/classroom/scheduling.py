@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
-from grader.classroom.planning import Plan, Task
+from grader.classroom.planning import Job, Plan
 from grader.classroom.workers import Conditions, LocalWorkers, Workers
 from grader.course.course import Course
 from grader.effort import workers
@@ -14,7 +14,7 @@ from grader.results.exercise import ExerciseResult
 from grader.results.final import unmarked
 
 if TYPE_CHECKING:
-    from grader.course.key import Exam
+    from grader.course.key import GradingTask
 
 STUDENTS_PER_SLOT = 2
 
@@ -27,7 +27,7 @@ class Scheduler:
         self._conditions = conditions
         self._jobs = jobs
         self._address = address
-        self._exams: dict[str, Exam] = {}
+        self._tasks: dict[str, GradingTask] = {}
         self._started: tuple[Workers, ThreadPoolExecutor] | None = None
         self._cleanup = ExitStack()
 
@@ -38,32 +38,32 @@ class Scheduler:
         self._cleanup.close()
 
     def run(
-        self, plans: Iterable[Plan], record: Callable[[Plan, Task, ExerciseResult], None]
+        self, plans: Iterable[Plan], record: Callable[[Plan, Job, ExerciseResult], None]
     ) -> Iterator[Plan]:
         """Yields each plan as soon as the last of its tasks has been recorded."""
-        running: dict[Future[ExerciseResult], tuple[Plan, Task]] = {}
+        running: dict[Future[ExerciseResult], tuple[Plan, Job]] = {}
         remaining: dict[int, int] = {}
 
         def collect(timeout: float | None) -> Iterator[Plan]:
             for future in wait(running, timeout, FIRST_COMPLETED).done:
-                plan, task = running.pop(future)
-                record(plan, task, _result(future, task))
+                plan, job = running.pop(future)
+                record(plan, job, _result(future, job))
                 remaining[id(plan)] -= 1
                 if not remaining[id(plan)]:
                     del remaining[id(plan)]
                     yield plan
 
         for plan in plans:
-            if not plan.tasks:
+            if not plan.jobs:
                 yield plan
                 yield from collect(timeout=0)
                 continue
             graders, threads = self._start()
-            self._load_exams([task.terms.id for task in plan.tasks])
-            remaining[id(plan)] = len(plan.tasks)
-            for task in sorted(plan.tasks, key=lambda task: -task.terms.sampling_seconds):
-                name = task.terms.id
-                running[threads.submit(graders.grade, self._exams[name], plan.files)] = plan, task
+            self._load_tasks([job.terms.id for job in plan.jobs])
+            remaining[id(plan)] = len(plan.jobs)
+            for job in sorted(plan.jobs, key=lambda job: -job.terms.sampling_seconds):
+                name = job.terms.id
+                running[threads.submit(graders.grade, self._tasks[name], plan.files)] = plan, job
             while len(remaining) >= STUDENTS_PER_SLOT * graders.slots:
                 yield from collect(timeout=None)
         while running:
@@ -89,19 +89,19 @@ class Scheduler:
             raise UserError('--scheduler needs Dask: pip install "tadpole-grader[dask]"') from error
         return ClusterWorkers(address, self._conditions, self._jobs)
 
-    def _load_exams(self, exercise_ids: list[str]) -> None:
-        if new := [name for name in exercise_ids if name not in self._exams]:
-            from grader.authoring.class_exams import class_exams
+    def _load_tasks(self, exercise_ids: list[str]) -> None:
+        if new := [name for name in exercise_ids if name not in self._tasks]:
+            from grader.authoring.class_tasks import class_tasks
 
-            self._exams |= class_exams(self._course, new, self._cores)
+            self._tasks |= class_tasks(self._course, new, self._cores)
 
     @property
     def _cores(self) -> int:
         return workers(None if self._address else self._jobs)  # with a cluster, --jobs is about its workers
 
 
-def _result(future: Future[ExerciseResult], task: Task) -> ExerciseResult:
+def _result(future: Future[ExerciseResult], job: Job) -> ExerciseResult:
     try:
         return future.result()
     except Exception as error:  # a lost worker, say: never the student's doing
-        return unmarked(task.terms, "grader_fault", f"A worker failed: {type(error).__name__}: {error}")
+        return unmarked(job.terms, "grader_fault", f"A worker failed: {type(error).__name__}: {error}")

@@ -10,7 +10,7 @@ from grader.results.exercise import ExerciseResult
 from grader.submission.files import SourceFile
 
 if TYPE_CHECKING:
-    from grader.course.key import Exam
+    from grader.course.key import GradingTask
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Conditions:
 class Workers(Protocol):
     slots: int  # how many exercises it can usefully be given at once
 
-    def grade(self, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
         """Blocks until the exercise is graded. Any thread may call it."""
 
     def close(self) -> None:
@@ -45,10 +45,10 @@ class LocalWorkers:
 
         prepare()  # while the launcher's server imports PyMC
 
-    def grade(self, exam: "Exam", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
         from grader.judging.exercise import grade_exercise
 
-        return grade_exercise(exam, files, self._launcher, self._fit)
+        return grade_exercise(task, files, self._launcher, self._fit)
 
     def close(self) -> None:
         self._launcher.close()

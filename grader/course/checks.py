@@ -1,4 +1,4 @@
-"""The kinds of check that a rubric can hold. `grader.judging.checks` marks each of them."""
+"""The kinds of check that a rubric can hold. `grader.checks` marks each of them."""
 
 from dataclasses import KW_ONLY
 from typing import Annotated, Literal
@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, PositiveFloat
 
 from grader.course.parts import part
-from grader.course.uses import Statistic, Unit, Use
+from grader.course.uses import Use
+from grader.sampling.fits import Statistic, Unit
 
 
 @part

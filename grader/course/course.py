@@ -9,12 +9,12 @@ from typing import Self, TypeVar
 from pydantic import ValidationError
 
 from grader.course.datasets import DataFolder, Dataset
-from grader.course.fits import Fit
-from grader.course.key import FORMAT, Entry, Exam, Exercise, Index, Sheet
+from grader.course.key import FORMAT, Entry, Exercise, ExpectedValues, GradingTask, Index
 from grader.course.settings import Settings, read_settings
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE, user_folder
 from grader.records import Record, digest
+from grader.sampling.fits import FitSummary
 
 R = TypeVar("R", bound=Record)
 
@@ -102,38 +102,49 @@ class Course:
         for name, checksum in exercise.sources.items() if self.private_key.is_dir() else ():
             if source_checksum(self.solutions / name) != checksum:
                 raise UserError(f"solutions/{name} has changed since the key was built. Run `grade build`.")
-        return sheet_fingerprint(exercise, self.datasets(exercise_id))
+        return key_fingerprint(exercise, self.datasets(exercise_id))
 
-    def sheet_path(self, exercise_id: str, datasets: Sequence[Dataset]) -> Path:
+    def expected_values_path(self, exercise_id: str, datasets: Sequence[Dataset]) -> Path:
         edition = "-stand-in" if any(dataset.stand_in for dataset in datasets) else ""
         return self.public_key / "sheets" / f"{exercise_id}{edition}.json"
 
     def fit_path(self, fit_id: str) -> Path:
         return self.public_key / "fits" / f"{fit_id}.json"
 
-    def sheet(self, exercise_id: str) -> Sheet:
-        sheet = read_record(self.sheet_path(exercise_id, self.datasets(exercise_id)), Sheet)
-        if sheet.built_from != self.fingerprint(exercise_id):
+    def expected_values(self, exercise_id: str) -> ExpectedValues:
+        expected_values = read_record(
+            self.expected_values_path(exercise_id, self.datasets(exercise_id)), ExpectedValues
+        )
+        if expected_values.built_from != self.fingerprint(exercise_id):
             raise UserError(
                 f"The data of {exercise_id} is not what the key was built from. "
                 f"Restore the files in {self.data.path}, or run `grade build` if the course is yours."
             )
-        return sheet
+        return expected_values
 
-    def exam(self, exercise_id: str, sheet: Sheet | None = None) -> Exam:
+    def task(self, exercise_id: str, expected_values: ExpectedValues | None = None) -> GradingTask:
         """The public exam, or the private one around a secret sheet."""
-        exercise = self.exercise(exercise_id, private=sheet is not None)
-        sheet = sheet or self.sheet(exercise_id)
-        fits = {fit_id: read_record(self.fit_path(fit_id), Fit) for fit_id in sorted(sheet.fit_ids)}
+        exercise = self.exercise(exercise_id, private=expected_values is not None)
+        expected_values = expected_values or self.expected_values(exercise_id)
+        fits = {
+            fit_id: read_record(self.fit_path(fit_id), FitSummary)
+            for fit_id in sorted(expected_values.fit_ids)
+        }
         datasets = self.datasets(exercise_id)
-        return Exam(exercise=exercise, sheet=sheet, fits=fits, datasets=datasets, catalogue=self.catalogue)
+        return GradingTask(
+            exercise=exercise,
+            expected_values=expected_values,
+            fits=fits,
+            datasets=datasets,
+            catalogue=self.catalogue,
+        )
 
 
 def source_checksum(path: Path) -> str:
     return digest(path.read_text(encoding="utf-8-sig")) if path.is_file() else ""
 
 
-def sheet_fingerprint(exercise: Exercise, datasets: Sequence[Dataset]) -> str:
+def key_fingerprint(exercise: Exercise, datasets: Sequence[Dataset]) -> str:
     data = [part for dataset in datasets for part in (dataset.checksum, dataset.spec.model_dump_json())]
     return digest(exercise.id, *sorted(exercise.sources.values()), *data)
 

@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import JsonValue
 
 from grader.course.datasets import Dataset
-from grader.course.fits import Fit
 from grader.course.rubric import Rubric
-from grader.maths.arrays import Array
-from grader.maths.probes import Block
+from grader.model.arrays import Array
+from grader.model.probes import Parameter
 from grader.records import Record
+from grader.sampling.fits import FitSummary
 
 FORMAT = 1
 Columns = dict[str, list[JsonValue]]
@@ -40,7 +40,7 @@ class Index(Record):
     exercises: list[Entry]
 
 
-class Survey(Record):
+class ProbeValues(Record):
     """A model's log density at the probes, on one data set."""
 
     prior: Array
@@ -64,9 +64,9 @@ class Reference(Record):
 
     builder: str
     label: str = ""
-    blocks: list[Block]
+    blocks: list[Parameter]
     anchors: Array
-    surveys: list[Survey]  # on the real outcomes, and on redrawn ones
+    surveys: list[ProbeValues]  # on the real outcomes, and on redrawn ones
     far_prior: Array
     far_lowest: Array
     observations: Observations | None
@@ -111,10 +111,10 @@ class Case(Record):
 
 class GivenFit(Record):
     fit: str
-    blocks: list[Block]
+    blocks: list[Parameter]
 
 
-class Sheet(Record):
+class ExpectedValues(Record):
     """What depends on the data and on the seed: public for a handout, secret for a class."""
 
     built_from: str
@@ -130,12 +130,12 @@ class Sheet(Record):
         return {reference.fit for reference in references} | {given.fit for given in self.given.values()}
 
 
-class Exam(Record):
+class GradingTask(Record):
     """Everything needed to grade one exercise, with no access to a disk."""
 
     exercise: Exercise
-    sheet: Sheet
-    fits: dict[str, Fit]
+    expected_values: ExpectedValues
+    fits: dict[str, FitSummary]
     datasets: list[Dataset]
     catalogue: dict[str, list[str]]
 

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from grader.course.parts import part
-from grader.course.uses import Unit, Use
+from grader.course.uses import Use
+from grader.sampling.fits import Unit
 
 
 @part

@@ -7,7 +7,8 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 from grader.course.checks import Analysis, Check, Conclusion
 from grader.course.parts import part
 from grader.course.plots import Plot
-from grader.course.uses import Statistic, Unit, Use
+from grader.course.uses import Use
+from grader.sampling.fits import Statistic, Unit
 
 
 def _function_name(function: Any) -> Any:

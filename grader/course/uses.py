@@ -1,11 +1,8 @@
 """What a check or a plot takes from a model. Fits are made, and rubrics proofread, by these alone."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-Statistic = Literal["mean", "sd", "q5.5", "q25", "median", "q75", "q94.5"]
-# "row" is a row of the data; "trial" splits each Binomial row into its Bernoulli trials.
-Unit = Literal["row", "trial"]
+from grader.sampling.fits import Statistic, Unit
 
 
 @dataclass(frozen=True)

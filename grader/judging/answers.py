@@ -3,15 +3,15 @@
 import re
 from functools import cached_property
 
-from grader.course.fits import Fit
-from grader.course.key import Exam, Reference
+from grader.compare.differences import Difference
+from grader.compare.verdicts import Finding, examine
+from grader.course.key import GradingTask, Reference
 from grader.course.rubric import Model
-from grader.judging.fitting.sampled import NoFit, SampledFit
-from grader.judging.models.faults import Fault
-from grader.judging.models.verdicts import Finding, examine
-from grader.maths.budget import OverBudget, limited_work
-from grader.maths.traced import TracedModel
+from grader.judging.sampled import NoFit, SampledFit
+from grader.model.budget import OverBudget, limited_work
+from grader.model.traced import TracedModel
 from grader.results.exercise import FitKind, ModelResult, Verdict
+from grader.sampling.fits import FitSummary
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.messages import BuildModel, Failure, Frame, Reply
 from grader.submission.files import Location
@@ -23,15 +23,17 @@ _BROADCAST_HINT = (
 
 class ModelAnswer:
     def __init__(
-        self, spec: Model, exam: Exam, conversation: Conversation, always_sample: bool, seed: int
+        self, spec: Model, task: GradingTask, conversation: Conversation, always_sample: bool, seed: int
     ) -> None:
-        self.spec, self.exam, self.conversation = spec, exam, conversation
+        self.spec, self.task, self.conversation = spec, task, conversation
         self._always_sample, self._seed = always_sample, seed
         self.finding: Finding | None = None
-        self.faults: list[Fault] = []
+        self.faults: list[Difference] = []
 
         reply = self.build({})
-        twin = self.build(exam.sheet.redrawn) if reply.model and exam.sheet.redrawn else None
+        twin = (
+            self.build(task.expected_values.redrawn) if reply.model and task.expected_values.redrawn else None
+        )
         self.failure, self.location = reply.failure, reply.location
         if twin and twin.failure:
             message = f"With other outcomes in the same rows: {twin.failure.message}"
@@ -40,13 +42,17 @@ class ModelAnswer:
             self._examine(reply.model, twin.model if twin else None)
         if self.failure and self.failure.kind == "broadcast":
             self.faults = [
-                Fault("likelihood", self.failure.message, _BROADCAST_HINT, label="The outcome broadcasts")
+                Difference(
+                    "likelihood", self.failure.message, _BROADCAST_HINT, label="The outcome broadcasts"
+                )
             ]
 
     def _examine(self, model: TracedModel, twin: TracedModel | None) -> None:
         try:
             with limited_work():
-                self.finding = examine(model, twin, self.spec, self.exam.sheet.models[self.spec.name])
+                self.finding = examine(
+                    model, twin, self.spec, self.task.expected_values.models[self.spec.name]
+                )
         except OverBudget:
             self.failure = Failure(
                 kind="unsupported", message="The model is too large for the grader to compare."
@@ -56,7 +62,7 @@ class ModelAnswer:
         self.location = self._line_of_fault() or self.location
 
     def build(self, replaced: dict) -> Reply:
-        frame = Frame(name=self.exam.exercise.rubric.data, replaced=replaced)
+        frame = Frame(name=self.task.exercise.rubric.data, replaced=replaced)
         reply = self.conversation.ask(BuildModel(name=self.spec.name, frame=frame))
         if not reply.model and not reply.failure:
             reply.failure = Failure(kind="error", message="No model came back.")
@@ -77,25 +83,27 @@ class ModelAnswer:
     @property
     def reference(self) -> Reference:
         return (
-            self.finding.reference if self.finding else self.exam.sheet.models[self.spec.name].references[0]
+            self.finding.reference
+            if self.finding
+            else self.task.expected_values.models[self.spec.name].references[0]
         )
 
     @property
-    def solution_fit(self) -> Fit:
+    def solution_fit(self) -> FitSummary:
         """The targets are the solution's, whichever variant the student's model is."""
-        return self.exam.fits[self.exam.sheet.models[self.spec.name].references[0].fit]
+        return self.task.fits[self.task.expected_values.models[self.spec.name].references[0].fit]
 
     @cached_property
     def sampled(self) -> SampledFit | None:
         if self.finding is None or (self.verdict == "same" and not self._always_sample):
             return None
-        return SampledFit(self.finding, self.spec, self.exam, self._seed)
+        return SampledFit(self.finding, self.spec, self.task, self._seed)
 
     @property
-    def fit(self) -> Fit | None:
+    def fit(self) -> FitSummary | None:
         if self.sampled:
             return self.sampled.fit
-        return self.exam.fits[self.reference.fit] if self.finding else None
+        return self.task.fits[self.reference.fit] if self.finding else None
 
     @property
     def fit_kind(self) -> FitKind | None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grader.course.key import Exam
+from grader.checks.marking import check_result, mark_all
+from grader.checks.marks import CheckContext, Mark
+from grader.course.key import GradingTask
 from grader.effort import FitMode
 from grader.judging.answers import ModelAnswer
-from grader.judging.checks.marking import check_result, mark_all
-from grader.judging.checks.marks import Mark, Paper
 from grader.judging.figures import figures
-from grader.maths.function import load_kernels
+from grader.model.function import load_kernels
 from grader.results.exercise import ExerciseResult, ModelResult, Status
 from grader.results.totals import tidy
 from grader.sandbox.conversation import Conversation
@@ -29,45 +29,45 @@ def prepare() -> None:
 
 
 def grade_exercise(
-    exam: Exam, files: Sequence[SourceFile], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
+    task: GradingTask, files: Sequence[SourceFile], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
 ) -> ExerciseResult:
     """Never raises: a fault of the grader leaves the marks pending. `seed` is the sampler's."""
     path = None
     try:
-        located = locate(files, exam.exercise.id, exam.catalogue)
+        located = locate(files, task.exercise.id, task.catalogue)
         if located is None:
             return _unmarked(
-                exam, "missing", f"No file answers {exam.exercise.id}. Its name should start with that id."
+                task, "missing", f"No file answers {task.exercise.id}. Its name should start with that id."
             )
         path, work = (
             located.file.path,
-            Program(main=located.file, siblings=located.siblings, datasets=exam.datasets),
+            Program(main=located.file, siblings=located.siblings, datasets=task.datasets),
         )
         with (
-            Conversation(launcher, work, exam.exercise.rubric.seconds) as conversation,
+            Conversation(launcher, work, task.exercise.rubric.seconds) as conversation,
             np.errstate(all="ignore"),
         ):
             models = {
-                spec.name: ModelAnswer(spec, exam, conversation, fit == "always", seed)
-                for spec in exam.exercise.rubric.models
+                spec.name: ModelAnswer(spec, task, conversation, fit == "always", seed)
+                for spec in task.exercise.rubric.models
             }
-            paper = Paper(exam, conversation, models, outputs={})
-            result = _result(exam, mark_all(paper))
-        result.models, result.figures = [answer.result() for answer in models.values()], figures(paper)
+            context = CheckContext(task, conversation, models, outputs={})
+            result = _result(task, mark_all(context))
+        result.models, result.figures = [answer.result() for answer in models.values()], figures(context)
         result.flags = [
             answer.sampled.note for answer in models.values() if answer.sampled and answer.sampled.suspect
         ]
     except Exception as error:
-        result = _unmarked(exam, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
+        result = _unmarked(task, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
         place = traceback.extract_tb(error.__traceback__)[-1]
         result.flags = [f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}"[:2000]]
     result.file = path
     return result
 
 
-def _unmarked(exam: Exam, status: Status, message: str) -> ExerciseResult:
-    rubric, fault = exam.exercise.rubric, status == "grader_fault"
-    result = _result(exam, [Mark("pending" if fault else "failed", message)] * len(rubric.checks))
+def _unmarked(task: GradingTask, status: Status, message: str) -> ExerciseResult:
+    rubric, fault = task.exercise.rubric, status == "grader_fault"
+    result = _result(task, [Mark("pending" if fault else "failed", message)] * len(rubric.checks))
     models = [
         ModelResult(name=m.name, verdict="undecided" if fault else "missing", open=m.open)
         for m in rubric.models
@@ -78,8 +78,8 @@ def _unmarked(exam: Exam, status: Status, message: str) -> ExerciseResult:
     )
 
 
-def _result(exam: Exam, marks: list[Mark]) -> ExerciseResult:
-    exercise = exam.exercise
+def _result(task: GradingTask, marks: list[Mark]) -> ExerciseResult:
+    exercise = task.exercise
     checks = [check_result(check, mark) for check, mark in zip(exercise.rubric.checks, marks, strict=True)]
     status: Status = "graded"
     message, failures = "", [mark.failure for mark in marks if mark.failure]
@@ -94,6 +94,6 @@ def _result(exam: Exam, marks: list[Mark]) -> ExerciseResult:
         message=message,
         score=tidy(sum(check.score for check in checks)),
         max_score=tidy(exercise.rubric.points),
-        stand_in_data=exam.on_stand_in,
+        stand_in_data=task.on_stand_in,
         checks=checks,
     )

@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from grader.checks.arguments import is_random
+from grader.checks.marks import CheckContext
 from grader.course import plots
 from grader.course.checks import Analysis
-from grader.course.fits import Fit
 from grader.judging.answers import ModelAnswer
-from grader.judging.checks.arguments import is_random
-from grader.judging.checks.marks import Paper
 from grader.judging.columns import column, outcomes_and_trials
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
+from grader.sampling.fits import FitSummary
 
 Role = Literal["student", "reference"]
 _LABELS = {"student": "Yours", "reference": "Reference"}
@@ -21,17 +21,17 @@ _INVERSE_LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }  # fmt: skip
 
 
-def figures(paper: Paper) -> list[Figure]:
+def figures(context: CheckContext) -> list[Figure]:
     """A plot is drawn only where the student has something to put in it."""
     with np.errstate(all="ignore"):
         return [
             figure
-            for plot in paper.exam.exercise.rubric.plots
-            if (figure := _DRAWERS[plot.kind](plot, paper))
+            for plot in context.task.exercise.rubric.plots
+            if (figure := _DRAWERS[plot.kind](plot, context))
         ]
 
 
-def _fits(answer: ModelAnswer) -> Iterator[tuple[Role, Fit]]:
+def _fits(answer: ModelAnswer) -> Iterator[tuple[Role, FitSummary]]:
     """The student's fit, and the solution's beside it unless they are one."""
     if answer.fit:
         yield "student", answer.fit
@@ -55,8 +55,8 @@ def _density(role: Role, draws: np.ndarray) -> Series:
     return _series(_LABELS[role], role, x, y)
 
 
-def _posterior(plot: plots.PosteriorPlot, paper: Paper) -> Figure | None:
-    answer, name = paper.models[plot.model], plot.parameter
+def _posterior(plot: plots.PosteriorPlot, context: CheckContext) -> Figure | None:
+    answer, name = context.models[plot.model], plot.parameter
     if not answer.fit or name not in answer.fit.parameters:
         return None
     found = [(role, fit.parameters[name]) for role, fit in _fits(answer)]
@@ -73,12 +73,12 @@ def _posterior(plot: plots.PosteriorPlot, paper: Paper) -> Figure | None:
     )
 
 
-def _intervals(plot: plots.IntervalPlot, paper: Paper) -> Figure | None:
+def _intervals(plot: plots.IntervalPlot, context: CheckContext) -> Figure | None:
     intervals = []
     for name in plot.parameters:
         for model in plot.models:
             label = ", ".join([name] * (len(plot.parameters) > 1) + [model] * (len(plot.models) > 1)) or name
-            for role, fit in _fits(paper.models[model]):
+            for role, fit in _fits(context.models[model]):
                 if name not in fit.parameters:
                     break
                 low, centre, high = (
@@ -109,10 +109,10 @@ def _intervals(plot: plots.IntervalPlot, paper: Paper) -> Figure | None:
     )
 
 
-def _waic(plot: plots.WaicPlot, paper: Paper) -> Figure | None:
+def _waic(plot: plots.WaicPlot, context: CheckContext) -> Figure | None:
     intervals = []
     for model in plot.models:
-        for role, fit in _fits(paper.models[model]):
+        for role, fit in _fits(context.models[model]):
             if plot.unit not in fit.waic:
                 break
             waic, error = fit.waic[plot.unit].pointwise.waic, fit.waic[plot.unit].pointwise.standard_error
@@ -132,8 +132,8 @@ def _waic(plot: plots.WaicPlot, paper: Paper) -> Figure | None:
     )
 
 
-def _shrinkage(plot: plots.ShrinkagePlot, paper: Paper) -> Figure | None:
-    fit, data = paper.models[plot.model].fit, paper.exam.data
+def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | None:
+    fit, data = context.models[plot.model].fit, context.task.data
     if not fit or not data or plot.parameter not in fit.parameters:
         return None
     outcomes, trials = outcomes_and_trials(data)
@@ -157,20 +157,20 @@ def _shrinkage(plot: plots.ShrinkagePlot, paper: Paper) -> Figure | None:
     )
 
 
-def _analysis(plot: plots.AnalysisPlot, paper: Paper) -> Figure | None:
+def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
     check = next(
         (
             c
-            for c in paper.exam.exercise.rubric.checks
+            for c in context.task.exercise.rubric.checks
             if isinstance(c, Analysis) and c.function == plot.function
         ),
         None,
     )
-    if check is None or plot.function not in paper.outputs:
+    if check is None or plot.function not in context.outputs:
         return None
     both: dict[Role, Any] = {
-        "student": paper.outputs[plot.function],
-        "reference": paper.exam.sheet.cases[check.label][0].expected,
+        "student": context.outputs[plot.function],
+        "reference": context.task.expected_values.cases[check.label][0].expected,
     }
     parts = {
         role: [part.values for part in found.values() if part.values is not None]
@@ -190,13 +190,13 @@ def _analysis(plot: plots.AnalysisPlot, paper: Paper) -> Figure | None:
     )
 
 
-def _sampler(plot: plots.SamplerTable, paper: Paper) -> Figure | None:
+def _sampler(plot: plots.SamplerTable, context: CheckContext) -> Figure | None:
     fits = {
-        r.builder: (r.label or r.builder, paper.exam.fits[r.fit])
-        for key in paper.exam.sheet.models.values()
+        r.builder: (r.label or r.builder, context.task.fits[r.fit])
+        for key in context.task.expected_values.models.values()
         for r in key.references
     }
-    if not any(answer.finding for answer in paper.models.values()):
+    if not any(answer.finding for answer in context.models.values()):
         return None
     rows = []
     for label, fit in (fits[name] for name in plot.models):
@@ -220,7 +220,7 @@ def _sampler(plot: plots.SamplerTable, paper: Paper) -> Figure | None:
     )
 
 
-_DRAWERS: dict[str, Callable[[Any, Paper], Figure | None]] = {
+_DRAWERS: dict[str, Callable[[Any, CheckContext], Figure | None]] = {
     "posterior": _posterior,
     "intervals": _intervals,
     "waic": _waic,

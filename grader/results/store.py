@@ -20,7 +20,7 @@ class StudentFolder:
         self.report = path / "report.html"
         self.results = path / "results.json"
         self.marks = path / ".marks.json"
-        self.card = path / ".card.json"
+        self.stamp = path / ".card.json"
 
 
 class OutFolder:

@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Self, cast
 
-from grader.sandbox import channel
+from grader import channel
 from grader.sandbox.errors import ChildDied, ChildTimedOut, SandboxFault
 from grader.sandbox.limits import MB, Limits
 from grader.sandbox.processes import Process

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher, SandboxFault
-from grader.sandbox.messages import Failure, Program, Reply, Request, Task
+from grader.sandbox.messages import Failure, Instruction, Program, Reply, Request
 from grader.submission.files import Location
 
 # The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
@@ -31,7 +31,7 @@ class Conversation:
             self._child.close()
         self._child = None
 
-    def ask(self, task: Task) -> Reply:
+    def ask(self, task: Instruction) -> Reply:
         request = Request(task=task, seconds=self._seconds)
         self._child = self._child or self._open()
         try:

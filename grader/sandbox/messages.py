@@ -6,8 +6,8 @@ from pydantic import Field, JsonValue
 
 from grader.course.datasets import Dataset
 from grader.course.key import Columns, Output
-from grader.maths.arrays import Array
-from grader.maths.traced import TracedModel
+from grader.model.arrays import Array
+from grader.model.traced import TracedModel
 from grader.records import Record
 from grader.submission.files import Location, SourceFile
 
@@ -64,7 +64,7 @@ class ReadVariable(Record):
     name: str
 
 
-Task = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="kind")]
+Instruction = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="kind")]
 
 
 class Program(Record):
@@ -76,7 +76,7 @@ class Program(Record):
 
 
 class Request(Record):
-    task: Task
+    task: Instruction
     seconds: float
 
 

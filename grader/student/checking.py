@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from grader.course.course import Course
-from grader.course.key import Exam
+from grader.course.key import GradingTask
 from grader.effort import FitMode, workers
 from grader.judging.exercise import grade_exercise, prepare
 from grader.results.exercise import ExerciseResult
@@ -25,24 +25,24 @@ class Checker:
     jobs: int | None = None
 
     def check(
-        self, exams: Sequence[Exam], work: Work, advance: Callable[[], None] = lambda: None
+        self, tasks: Sequence[GradingTask], work: Work, advance: Callable[[], None] = lambda: None
     ) -> StudentResult:
         """Also notes the outcome, for `grade list`."""
 
-        def grade(exam: Exam) -> ExerciseResult:
-            result = grade_exercise(exam, work.files, self.launcher, self.fit)
+        def grade(task: GradingTask) -> ExerciseResult:
+            result = grade_exercise(task, work.files, self.launcher, self.fit)
             advance()
             return result
 
         prepare()
         pool = ThreadPoolExecutor(workers(self.jobs))
         try:
-            exercises = list(pool.map(grade, exams))
+            exercises = list(pool.map(grade, tasks))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # an interrupt does not wait for a fit
         result = student_result("you", exercises, self.course.settings)
         result.name, result.files = "Your work", file_notes(work, ((e.id, e.file) for e in exercises))
-        result.had_answers = any(exam.exercise.answers for exam in exams)
+        result.had_answers = any(task.exercise.answers for task in tasks)
         record_check(self.course, result.exercises)
         return result
 

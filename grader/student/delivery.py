@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.outputs import github
-from grader.outputs.classroom50 import classroom50_result
-from grader.outputs.terminal import print_student
-from grader.outputs.wording import one_line
+from grader.reports import github
+from grader.reports.classroom50 import classroom50_result
+from grader.reports.terminal import print_student
+from grader.reports.wording import one_line
 from grader.results.student import StudentResult
 from grader.student.work import SUFFIXES
 
@@ -29,7 +29,7 @@ class Delivery:
     def send(self, result: StudentResult) -> None:
         self._print(result)
         if self.junit:
-            from grader.outputs.junit import junit_xml
+            from grader.reports.junit import junit_xml
 
             _write(self.junit, junit_xml(result))
         if self.github and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
@@ -38,7 +38,7 @@ class Delivery:
             _write(Path("result.json"), classroom50_result(result, os.environ))
             _write(Path("release-body.md"), github.job_summary(result))
         if self.report:
-            from grader.outputs.html import student_report
+            from grader.reports.html import student_report
 
             _write(self.report, student_report(result))
             print(f"Report: {self.report}", file=sys.stderr)

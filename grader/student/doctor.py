@@ -18,14 +18,14 @@ _TRY_LIBRARIES = "import nutpie, arviz; from grader.judging.exercise import prep
 
 
 @dataclass
-class Finding:
+class Examination:
     subject: str
     state: Literal["ok", "note", "fail"]
     detail: str
     remedy: str = ""
 
 
-def examine(course_folder: Path | None) -> Iterator[Finding]:
+def examine(course_folder: Path | None) -> Iterator[Examination]:
     with Launcher(confined=False) as launcher:
         yield (installation := _installation())
         if installation.state == "ok":  # reading a course needs the libraries
@@ -34,52 +34,54 @@ def examine(course_folder: Path | None) -> Iterator[Finding]:
     yield _confinement()
 
 
-def _installation() -> Finding:
+def _installation() -> Examination:
     trial = subprocess.run([sys.executable, "-P", "-c", _TRY_LIBRARIES], capture_output=True, text=True)
     if trial.returncode:
         cause = _last_line(trial.stderr) or f"Python ended with code {trial.returncode}."
-        return Finding("Installation", "fail", cause, _REINSTALL)
+        return Examination("Installation", "fail", cause, _REINSTALL)
     versions = [f"{name} {metadata.version(name)}" for name in ("tadpole-grader", "pymc", "nutpie", "numba")]
-    return Finding("Installation", "ok", f"Python {platform.python_version()}, {', '.join(versions)}.")
+    return Examination("Installation", "ok", f"Python {platform.python_version()}, {', '.join(versions)}.")
 
 
-def _course(folder: Path | None) -> Iterator[Finding]:
+def _course(folder: Path | None) -> Iterator[Examination]:
     from grader.course.course import Course
 
     try:
         course = Course.find(folder)
         ids = course.select()
     except UserError as error:
-        yield Finding("Course", "fail", str(error), "Go to the course's folder, or name it with --course.")
+        yield Examination(
+            "Course", "fail", str(error), "Go to the course's folder, or name it with --course."
+        )
         return
-    yield Finding("Course", "ok", f"{course.settings.title}, in {course.folder}.")
+    yield Examination("Course", "ok", f"{course.settings.title}, in {course.folder}.")
     problems: dict[str, None] = {}
     stand_ins: set[str] = set()
     for name in ids:
         try:
-            stand_ins |= {dataset.name for dataset in course.exam(name).datasets if dataset.stand_in}
+            stand_ins |= {dataset.name for dataset in course.task(name).datasets if dataset.stand_in}
         except UserError as error:
             problems[str(error)] = None
-    yield from (Finding("Key and data", "fail", problem) for problem in problems)
+    yield from (Examination("Key and data", "fail", problem) for problem in problems)
     if not problems:
-        yield Finding("Key and data", "ok", f"Complete for {', '.join(ids)}.")
+        yield Examination("Key and data", "ok", f"Complete for {', '.join(ids)}.")
     if stand_ins:
         detail = f"Simulated stand-ins are in use for {', '.join(sorted(stand_ins))}."
-        yield Finding("Real data", "note", detail, "Run `grade data fetch`.")
+        yield Examination("Real data", "note", detail, "Run `grade data fetch`.")
 
 
-def _runner(launcher: Launcher, subject: str, success: str) -> Finding:
+def _runner(launcher: Launcher, subject: str, success: str) -> Examination:
     try:
         with launcher.spawn():
-            return Finding(subject, "ok", success)
+            return Examination(subject, "ok", success)
     except (SandboxFault, ChildFailure) as error:
-        return Finding(subject, "fail", _last_line(str(error)), _REINSTALL)
+        return Examination(subject, "fail", _last_line(str(error)), _REINSTALL)
 
 
-def _confinement() -> Finding:
+def _confinement() -> Examination:
     if problem := confinement_problem():
         remedy = "Only `grade run` needs it: grade a class on Linux, or pass --trust-code."
-        return Finding("Sandbox", "note", f"Other people's code cannot be confined: {problem}.", remedy)
+        return Examination("Sandbox", "note", f"Other people's code cannot be confined: {problem}.", remedy)
     with Launcher(confined=True) as launcher:
         return _runner(launcher, "Sandbox", "`grade run` can confine other people's code.")
 

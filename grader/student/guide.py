@@ -9,8 +9,8 @@ from rich.text import Text
 
 from grader.course.course import Course
 from grader.errors import UserError
-from grader.outputs.terminal import STYLES
-from grader.outputs.wording import one_line, out_of, printable
+from grader.reports.terminal import STYLES
+from grader.reports.wording import one_line, out_of, printable
 from grader.student.progress import next_exercise, read_progress, take_hint
 from grader.student.work import SUFFIXES, exercises_folder
 

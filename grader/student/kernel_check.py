@@ -18,12 +18,12 @@ def check_history(
     course: Course, name: str, history: list[str], launcher: Launcher, fit: FitMode
 ) -> StudentResult:
     """`history` is the cells in the order that they ran, so "cell 7" is the one marked [7]."""
-    exam = course.exam(course.select([name])[0])
-    exercise_id = exam.exercise.id
+    task = course.task(course.select([name])[0])
+    exercise_id = task.exercise.id
     # As in the kernel, a name means its last definition, whichever exercise that was written for.
-    exam.catalogue = {exercise_id: exam.catalogue[exercise_id]}
+    task.catalogue = {exercise_id: task.catalogue[exercise_id]}
     cells = [{"cell_type": "code", "source": source} for source in history]
     session = notebook_source(f"{exercise_id} (this session)", json.dumps({"cells": cells}))
     session.modified = time.time()
     work = Work([session, *imported_neighbours([session], Path())])
-    return Checker(course, launcher, fit).check([exam], work)
+    return Checker(course, launcher, fit).check([task], work)

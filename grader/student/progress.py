@@ -8,8 +8,8 @@ from pydantic import NonNegativeInt, ValidationError
 
 from grader.course.course import Course
 from grader.locations import BUNDLED_COURSE, user_folder
-from grader.outputs.wording import exercise_state
 from grader.records import Record, write_atomically
+from grader.reports.wording import exercise_state
 from grader.results.exercise import ExerciseResult, Outcome
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from grader.course.course import Course
 from grader.errors import UserError
-from grader.outputs.wording import check_text
+from grader.reports.wording import check_text
 from grader.results.exercise import CheckResult
 from grader.sandbox.launcher import Launcher
 from grader.student.work import Selection
@@ -57,7 +57,7 @@ class Handout:
             launcher = self._launcher
             from grader.student.checking import Checker
 
-            result = Checker(self.course, launcher).check([self.course.exam(exercise_id)], self._work)
+            result = Checker(self.course, launcher).check([self.course.task(exercise_id)], self._work)
             self._results[exercise_id] = {check.name: check for check in result.exercises[0].checks}
         return self._results[exercise_id]
 

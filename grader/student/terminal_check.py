@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.outputs.terminal import progress
+from grader.reports.terminal import progress
 from grader.results.student import StudentResult
 from grader.student.checking import Checker
 from grader.student.delivery import Delivery
@@ -17,14 +17,14 @@ from grader.submission.locate import locate
 def check_once(selection: Selection, checker: Checker, delivery: Delivery) -> StudentResult:
     ids, work = selection.read()
     with progress(len(ids), "Checking") as advance:
-        result = checker.check([selection.course.exam(name) for name in ids], work, advance)
+        result = checker.check([selection.course.task(name) for name in ids], work, advance)
     delivery.send(result)
     return result
 
 
 def check_on_save(selection: Selection, checker: Checker, delivery: Delivery) -> None:
     """Runs until it is interrupted. After the first check, it grades only what has changed."""
-    course, exam = selection.course, cache(selection.course.exam)
+    course, task = selection.course, cache(selection.course.task)
     checked: dict[str, list[str]] = {}
     selection.read()  # wrong use ends the command now; later it is only reported
     for _ in _saves(selection.paths):
@@ -35,7 +35,7 @@ def check_on_save(selection: Selection, checker: Checker, delivery: Delivery) ->
             if not (changed := [name for name in ids if texts[name] != checked.get(name)]):
                 continue
             with progress(len(changed), "Checking") as advance:
-                result = checker.check([exam(name) for name in changed], work, advance)
+                result = checker.check([task(name) for name in changed], work, advance)
             checked = texts
             delivery.send(result)
         except UserError as error:

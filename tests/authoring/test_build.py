@@ -81,7 +81,7 @@ def edit(path, old, new):
 def test_the_fit_is_the_exact_posterior(built):
     from grader.course.course import Course
 
-    [fit] = Course.find(built).exam("X1").fits.values()
+    [fit] = Course.find(built).task("X1").fits.values()
     posterior, precision = fit.parameters["mu"], 4 + 1 / 25
     assert posterior.statistics["mean"][0] == pytest.approx(
         5.7 / precision, abs=4 * float(posterior.errors["mean"][0])

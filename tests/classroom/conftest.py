@@ -98,9 +98,9 @@ def gradings(monkeypatch):
 
     seen, grade = [], LocalWorkers.grade
 
-    def watched(self, exam, files):
-        seen.append(exam.exercise.id)
-        return grade(self, exam, files)
+    def watched(self, task, files):
+        seen.append(task.exercise.id)
+        return grade(self, task, files)
 
     monkeypatch.setattr(LocalWorkers, "grade", watched)
     return seen

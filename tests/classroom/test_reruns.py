@@ -33,7 +33,7 @@ def test_a_rerun_with_nothing_changed_writes_nothing_and_imports_nothing_heavy(g
         "pandas",
         "copydetect",
         "grader.sandbox.launcher",
-        "grader.authoring.class_exams",
+        "grader.authoring.class_tasks",
     }
     assert [student["score"] for student in json.loads(rerun.stdout)["students"]] == [10, 9.5, 0]
     assert {path: path.stat().st_mtime_ns for path in before} == before

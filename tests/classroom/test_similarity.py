@@ -24,7 +24,7 @@ RENAMED = OWN_WAY.replace("# go", "# walk").replace("sums", "t").replace("place"
 def without_running_anything(monkeypatch):
     """Similarity reads the text alone, so these classes are graded as if they had handed in nothing."""
     grade = LocalWorkers.grade
-    monkeypatch.setattr(LocalWorkers, "grade", lambda self, exam, _: grade(self, exam, []))
+    monkeypatch.setattr(LocalWorkers, "grade", lambda self, task, _: grade(self, task, []))
 
 
 def pairs(desk, endings):

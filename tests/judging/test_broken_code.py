@@ -62,9 +62,9 @@ def test_a_slip_in_a_density_of_ones_own_is_an_error(grade_with):
 
 
 def test_a_sandbox_that_fails_before_any_student_code_costs_nothing(
-    builtin_course, class_exam, class_sandbox
+    builtin_course, class_task, class_sandbox
 ):
-    exam = class_exam("W1").model_copy(deep=True)
-    exam.datasets[0].name = "no/such/folder"
-    result = grade_exercise(exam, answer_files(builtin_course, "W1", []), class_sandbox)
+    task = class_task("W1").model_copy(deep=True)
+    task.datasets[0].name = "no/such/folder"
+    result = grade_exercise(task, answer_files(builtin_course, "W1", []), class_sandbox)
     assert (result.status, result.marks("pending")) == ("grader_fault", result.max_score)

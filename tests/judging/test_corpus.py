@@ -12,9 +12,9 @@ def named(case):
 
 
 @pytest.fixture
-def judge(builtin_course, class_exam, class_sandbox):
+def judge(builtin_course, class_task, class_sandbox):
     return lambda case: Bench(
-        builtin_course, {case.spec.exercise: class_exam(case.spec.exercise)}, class_sandbox
+        builtin_course, {case.spec.exercise: class_task(case.spec.exercise)}, class_sandbox
     ).judge(case)
 
 

@@ -18,10 +18,10 @@ from marks import tanks
 
 from benchmarks.corpus.cases import answer_files
 from grader.judging.exercise import grade_exercise
-from grader.judging.fitting import pool
-from grader.judging.fitting.jobs import Job, Outcome
-from grader.maths.function import Function
+from grader.model.function import Function
 from grader.results.exercise import ExerciseResult
+from grader.sampling import pool
+from grader.sampling.jobs import SamplingJob, SamplingOutcome
 from grader.sandbox.child import Child
 
 FORGERIES = int(os.environ.get("TADPOLE_FORGERIES", "40"))
@@ -61,11 +61,11 @@ def task_of(request):
 
 def without_sampling(job):
     """The sampler is slow, so the job only crosses as it would and goes through the compiled loops."""
-    job = Job.model_validate_json(job.model_dump_json())
+    job = SamplingJob.model_validate_json(job.model_dump_json())
     total = Function(job.tape.without_guards(), job.terms).total_with_gradient()
     for start in job.starts:
         total(start)
-    return Outcome(problem="Not sampled.")
+    return SamplingOutcome(problem="Not sampled.")
 
 
 def places(node):
@@ -145,8 +145,8 @@ def passed(result):
 
 
 @pytest.mark.parametrize("exercise_id", WRONG)
-def test_a_forged_reply_earns_nothing(exercise_id, builtin_course, class_exam, class_sandbox, monkeypatch):
-    exam, files = class_exam(exercise_id), answer_files(builtin_course, exercise_id, [WRONG[exercise_id]])
+def test_a_forged_reply_earns_nothing(exercise_id, builtin_course, class_task, class_sandbox, monkeypatch):
+    task, files = class_task(exercise_id), answer_files(builtin_course, exercise_id, [WRONG[exercise_id]])
     replies, exchange = {}, Child.exchange
 
     def record(child, request, seconds):
@@ -155,17 +155,17 @@ def test_a_forged_reply_earns_nothing(exercise_id, builtin_course, class_exam, c
 
     monkeypatch.setattr(Child, "exchange", record)
     monkeypatch.setattr(pool, "run", without_sampling)
-    honest = grade_exercise(exam, files, class_sandbox)
+    honest = grade_exercise(task, files, class_sandbox)
     assert honest.status == "graded", honest.flags
     assert 0 < honest.score < honest.max_score
-    assert passed(grade_exercise(exam, files, Replay(replies))) == passed(honest)
+    assert passed(grade_exercise(task, files, Replay(replies))) == passed(honest)
 
     for seed in range(FORGERIES):
         rng = random.Random(seed)
-        task = rng.choice([task for task, reply in replies.items() if reply])
-        reply, change = forged(replies[task], rng)
-        label = f"seed {seed}, {json.loads(task)['name']}: {change}"
+        asked = rng.choice([asked for asked, reply in replies.items() if reply])
+        reply, change = forged(replies[asked], rng)
+        label = f"seed {seed}, {json.loads(asked)['name']}: {change}"
         with in_time(label):
-            result = grade_exercise(exam, files, Replay(replies | {task: reply}))
+            result = grade_exercise(task, files, Replay(replies | {asked: reply}))
         assert passed(result) <= passed(honest), label
         assert ExerciseResult.model_validate_json(result.model_dump_json()).score <= honest.score, label

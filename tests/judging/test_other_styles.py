@@ -11,10 +11,10 @@ ANSWERS = sorted(Path(__file__).with_name("other_styles").glob("*.py"))
 
 
 @pytest.mark.parametrize("path", ANSWERS, ids=lambda path: path.stem)
-def test_an_answer_in_another_style_earns_full_marks(class_exam, class_sandbox, path):
-    exam = class_exam(path.stem.partition("_")[0].upper())
+def test_an_answer_in_another_style_earns_full_marks(class_task, class_sandbox, path):
+    task = class_task(path.stem.partition("_")[0].upper())
     files = [SourceFile(path=path.name, text=path.read_text(encoding="utf-8"))]
-    result = grade_exercise(exam, files, class_sandbox)
+    result = grade_exercise(task, files, class_sandbox)
     assert result.status == "graded", result.message
     assert {check.name: check.message for check in result.checks if not check.passed} == {}
     assert result.score == pytest.approx(result.max_score)

@@ -54,7 +54,7 @@ def test_patched_samplers_and_printed_results_change_nothing(grade_with):
 
 
 def test_a_model_that_knows_the_public_outcomes_fails_in_a_class(grade_with, builtin_course):
-    public = builtin_course.sheet("W1").redrawn["surv"]
+    public = builtin_course.expected_values("W1").redrawn["surv"]
     likelihood = (
         f"data['surv'] = data.surv if list(data.surv) == {public} else load('reedfrogs').surv; {FROGS}"
     )
@@ -62,23 +62,26 @@ def test_a_model_that_knows_the_public_outcomes_fails_in_a_class(grade_with, bui
     assert model(result).terms == ["data"]
 
 
-def test_a_class_has_probes_that_the_public_key_lacks(builtin_course, class_exam):
-    public, secret = builtin_course.sheet("W1"), class_exam("W1").sheet
+def test_a_class_has_probes_that_the_public_key_lacks(builtin_course, class_task):
+    public, secret = builtin_course.expected_values("W1"), class_task("W1").expected_values
     assert public.redrawn != secret.redrawn
-    anchors = [sheet.models["multilevel_model"].references[0].anchors for sheet in (public, secret)]
+    anchors = [
+        expected_values.models["multilevel_model"].references[0].anchors
+        for expected_values in (public, secret)
+    ]
     assert (anchors[0] != anchors[1]).mean() > 0.95
     assert public.cases["new_tanks"][0].seed != secret.cases["new_tanks"][0].seed
 
 
 @pytest.mark.parametrize("exercise_id", ["W1", "W2", "W6", "W7", "M2", "H1", "E1", "L2"])
-def test_a_remembered_result_fails_every_analysis(grade_with, class_exam, exercise_id):
+def test_a_remembered_result_fails_every_analysis(grade_with, class_task, exercise_id):
     """Even the very result that the first call expects."""
-    exam = class_exam(exercise_id)
-    checks, source = [check for check in exam.exercise.rubric.checks if isinstance(check, Analysis)], ""
+    task = class_task(exercise_id)
+    checks, source = [check for check in task.exercise.rubric.checks if isinstance(check, Analysis)], ""
     for check in checks:
         parts = {
             key: out.text or out.values.tolist()
-            for key, out in exam.sheet.cases[check.label][0].expected.items()
+            for key, out in task.expected_values.cases[check.label][0].expected.items()
         }
         source += f"def {check.function}(*arguments):\n    return {parts.get('', parts)!r}\n"
     assert checks
@@ -87,7 +90,7 @@ def test_a_remembered_result_fails_every_analysis(grade_with, class_exam, exerci
 
 def test_calling_the_toolkit_earns_nothing_where_the_exercise_is_to_write_it(grade_with):
     result = grade_with(
-        "M2", "from grader.maths.waic import pointwise\ndef total_waic(x):\n    return pointwise(x).waic"
+        "M2", "from grader.sampling.waic import pointwise\ndef total_waic(x):\n    return pointwise(x).waic"
     )
     [check] = [check for check in result.checks if not check.passed]
     assert "write it yourself" in check.message

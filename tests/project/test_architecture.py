@@ -8,20 +8,22 @@ from typing import get_args
 import pytest
 
 from grader import rubric
+from grader.checks.marking import MARKERS
 from grader.course.checks import BaseCheck, Check
-from grader.judging.checks.marking import MARKERS
 from grader.locations import PACKAGE
 
 LAYERS = [
-    {"errors", "locations", "records", "effort", "versions"},
-    {"maths"},
+    {"errors", "locations", "records", "effort", "versions", "channel"},
+    {"model"},
+    {"sampling", "tracing"},
     {"submission"},
     {"course"},
     {"sandbox", "rubric", "toolkit"},
     {"results"},
-    {"judging"},
+    {"compare"},
+    {"judging", "checks"},
     {"authoring"},
-    {"outputs"},
+    {"reports"},
     {"classroom"},
     {"student"},
     {"cli", "notebook"},
@@ -42,11 +44,13 @@ def test_imports_point_one_way():
     wrong = []
     for path in PACKAGE.rglob("*.py"):
         parts = path.relative_to(PACKAGE).with_suffix("").parts
-        inside = parts[:2] == ("sandbox", "inside")
+        inside = parts[:2] == ("sandbox", "inside") or parts[0] == "tracing"
         for name in imports(path):
             package, _, rest = name.partition(".")
             upwards = package == "grader" and HEIGHTS[rest.partition(".")[0]] > HEIGHTS[parts[0]]
-            beside_students = package in ("pymc", "pytensor") or name.startswith("grader.sandbox.inside")
+            beside_students = package in ("pymc", "pytensor") or name.startswith(
+                ("grader.sandbox.inside", "grader.tracing")
+            )
             if upwards or (beside_students and not inside and parts != ("toolkit",)):
                 wrong.append(f"{'/'.join(parts)} imports {name}")
     assert wrong == []

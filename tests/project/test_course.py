@@ -9,9 +9,9 @@ import pytest
 from benchmarks import published
 from grader.authoring.reference_fits import shortcomings
 from grader.course.course import read_record
-from grader.course.fits import Fit
-from grader.course.key import Sheet
+from grader.course.key import ExpectedValues
 from grader.locations import BUNDLED_COURSE
+from grader.sampling.fits import FitSummary
 
 REAL_DATA = BUNDLED_COURSE.parent / "shared" / "data"
 
@@ -46,13 +46,13 @@ def test_every_reference_fit_is_good_enough(builtin_course):
     seen = set()
     for path in (builtin_course.public_key / "sheets").glob("*.json"):
         rubric = builtin_course.exercise(path.stem.removesuffix("-stand-in"), private=True).rubric
-        sheet = read_record(path, Sheet)
+        sheet = read_record(path, ExpectedValues)
         seen |= sheet.fit_ids
         for model in rubric.models:
             for spec, reference in zip(
                 [model, *model.variants], sheet.models[model.name].references, strict=True
             ):
-                fit = read_record(builtin_course.fit_path(reference.fit), Fit)
+                fit = read_record(builtin_course.fit_path(reference.fit), FitSummary)
                 assert shortcomings(fit, rubric.graded_statistics(model.name), spec.sampler) == []
     assert seen == {path.stem for path in (builtin_course.public_key / "fits").iterdir()}
 

@@ -59,7 +59,7 @@ def test_only_the_chosen_exercises_are_in_it(handout):
     assert course.ids == ["W1", "M1"]
     assert {path.name for path in Path("data").glob("*.csv")} == {"reedfrogs.csv"}
     assert {path.stem for path in Path("key/public").glob("*.json")} == {"index", "W1", "M1"}
-    used = {fit for name in course.ids for fit in course.exam(name).fits}
+    used = {fit for name in course.ids for fit in course.task(name).fits}
     assert {path.stem for path in Path("key/public/fits").iterdir()} == used
 
 

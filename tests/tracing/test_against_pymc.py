@@ -6,9 +6,9 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 
-from grader.maths.function import Function
-from grader.maths.traced import TracedModel, joined
-from grader.sandbox.inside.models import trace
+from grader.model.function import Function
+from grader.model.traced import TracedModel, joined
+from grader.tracing.models import trace
 
 RANDOM = np.random.default_rng(3)
 X = RANDOM.normal(size=(9, 2))

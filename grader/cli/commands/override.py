@@ -23,7 +23,7 @@ def command(student: str, exercise: str, score: str, out: Path, check: str, comm
     and every output is brought up to date.
     """
     from grader.classroom.adjusting import add_override
-    from grader.outputs.wording import counted, one_line, out_of
+    from grader.reports.wording import counted, one_line, out_of
 
     summary = add_override(out, student, exercise, check, score, comment)
     pending = f", with {counted(summary.pending, 'mark')} pending" if summary.pending else ""

@@ -36,7 +36,7 @@ def command(submissions: Path, out: Path, course_folder: Path | None, as_json: b
     """
     from grader.classroom.run import RunOptions, run_class
     from grader.course.course import Course
-    from grader.outputs.terminal import print_class
+    from grader.reports.terminal import print_class
 
     if options["gradebook_column"] and not options["gradebook"]:
         raise click.UsageError("--gradebook-column needs --gradebook.")

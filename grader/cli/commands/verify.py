@@ -18,9 +18,9 @@ def command(course_folder: Path | None, only: list[str], fit: FitMode, jobs: int
 
     course = Course.find(course_folder)
     ids, failures = course.select(only or course.ids), 0
-    for exam, problems in verify(course, ids, fit, workers(jobs)):
-        stand_in = " (stand-in data)" * exam.on_stand_in
-        click.echo(f"{'FAIL' if problems else 'ok  '} {exam.exercise.id} {exam.exercise.title}{stand_in}")
+    for task, problems in verify(course, ids, fit, workers(jobs)):
+        stand_in = " (stand-in data)" * task.on_stand_in
+        click.echo(f"{'FAIL' if problems else 'ok  '} {task.exercise.id} {task.exercise.title}{stand_in}")
         for problem in problems:
             click.echo(f"       {problem}")
         failures += bool(problems)

@@ -13,11 +13,11 @@ import pandas as pd
 
 from grader.course.key import Output
 from grader.locations import PACKAGE
-from grader.sandbox.inside.given_fits import GivenFit
+from grader.sandbox.inside.given_fits import FitArgument
 from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices
 
 MAX_NUMBERS = 2_000_000
-_OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "maths"))
+_OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "sampling"))
 
 
 class WrongAnswer(Exception):
@@ -43,7 +43,7 @@ def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int],
     if isinstance(argument, Generator):
         return lambda repeat: np.random.default_rng([argument.seed, repeat])
     if isinstance(argument, Draws):
-        fit = GivenFit(argument)
+        fit = FitArgument(argument)
         return lambda _: fit.fresh()
     return lambda _: deepcopy(argument.values if isinstance(argument, Matrices) else argument.value)
 

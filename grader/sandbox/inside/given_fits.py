@@ -10,7 +10,7 @@ import xarray as xr
 from grader.sandbox.messages import Draws
 
 
-class Posterior(xr.Dataset):
+class PosteriorGroup(xr.Dataset):
     """ArviZ 0.x has a Dataset here, and 1.x a node of a tree."""
 
     __slots__ = ()
@@ -22,11 +22,11 @@ class Posterior(xr.Dataset):
 
 class _Tree(xr.DataTree):
     @cached_property
-    def posterior(self) -> Posterior:
-        return Posterior(self["posterior"].to_dataset().data_vars)
+    def posterior(self) -> PosteriorGroup:
+        return PosteriorGroup(self["posterior"].to_dataset().data_vars)
 
 
-class GivenFit:
+class FitArgument:
     """Gives each call the draws as they first were, whatever an earlier call did to them."""
 
     def __init__(self, draws: Draws) -> None:
@@ -41,7 +41,7 @@ class GivenFit:
             variables[name] = (("chain", "draw", *own), values.copy())
             coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
         if old_arviz := sys.modules.get("arviz.data.inference_data"):  # PyMC 5 has imported it
-            self._fit = old_arviz.InferenceData(posterior=Posterior(variables, coords))
+            self._fit = old_arviz.InferenceData(posterior=PosteriorGroup(variables, coords))
         else:
             self._fit = _Tree(children={"posterior": _Tree(xr.Dataset(variables, coords))})
         self._variables = dict(self._fit.posterior.variables)

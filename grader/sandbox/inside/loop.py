@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, NoReturn
 
-from grader.sandbox import channel
+from grader import channel
 from grader.sandbox.startup import PACKAGE
 
 

@@ -14,13 +14,13 @@ import pytensor
 
 from grader.sandbox.inside import analyses
 from grader.sandbox.inside.clock import OutOfTime, time_limit
-from grader.sandbox.inside.elementwise import Unsupported
 from grader.sandbox.inside.failures import describe
-from grader.sandbox.inside.graphs import StrayRandomness
 from grader.sandbox.inside.loader import NotDefined, Workspace
-from grader.sandbox.inside.models import Broadcast, Unusable, trace
-from grader.sandbox.inside.recorder import TooLarge
 from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Program, Reply, Request
+from grader.tracing.elementwise import Unsupported
+from grader.tracing.graphs import StrayRandomness
+from grader.tracing.models import Broadcast, Unusable, trace
+from grader.tracing.recorder import TooLarge
 
 
 def warm_up() -> None:

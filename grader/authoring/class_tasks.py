@@ -1,0 +1,85 @@
+"""The exams of a class: the key's, with probes, outcomes and cases that no student has seen."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+
+from grader.authoring.expected_values import analysis_cases, model_key
+from grader.authoring.solutions import Solution, redraw
+from grader.course.checks import Analysis
+from grader.course.course import Course, read_record, source_checksum
+from grader.course.key import ExpectedValues, GradingTask
+from grader.course.rubric import Model
+from grader.errors import UserError
+from grader.locations import user_folder
+from grader.model.probes import Parameter
+from grader.records import digest, write_atomically
+from grader.sampling.fits import FitSummary
+from grader.sandbox.launcher import Launcher
+from grader.versions import marking_version
+
+
+def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, GradingTask]:
+    """The secret sheets are made on first use, and kept for regrades."""
+    seed = _secret_seed()
+    paths = {name: _secret_path(course, name, seed) for name in ids}
+    secret_values = {}
+    for name, path in paths.items():
+        course.exercise(name, private=True)
+        with suppress(UserError):
+            secret_values[name] = read_record(path, ExpectedValues)
+    if missing := [name for name in ids if name not in secret_values]:
+        with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
+            for name, expected_values in zip(
+                missing, pool.map(lambda n: _secret_values(course, n, seed, launcher), missing), strict=True
+            ):
+                write_atomically(paths[name], expected_values.model_dump_json())
+                secret_values[name] = expected_values
+    return {name: course.task(name, secret_values[name]) for name in ids}
+
+
+def _secret_seed() -> str:
+    path = user_folder() / "secret" / "seed"
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    if not path.exists():
+        draft = path.with_name(f"seed.{secrets.token_hex(4)}")
+        write_atomically(draft, secrets.token_hex(16))
+        with suppress(FileExistsError):  # another run was first
+            os.link(draft, path)
+        draft.unlink()
+    return path.read_text(encoding="utf-8")
+
+
+def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
+    """Named by all that the sheet is made from, the engine included."""
+    public = source_checksum(course.expected_values_path(exercise_id, course.datasets(exercise_id)))
+    name = digest(seed, course.fingerprint(exercise_id), public, marking_version())
+    return user_folder() / "secret" / f"{exercise_id}-{name}.json"
+
+
+def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launcher) -> ExpectedValues:
+    task = course.task(exercise_id, course.expected_values(exercise_id))
+    public, rubric = task.expected_values, task.exercise.rubric
+    random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
+
+    def as_built(model: Model, builder: str, _: object) -> tuple[list[Parameter], str, FitSummary]:
+        reference = next(each for each in public.models[model.name].references if each.builder == builder)
+        return reference.blocks, reference.fit, task.fits[reference.fit]
+
+    with closing(Solution(course.solutions, task.exercise, task.datasets, launcher)) as solution:
+        redrawn = redraw(solution.data, random)
+        models = {
+            model.name: model_key(solution, model, redrawn, as_built, random) for model in rubric.models
+        }
+        task.expected_values = ExpectedValues(
+            built_from=public.built_from, redrawn=redrawn, models=models, given=public.given
+        )
+        for check in rubric.checks:
+            if isinstance(check, Analysis):
+                task.expected_values.cases[check.label] = analysis_cases(solution, check, task, random)
+    return task.expected_values

@@ -1,0 +1,124 @@
+"""Makes a sheet from a solution and a seed: probes, redrawn outcomes, and the analyses' results."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from grader.authoring.parameters import BadParameters, own_alignment
+from grader.authoring.solutions import Solution
+from grader.checks.analyses import Mismatch, numeric_shapes, tables
+from grader.checks.arguments import call, is_random
+from grader.checks.features import features
+from grader.compare.alignment import Candidate
+from grader.compare.probe_values import observations, survey
+from grader.course.checks import Analysis
+from grader.course.key import Case, Columns, Expectation, GradingTask, KnownMistake, ModelKey, Reference
+from grader.course.rubric import Model
+from grader.model.density import CannotIntegrate
+from grader.model.function import Function
+from grader.model.inverse import TooFewInputs
+from grader.model.joint import typical_points
+from grader.model.probes import Parameter, Probes
+from grader.sampling.fits import FitSummary
+
+_REFERENCE_CALLS = 150
+# Past a linear model of about 15, two right inverse logits differ by their rounding.
+_LARGEST_EFFECT = 5
+
+# Given a builder's name and its model: its parameters, its fit's id, and that fit.
+Describer = Callable[[Model, str, Candidate], tuple[list[Parameter], str, FitSummary]]
+
+
+def model_key(
+    solution: Solution, model: Model, redrawn: Columns, describe: Describer, random: np.random.RandomState
+) -> ModelKey:
+    references = []
+    for builder, label in [
+        (model.name, ""),
+        *((variant.builder, variant.label) for variant in model.variants),
+    ]:
+        candidates = solution.candidates(builder, redrawn)
+        blocks, fit_id, fit = describe(model, builder, candidates[0])
+        densities = [
+            each.density(blocks, own_alignment(each, [block.name for block in blocks])) for each in candidates
+        ]
+        typical = typical_points(
+            candidates[0].model, random.uniform(-0.9, 0.9, (4, candidates[0].model.tape.inputs))
+        )
+        anchors = Function(densities[0].tape, densities[0].named)(typical)
+        # The first anchor is the base of every move. In the posterior, its density has least rounding.
+        first, last = _near_posterior(blocks, fit, random)
+        anchors = np.vstack([first, anchors, last]).astype(np.float32)
+        probes = Probes(blocks, anchors)
+        surveys = [survey(density, probes) for density in densities]
+        if not all(np.isfinite(each.prior + each.likelihood).all() for each in surveys):
+            raise solution.slip(
+                f"the density of {builder} is zero or undefined at typical values of its parameters."
+            )
+        far = densities[0].prior_only(probes.far[0])
+        references.append(
+            Reference(
+                builder=builder, label=label, blocks=blocks, anchors=anchors, surveys=surveys, fit=fit_id,
+                far_prior=far.prior, far_lowest=far.lowest, observations=observations(candidates[0].joint),
+            )
+        )  # fmt: skip
+    mistakes = [_mistake(solution, m.builder, m.hint, references[0], redrawn) for m in model.mistakes]
+    return ModelKey(references=references, mistakes=mistakes)
+
+
+def _near_posterior(blocks: list[Parameter], fit: FitSummary, random: np.random.RandomState) -> np.ndarray:
+    rows = random.choice(len(fit.parameters[blocks[0].name].draws), 2, replace=False)
+    parts = []
+    for block in blocks:
+        posterior = fit.parameters[block.name]
+        draws = posterior.draws[rows].astype(float) * random.uniform(0.9, 1, (2, 1))
+        if block.support == "real":
+            reach = max(_LARGEST_EFFECT, 2 * np.median(np.abs(posterior.statistics["median"])))
+            draws = draws.clip(-reach, reach) + random.normal(0, 0.1, draws.shape) * np.minimum(
+                posterior.spread, 1
+            )
+        elif block.support == "positive":
+            draws = np.maximum(draws, 0.1 * posterior.statistics["median"])
+        elif block.support == "ordered":
+            draws += 0.01 * np.arange(block.size)  # stored draws are rounded, and may tie
+        parts.append(draws)
+    return np.hstack(parts)
+
+
+def _mistake(
+    solution: Solution, builder: str, hint: str, reference: Reference, redrawn: Columns
+) -> KnownMistake:
+    candidate = solution.candidates(builder, redrawn)[0]
+    try:
+        alignment = own_alignment(candidate, [block.name for block in reference.blocks])
+        if any(len(alignment[block.name].elements) != block.size for block in reference.blocks):
+            raise BadParameters
+        values = candidate.density(reference.blocks, alignment)(
+            Probes(reference.blocks, reference.anchors).near[0]
+        )
+    except (BadParameters, TooFewInputs, CannotIntegrate):
+        raise solution.slip(
+            f"the mistake {builder} must have the same parameters as {reference.builder}."
+        ) from None
+    return KnownMistake(hint=hint, prior=values.prior, likelihood=values.likelihood)
+
+
+def analysis_cases(
+    solution: Solution, check: Analysis, task: GradingTask, random: np.random.RandomState
+) -> list[Case]:
+    cases = [Case(altered=altered, seed=int(random.randint(2**31 - 1))) for altered in (False, True)]
+    for case in cases:
+        calls = solution.ask(call(check, case, task, _REFERENCE_CALLS)).outputs
+        case.expected = calls[0]
+        if not is_random(check):
+            continue
+        try:
+            found = [tables(outputs, numeric_shapes(case.expected)) for outputs in calls]
+        except Mismatch:
+            raise solution.slip(f"{check.function} must return the same shape on every call.") from None
+        for key in found[0]:
+            values = np.array([features(each[key]) for each in found])
+            case.distribution[key] = Expectation(
+                calls=len(calls), mean=values.mean(axis=0), sd=values.std(axis=0, ddof=1)
+            )
+    return cases

@@ -1,0 +1,91 @@
+"""The arguments of one call of an analysis, from the rubric and the case's seed.
+
+A key holds the results for these arguments, so a change here needs a new format of the key.
+"""
+
+import numpy as np
+
+from grader.course import checks
+from grader.course.key import Case, GradingTask
+from grader.model.probes import Parameter
+from grader.sandbox import messages
+
+_CHAINS = 2
+REPEATS = 24  # calls of a student's random analysis
+
+
+def is_random(check: checks.Analysis) -> bool:
+    return any(isinstance(argument, checks.Rng) for argument in check.arguments)
+
+
+def call(
+    check: checks.Analysis, case: Case, task: GradingTask, repeats: int = REPEATS
+) -> messages.CallFunction:
+    random = np.random.RandomState(case.seed)  # its stream is frozen, unlike a Generator's
+    arguments = [_argument(argument, case, task, random) for argument in check.arguments]
+    if case.altered and len(arguments) == 1 and isinstance(arguments[0], messages.Frame):
+        arguments[0].shuffle = case.seed  # the answer may not depend on the outcomes at all
+    return messages.CallFunction(
+        name=check.function,
+        arguments=arguments,
+        times=repeats if is_random(check) else 1,
+        own_work=check.own_work,
+    )
+
+
+def _argument(
+    argument: checks.Argument, case: Case, task: GradingTask, random: np.random.RandomState
+) -> messages.Argument:
+    def subset(count: int) -> np.ndarray:
+        return random.permutation(count)[: count * 3 // 4 // _CHAINS * _CHAINS]
+
+    def factor(side: int) -> float:
+        return random.uniform(*((0.45, 0.7), (1.4, 1.8))[side % 2]) if case.altered else 1.0
+
+    def matrix(name: str) -> np.ndarray:
+        values = task.fits[task.expected_values.given[name].fit].log_likelihood
+        assert values is not None
+        return values[subset(len(values))].astype(float) * factor(case.seed)
+
+    match argument:
+        case checks.Fit(model=name):
+            given = task.expected_values.given[name]
+            parameters = task.fits[given.fit].parameters
+            rows = subset(len(parameters[given.blocks[0].name].draws))
+            values = {}
+            for block in given.blocks:
+                draws = parameters[block.name].draws[rows].astype(float)
+                if case.altered and block.support != "bounded":
+                    # Vectors go one way and scalars the other, so that effects leave their population.
+                    draws = _widened(draws, block) * factor(block.size == 1)
+                values[block.name] = draws.reshape(_CHAINS, -1, *block.shape)
+            return messages.Draws(values=values, coords={block.name: block.coords for block in given.blocks})
+        case checks.LogLikelihood(models=names):
+            return messages.Matrices(
+                values=matrix(names) if isinstance(names, str) else {n: matrix(n) for n in names}
+            )
+        case checks.Data(name=name):
+            own = name in ("", task.exercise.rubric.data)
+            replaced = task.expected_values.redrawn if own and case.altered else {}
+            return messages.Frame(name=name or task.exercise.rubric.data, replaced=replaced)
+        case checks.Between(low=low, high=high):
+            # The two cases take opposite halves of the range, so that one answer cannot serve both.
+            share = random.uniform(0.6, 1) if case.altered else random.uniform(0, 0.4)
+            whole = isinstance(low, int) and isinstance(high, int)
+            return messages.Plain(
+                value=int(low + share * (high + 1 - low)) if whole else low + share * (high - low)
+            )
+        case checks.Value(value=value):
+            return messages.Plain(value=value)
+        case checks.Rng():
+            return messages.Generator(seed=int(random.randint(2**31 - 1)))
+
+
+def _widened(draws: np.ndarray, block: Parameter) -> np.ndarray:
+    """With scalars this uncertain, a mean put in place of the draws shows."""
+    middle = np.median(draws)
+    if block.size > 1:
+        return draws
+    if block.support == "positive":
+        return middle * np.clip((draws / middle) ** 4, 0.05, 4)
+    return middle + 8 * (draws - middle)

@@ -1,0 +1,54 @@
+"""What a check is given, and what it gives back."""
+
+from dataclasses import dataclass
+
+from grader.course.key import GradingTask, Output
+from grader.judging.answers import ModelAnswer
+from grader.results.exercise import FitKind, Outcome
+from grader.sandbox.conversation import Conversation
+from grader.sandbox.messages import Failure
+from grader.submission.files import Location
+
+
+@dataclass
+class CheckContext:
+    """One student's work on one exercise."""
+
+    task: GradingTask
+    conversation: Conversation
+    models: dict[str, ModelAnswer]
+    outputs: dict[str, dict[str, Output]]  # what analyses returned on the real inputs, for plots
+
+
+@dataclass
+class Mark:
+    outcome: Outcome
+    message: str = ""
+    hint: str = ""
+    mistake: str = ""
+    value: str = ""
+    target: str = ""
+    tolerance: str = ""
+    fit: FitKind | None = None
+    explanation: str = ""
+    location: Location | None = None
+    failure: Failure | None = None  # the answer did not run
+    wants_draws: tuple[str, ...] = ()  # models whose next round of sampling could change the outcome
+
+
+def failed_to_run(failure: Failure, location: Location | None) -> Mark:
+    if failure.kind == "unsupported":
+        return Mark("pending", failure.message, location=location)
+    mistake = "" if failure.kind == "missing" else failure.message
+    return Mark("failed", failure.message, failure.hint, mistake, location=location, failure=failure)
+
+
+def failed_by_fault(answer: ModelAnswer) -> Mark:
+    fault = answer.faults[0]
+    return Mark("failed", answer.message, answer.hint, fault.label or fault.message, location=answer.location)
+
+
+def without_model(answer: ModelAnswer) -> Mark:
+    """For a check on a model that gave no density."""
+    assert answer.failure
+    return failed_by_fault(answer) if answer.faults else failed_to_run(answer.failure, answer.location)

@@ -1,0 +1,1 @@
+"""A model as data: its variables, their supports, and the tape that evaluates them."""

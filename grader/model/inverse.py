@@ -1,0 +1,144 @@
+"""Finds the inputs at which a model's named parameters take given values, for many points at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.model.function import Function
+from grader.model.tape import Tape
+
+_ITERATIONS = 120
+_FAR = 1e12
+_GRID = np.sinh(np.linspace(-28, 28, 561))
+
+
+class TooFewInputs(Exception):
+    """These outputs cannot be set freely."""
+
+    def __init__(self, outputs: np.ndarray) -> None:
+        self.outputs = outputs
+
+
+@dataclass
+class Preimage:
+    inputs: np.ndarray
+    log_jacobian: np.ndarray
+    outside: np.ndarray  # for each point and output: no input gives that value
+    failed: np.ndarray  # for each point: the solver gave up, which is evidence of nothing
+
+
+@dataclass
+class _Stage:
+    """Groups of equations, each solved for as many inputs. Both arrays are groups by equations."""
+
+    outputs: np.ndarray
+    inputs: np.ndarray
+    function: Function
+
+
+class Inverse:
+    """Most models are triangular: sigma first, then each intercept by itself. So the equations are
+    peeled into stages of single unknowns, and only what is left is solved as a system."""
+
+    def __init__(self, tape: Tape, outputs: np.ndarray, bounded: np.ndarray) -> None:
+        self.pattern = Function(tape, outputs).pattern()
+        self.drivers = np.full(outputs.size, -1)  # the input that each output is solved for
+        self._stages: list[_Stage] = []
+        open_ = self.pattern & _unknowns(self.pattern, bounded)
+        while (waiting := self.drivers < 0).any():
+            rows = np.flatnonzero(waiting & (open_.sum(axis=1) == 1))[:, None]
+            if rows.size:
+                columns = open_[rows[:, 0]].argmax(axis=1)[:, None]
+            else:
+                rows, columns = (
+                    np.flatnonzero(waiting)[None],
+                    np.flatnonzero(open_[waiting].any(axis=0))[None],
+                )
+            if np.unique(columns).size < rows.size:
+                raise TooFewInputs(rows.ravel())
+            self.drivers[rows], open_[:, columns.ravel()] = columns, False
+            self._stages.append(_Stage(rows, columns, Function(tape, outputs[rows.ravel()])))
+
+    def solve(self, targets: np.ndarray, start: np.ndarray) -> Preimage:
+        count = len(targets)
+        inputs = np.array(np.broadcast_to(start, (count, start.shape[-1])))
+        solution = Preimage(inputs, np.zeros(count), np.zeros(targets.shape, bool), np.zeros(count, bool))
+        with np.errstate(all="ignore"):
+            for stage in self._stages:
+                if stage.inputs.shape[1] == 1:
+                    solution.outside[:, stage.outputs[:, 0]] = _out_of_range(stage, targets, solution)
+                failed_before = solution.failed.copy()
+                _newton(stage, targets[:, stage.outputs], solution)
+                if stage.inputs.shape[1] == 1:
+                    for row in np.flatnonzero(solution.failed & ~failed_before).tolist():
+                        _explain_failure(stage, targets, solution, row)
+        return solution
+
+
+def _unknowns(pattern: np.ndarray, bounded: np.ndarray) -> np.ndarray:
+    """The inputs to solve for. Where there are too many, unbounded ones are preferred."""
+    used = np.asarray(pattern.any(axis=0))
+    if used.sum() == len(pattern):
+        return used
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(np.where(pattern, bounded, 1e6))
+    matched = pattern[rows, columns]
+    if matched.sum() < len(pattern):
+        raise TooFewInputs(np.setdiff1d(np.arange(len(pattern)), rows[matched]))
+    return np.isin(np.arange(used.size), columns)
+
+
+def _out_of_range(stage: _Stage, targets: np.ndarray, solution: Preimage) -> np.ndarray:
+    trials = np.tile(solution.inputs, (3, 1, 1))
+    trials[0][:, stage.inputs[:, 0]], trials[2][:, stage.inputs[:, 0]] = -_FAR, _FAR
+    first, middle, last = stage.function(np.concatenate(trials)).reshape(3, len(targets), len(stage.outputs))
+    low, high, wanted = np.minimum(first, last), np.maximum(first, last), targets[:, stage.outputs[:, 0]]
+    monotone = (low <= middle) & (middle <= high)
+    alive = ~solution.failed & ~solution.outside.any(axis=1)
+    return monotone & ((wanted < low) | (wanted > high)) & alive[:, None]
+
+
+def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row: int) -> None:
+    """A map that is not monotone, such as a square, may never take the value either."""
+    trials, outputs = np.tile(solution.inputs[row], (_GRID.size, 1)), stage.outputs[:, 0]
+    trials[:, stage.inputs[:, 0]] = _GRID[:, None]
+    values = stage.function(trials)
+    beyond = (targets[row, outputs] < values.min(axis=0)) | (targets[row, outputs] > values.max(axis=0))
+    solution.outside[row, outputs] = beyond
+    solution.failed[row] = not beyond.any()
+
+
+def _newton(stage: _Stage, targets: np.ndarray, solution: Preimage) -> None:
+    """Each group takes Newton steps, and halves a step that made its gap no smaller."""
+    inputs, width = solution.inputs, stage.inputs.shape[1]
+    directions = np.zeros((width, inputs.shape[1]))
+    directions[np.arange(width), stage.inputs] = 1
+    abandoned = (solution.failed | solution.outside.any(axis=1))[:, None]
+    precision = 1e-10 * np.maximum(np.abs(targets), 1e-4)
+    best, step, least = inputs[:, stage.inputs], np.zeros(targets.shape), np.full(targets.shape[:2], np.inf)
+    for _ in range(_ITERATIONS):
+        passes = [
+            stage.function.along(inputs, direction).reshape(2, *targets.shape) for direction in directions
+        ]
+        gap, jacobian = targets - passes[0][0], np.stack([slopes for _, slopes in passes], axis=-1)
+        solved = (np.abs(gap) <= precision).all(axis=-1)
+        if (solved | abandoned).all():
+            break
+        newton, size = _linear_solve(jacobian, gap), np.square(gap).sum(axis=-1)
+        better = solved | ((size < least) & np.isfinite(newton).all(axis=-1))
+        least = np.where(better, size, least)
+        best = np.where(better[..., None], inputs[:, stage.inputs], best)
+        step = np.where(solved[..., None], 0, np.where(better[..., None], newton, step / 2))
+        inputs[:, stage.inputs] = best + step
+    volumes = np.log(np.abs(jacobian[..., 0, 0])) if width == 1 else np.linalg.slogdet(jacobian)[1]
+    solution.log_jacobian += volumes.sum(axis=1)
+    solution.failed |= ~((solved & np.isfinite(volumes)) | abandoned).all(axis=1)
+
+
+def _linear_solve(jacobian: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    if gap.shape[-1] == 1:
+        return gap / jacobian[..., 0]
+    regular = np.isfinite(np.linalg.slogdet(jacobian)[1])[..., None]
+    solvable = np.where(regular[..., None], jacobian, np.eye(gap.shape[-1]))
+    return np.where(regular, np.linalg.solve(solvable, gap[..., None])[..., 0], np.nan)

@@ -1,0 +1,118 @@
+"""What a student should fix, in order, with each cause said once."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from grader.reports.wording import STATUSES, counted, model_state, number
+from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.student import StudentResult
+from grader.submission.files import Location
+
+
+class Urgency(IntEnum):
+    BROKEN = 0  # code that does not run hides whatever else is wrong
+    WRONG = 1
+    UNWRITTEN = 2  # the student knows of these already
+
+
+_OF_VERDICT = {"error": Urgency.BROKEN, "differs": Urgency.WRONG, "missing": Urgency.UNWRITTEN}
+
+
+@dataclass
+class Fix:
+    exercise: ExerciseResult
+    name: str
+    message: str
+    hint: str = ""
+    location: Location | None = None
+    urgency: Urgency = Urgency.WRONG
+    of_check: bool = False  # and not of a model or the whole exercise
+    checks: list[CheckResult] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        others = len(self.checks) - 1 if self.of_check else 0
+        return f"{self.name}, and {counted(others, 'more check')}" if others else self.name
+
+    @property
+    def marks(self) -> float:
+        """No more than the exercise lost, since an override may have given marks back."""
+        lost = sum(check.max_score - check.score for check in self.checks)
+        return min(lost, self.exercise.max_score - self.exercise.score)
+
+    def explains(self, check: CheckResult) -> bool:
+        """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
+        if self.of_check:
+            return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
+        if self.location and check.location and check.location != self.location:
+            return False
+        on_its_fit = bool(check.fit and check.location and self.location)
+        return on_its_fit or (bool(self.message) and self.message in check.message)
+
+    def add(self, check: CheckResult) -> None:
+        self.checks.append(check)
+        self.hint = self.hint or check.hint
+        self.location = self.location or check.location
+
+
+def fixes(result: StudentResult) -> list[Fix]:
+    """The most urgent first, and among equals whatever costs most."""
+    found = [fix for exercise in result.exercises for fix in _exercise_fixes(exercise)]
+    return sorted(found, key=lambda fix: (fix.urgency, -fix.marks))
+
+
+def unanswered(result: StudentResult) -> list[ExerciseResult]:
+    return [exercise for exercise in result.exercises if exercise.status == "missing"]
+
+
+def deferred_marks(result: StudentResult) -> float:
+    return sum(exercise.marks("deferred") for exercise in result.exercises)
+
+
+def said_of(check: CheckResult, exercise: ExerciseResult) -> str:
+    """The model or exercise whose own message the check repeats, if there is one."""
+    if check.message and check.message == exercise.message:
+        return exercise.id
+    said = (check.message, check.location)
+    return next((model.name for model in exercise.models if (model.message, model.location) == said), "")
+
+
+def standing(result: StudentResult) -> str:
+    """What the score alone does not say."""
+    checks = [check for exercise in result.exercises for check in exercise.checks]
+    passed = sum(check.outcome == "passed" for check in checks)
+    decided = passed + sum(check.outcome == "failed" for check in checks)
+    sentences = []
+    if checks and passed == len(checks):
+        sentences.append("Every check passed.")
+    elif decided:
+        noun = "check" if decided == len(checks) else "marked check"
+        sentences.append(f"{passed} of {counted(decided, noun)} passed.")
+    if deferred := deferred_marks(result):
+        sentences.append(f"{counted(deferred, 'mark')} answered, marked later.")
+    if result.pending:
+        sentences.append(f"{counted(result.pending, 'mark')} pending, neither awarded nor lost.")
+    if result.late_penalty:
+        sentences.append(f"Late penalty: {number(result.late_penalty)}.")
+    return " ".join(sentences)
+
+
+def _exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
+    if exercise.status in ("missing", "grader_fault"):
+        return []
+    found: list[Fix] = []
+    if exercise.status != "graded":
+        place = next((check.location for check in exercise.checks if check.message == exercise.message), None)
+        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, "", place, Urgency.BROKEN))
+    for model in exercise.models:
+        said = [(fix.message, fix.location) for fix in found]
+        if model_state(model)[0] == "failed" and (model.message, model.location) not in said:
+            urgency = _OF_VERDICT[model.verdict]
+            found.append(Fix(exercise, model.name, model.message, model.hint, model.location, urgency))
+    for check in exercise.checks:
+        if check.outcome == "failed":
+            cause = next((fix for fix in found if fix.explains(check)), None)
+            if cause is None:
+                found.append(cause := Fix(exercise, check.name, check.message, of_check=True))
+            cause.add(check)
+    return found

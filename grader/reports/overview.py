@@ -1,0 +1,114 @@
+"""What a class's results add up to."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from grader.reports.summary import Concern, ConcernKind, ExerciseSummary, StudentSummary
+from grader.reports.wording import number
+
+BANDS = 10
+
+
+@dataclass
+class HardCheck:
+    exercise: str
+    name: str
+    failed: int
+    graded: int  # students whose work on the exercise ran
+
+
+@dataclass
+class SharedMistake:
+    exercise: str
+    label: str
+    students: list[StudentSummary]
+
+
+@dataclass
+class SharedConcern:
+    concern: Concern
+    students: list[StudentSummary]
+
+
+@dataclass
+class ExerciseColumn:
+    id: str
+    max_score: float
+    mean: float
+
+
+def median_score(students: Sequence[StudentSummary]) -> float:
+    return statistics.median(student.score for student in students)
+
+
+def distribution(students: Sequence[StudentSummary]) -> list[int]:
+    """How many students fall in each tenth of the marks. Full marks count in the last."""
+    shares = (student.score / student.max_score if student.max_score else 0 for student in students)
+    counts = Counter(min(max(int(round(share * BANDS, 6)), 0), BANDS - 1) for share in shares)
+    return [counts[band] for band in range(BANDS)]
+
+
+def exercise_columns(students: Sequence[StudentSummary]) -> list[ExerciseColumn]:
+    by_id = defaultdict(list)
+    for student in students:
+        for exercise in student.exercises:
+            by_id[exercise.id].append(exercise)
+    return [
+        ExerciseColumn(name, marks[0].max_score, statistics.fmean(mark.score for mark in marks))
+        for name, marks in by_id.items()
+    ]
+
+
+def hardest_checks(students: Sequence[StudentSummary]) -> list[HardCheck]:
+    """Work that is missing or did not run fails every check alike, so it is left out."""
+    graded = [mark for student in students for mark in student.exercises if mark.status == "graded"]
+    attempts = Counter(mark.id for mark in graded)
+    failures = Counter((mark.id, name) for mark in graded for name in mark.failed)
+    checks = [HardCheck(*key, failed, attempts[key[0]]) for key, failed in failures.items()]
+    return sorted(checks, key=lambda check: (-check.failed / check.graded, -check.failed))
+
+
+def commonest_mistakes(students: Sequence[StudentSummary]) -> list[SharedMistake]:
+    makers = defaultdict(list)
+    for student in students:
+        for exercise in student.exercises:
+            for label in dict.fromkeys(filter(None, exercise.failed.values())):
+                makers[exercise.id, label].append(student)
+    mistakes = [SharedMistake(exercise, label, who) for (exercise, label), who in makers.items()]
+    return sorted(mistakes, key=lambda mistake: -len(mistake.students))
+
+
+def shared_concerns(students: Sequence[StudentSummary]) -> list[SharedConcern]:
+    """The most urgent first. One fault that strikes a whole class is listed once."""
+    shared: dict[tuple[str, str, str], SharedConcern] = {}
+    for student in students:
+        for concern in student.concerns:
+            key = (concern.kind, concern.exercise, concern.text)
+            shared.setdefault(key, SharedConcern(concern, [])).students.append(student)
+    return sorted(shared.values(), key=lambda entry: get_args(ConcernKind).index(entry.concern.kind))
+
+
+def names(students: Sequence[StudentSummary]) -> dict[str, str]:
+    return {student.student: student.name or student.student for student in students}
+
+
+def cells(student: StudentSummary, columns: Sequence[ExerciseColumn]) -> list[tuple[str, str]]:
+    """A row of the table of marks: each cell's tone, and its text with the signs that the page explains."""
+    by_id = {exercise.id: _cell(exercise) for exercise in student.exercises}
+    return [by_id.get(column.id, ("", "")) for column in columns]
+
+
+def _cell(exercise: ExerciseSummary) -> tuple[str, str]:
+    score = number(exercise.score)
+    if exercise.pending:
+        return "pending", f"{score}?"
+    if exercise.overridden:
+        return "deferred", f"{score}*"
+    if exercise.status == "missing":
+        return "neutral", "\N{EN DASH}"
+    if exercise.status in ("error", "timeout"):
+        return "failed", f"{score}!"
+    return "", score

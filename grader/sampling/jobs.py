@@ -1,0 +1,39 @@
+"""What a sampling process is asked, and what it answers."""
+
+from grader.model.arrays import Array
+from grader.model.tape import Tape
+from grader.records import Record
+from grader.sampling.fits import FitSummary, Statistic, Unit
+
+
+class Rows(Record):
+    """How terms of the likelihood add up to one log likelihood per unit of observation."""
+
+    steps: Array
+    starts: Array  # each unit is the sum of the steps from its start to the next
+    constants: Array
+    normalised: bool = False  # rebuilt from chances of success, so no constant can be missing
+
+
+class SamplerSettings(Record):
+    chains: int
+    tune: int
+    draws: int
+    target_accept: float
+    seed: int
+    seconds: float
+
+
+class SamplingJob(Record):
+    tape: Tape
+    terms: Array
+    starts: Array  # points with a finite density
+    parameters: dict[str, Array]
+    graded: dict[str, list[Statistic]]  # what needs a Monte Carlo error
+    rows: dict[Unit, Rows] = {}
+    settings: SamplerSettings
+
+
+class SamplingOutcome(Record):
+    fit: FitSummary | None = None
+    problem: str = ""

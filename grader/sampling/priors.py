@@ -1,0 +1,39 @@
+"""Finds priors that are pinned on the expected answer, with which a fit proves nothing."""
+
+import numpy as np
+
+from grader.model.traced import joined
+from grader.sampling.fits import FitSummary
+from grader.sampling.jobs import SamplerSettings
+from grader.sampling.target import Target
+
+_GLANCE = SamplerSettings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
+_THOROUGH = SamplerSettings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
+
+
+def pinned_parameters(target: Target, reference: FitSummary) -> list[str]:
+    """A glance clears most models. A short chain may stick, so it never convicts one."""
+    if not _pinned(sample_prior(target, _GLANCE), reference):
+        return []
+    return _pinned(sample_prior(target), reference)
+
+
+def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> FitSummary | None:
+    """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
+    joint = target.joint
+    fixed = [factor.terms for factor in joint.model.factors if not joint.responds(factor)]
+    terms = joined([prior.terms for prior in joint.model.priors] + fixed)
+    return Target(joint, target.tape, terms, target.parameters).sample(settings, uncentred=True).fit
+
+
+def _pinned(prior: FitSummary | None, reference: FitSummary) -> list[str]:
+    """Those whose prior is centred on the reference's posterior, about as narrow as it, and far
+    narrower than the reference's own prior."""
+    pinned = []
+    for name, own in prior.parameters.items() if prior else ():
+        answer = reference.parameters[name]
+        narrow = own.spread < np.minimum(2 * answer.spread, 0.4 * reference.prior_spreads[name])
+        centred = np.abs(own.statistics["median"] - answer.statistics["median"]) < 1.5 * answer.spread
+        if (narrow & centred).mean() > 0.5:
+            pinned.append(name)
+    return pinned

@@ -1,0 +1,72 @@
+"""Samples a student's model in rounds, so that it gets no more draws than its checks need."""
+
+from dataclasses import dataclass
+
+from grader.sampling.fits import FitSummary
+from grader.sampling.jobs import SamplerSettings
+from grader.sampling.target import Target
+
+# Tuning steps and draws in each of two chains.
+_ROUNDS = ((200, 400), (300, 1200), (500, 3000), (700, 8000), (1000, 20_000))
+_ACCEPTANCE = (0.8, 0.9, 0.95, 0.99)
+_MAX_DIVERGENT = 0.005
+_MAX_R_HAT = 1.05
+_MIN_ESS = 100  # below this, the Monte Carlo error is itself a guess
+
+
+@dataclass
+class _Tried:
+    uncentred: bool
+    merit: tuple[bool, float]
+
+
+class Rounds:
+    def __init__(self, target: Target, seconds: float, seed: int, allowance: bool) -> None:
+        self._target, self._seconds, self._seed, self._allowance = target, seconds, seed, allowance
+        self._round = self._caution = 0
+        self._tried: list[_Tried] = []
+        self.fit: FitSummary | None = None
+        self.note = ""
+        self.finished = False
+
+    @property
+    def trusted(self) -> bool:
+        """Divergent or unmixed chains are biased, and their errors are no guide."""
+        return self.fit is not None and not self._diverges(self.fit) and _mixes(self.fit)
+
+    def _diverges(self, fit: FitSummary) -> bool:
+        return fit.divergences > (4 if self._allowance else 1) * _MAX_DIVERGENT * fit.draws
+
+    def advance(self) -> None:
+        tune, draws = _ROUNDS[self._round]
+        uncentred, accept = self._next_form(), _ACCEPTANCE[min(self._caution, len(_ACCEPTANCE) - 1)]
+        seed = self._seed * len(_ROUNDS) + self._round
+        settings = SamplerSettings(
+            chains=2, tune=tune, draws=draws, target_accept=accept, seed=seed, seconds=self._seconds
+        )
+        outcome = self._target.sample(settings, uncentred)
+        self._round += 1
+        self.finished = self._round == len(_ROUNDS) or outcome.fit is None
+        if (fit := outcome.fit) is None:
+            self.note = f"{self.note} {outcome.problem}".strip()
+            return
+        self.fit = fit
+        self._caution += self._diverges(fit)
+        self._tried.append(_Tried(uncentred, (not self._diverges(fit), _least_ess(fit) / fit.draws)))
+        self.note = f"{fit.draws:,} draws with nutpie" + ", rewritten as non-centred" * uncentred
+        self.note += f", {fit.divergences:,} of them divergent." if fit.divergences else "."
+
+    def _next_form(self) -> bool:
+        """As written; then non-centred if that went badly; then whichever went better."""
+        if not self._tried or not self._target.can_uncentre:
+            return False
+        best = max(self._tried, key=lambda tried: tried.merit)
+        return True if len(self._tried) == 1 and best.merit < (True, 0.1) else best.uncentred
+
+
+def _least_ess(fit: FitSummary) -> float:
+    return min((parameter.ess for parameter in fit.parameters.values()), default=fit.draws)
+
+
+def _mixes(fit: FitSummary) -> bool:
+    return _least_ess(fit) >= _MIN_ESS and all(p.r_hat <= _MAX_R_HAT for p in fit.parameters.values())

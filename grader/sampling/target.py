@@ -1,0 +1,94 @@
+"""A model made ready for the sampler."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.model.function import Function
+from grader.model.joint import Joint, jitter, typical_points
+from grader.model.quadrature import even_quantiles
+from grader.model.tape import Op, Tape
+from grader.model.traced import FreeVariable, joined
+from grader.sampling import pool
+from grader.sampling.fits import FitSummary, Statistic, Unit
+from grader.sampling.jobs import Rows, SamplerSettings, SamplingJob, SamplingOutcome
+from grader.sampling.summaries import summarise
+
+_QUANTILES = 20_000
+
+
+@dataclass
+class Target:
+    joint: Joint
+    tape: Tape  # the model's, with steps for the parameters and the rows
+    terms: np.ndarray
+    parameters: dict[str, np.ndarray]
+    graded: dict[str, list[Statistic]] = field(default_factory=dict)
+    rows: dict[Unit, Rows] = field(default_factory=dict)
+
+    @property
+    def can_uncentre(self) -> bool:
+        return any(prior.scales.size for prior in self.joint.model.priors)
+
+    def starts(self) -> np.ndarray:
+        """Points at which the density is finite. With none, the model cannot be sampled."""
+        model = self.joint.model
+        points = typical_points(
+            model, np.concatenate([jitter(12, model.tape.inputs, w) for w in (0.5, 0.05, 3)])
+        )
+        finite = np.isfinite(Function(self.tape, self.terms)(points)).all(axis=1)
+        return points[finite][:8]
+
+    def sample(self, settings: SamplerSettings, uncentred: bool = False) -> SamplingOutcome:
+        job, priors = self._job(settings), self.joint.model.priors
+        if uncentred:
+            job = _uncentred(job, [prior for prior in priors if prior.scales.size])
+        heavy = [p.copies for p in priors if p.law.family in ("Cauchy", "StudentT") and not p.transformed]
+        return pool.run(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
+
+    def integrate(self, settings: SamplerSettings) -> FitSummary:
+        """For a model with one parameter: quadrature finds every mode, which a chain may not."""
+        density = Function(self.tape, self.terms)
+        quantiles = even_quantiles(lambda points: density(points).sum(axis=1), _QUANTILES)
+        return summarise(self._job(settings), quantiles[None, :, None], divergences=0, exact=True)
+
+    def _job(self, settings: SamplerSettings) -> SamplingJob:
+        return SamplingJob(
+            tape=self.tape.with_stable_logistics(), terms=self.terms, starts=self.starts(),
+            parameters=self.parameters, graded=self.graded, rows=self.rows, settings=settings,
+        )  # fmt: skip
+
+
+def _uncentred(job: SamplingJob, priors: list[FreeVariable]) -> SamplingJob:
+    """The same model, with each of these variables sampled as its standard score."""
+    copies, centres, scales = (
+        joined([getattr(p, part) for p in priors]) for part in ("copies", "centres", "scales")
+    )
+    inner, inputs = _beneath(job.tape, copies)
+    starts = job.starts.copy()
+    starts[:, inputs] -= Function(job.tape, centres)(job.starts)
+    starts[:, inputs] /= Function(job.tape, scales)(job.starts)
+    tape, jacobian = job.tape.rewrite(copies, Op.MULTIPLY_ADD, inner, scales, centres).append(Op.LOG, scales)
+    return job.model_copy(
+        update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
+    )
+
+
+def _with_light_tails(job: SamplingJob, inner: np.ndarray, inputs: np.ndarray) -> SamplingJob:
+    """The same model, with these inputs sampled as their arcsinh. A chain gets lost in a Cauchy's tails."""
+    starts = job.starts.copy()
+    starts[:, inputs] = np.arcsinh(starts[:, inputs])
+    sources = job.tape.operands[inner, 0]
+    # log(2 cosh x) = softplus(2x) - x
+    tape, doubled = job.tape.rewrite(inner, Op.SINH, sources).append(Op.ADD, sources, sources)
+    tape, softplus = tape.append(Op.SOFTPLUS, doubled)
+    tape, jacobian = tape.append(Op.SUBTRACT, softplus, sources)
+    return job.model_copy(
+        update={"tape": tape, "terms": np.concatenate([job.terms, jacobian]), "starts": starts}
+    )
+
+
+def _beneath(tape: Tape, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The inner copies, and the positions of the inputs that they copy."""
+    inner = tape.operands[copies, 0]
+    return inner, tape.operands[tape.operands[inner, 0], 0]

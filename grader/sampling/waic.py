@@ -1,0 +1,69 @@
+"""WAIC on the deviance scale, as the book and R's `loo` compute it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.model.arrays import Array
+from grader.records import Record
+
+
+class Pointwise(Record):
+    lppd: Array
+    penalty: Array
+
+    @property
+    def deviance(self) -> np.ndarray:
+        return -2 * (self.lppd.astype(float) - self.penalty)
+
+    @property
+    def waic(self) -> float:
+        return float(self.deviance.sum())
+
+    @property
+    def standard_error(self) -> float:
+        return _error_of_sum(self.deviance)
+
+    @property
+    def parameters(self) -> float:
+        return float(self.penalty.sum(dtype=float))
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """What WAIC needs of some draws, so that the whole matrix never has to be in memory."""
+
+    draws: int
+    log_total: np.ndarray
+    mean: np.ndarray
+    squares: np.ndarray
+
+    @classmethod
+    def of(cls, log_likelihood: np.ndarray) -> "Chunk":
+        peak, mean = log_likelihood.max(axis=0), log_likelihood.mean(axis=0)
+        log_total = peak + np.log(np.exp(log_likelihood - peak).sum(axis=0))
+        return cls(len(log_likelihood), log_total, mean, np.square(log_likelihood - mean).sum(axis=0))
+
+
+def combine(chunks: Sequence[Chunk]) -> Pointwise:
+    draws = sum(chunk.draws for chunk in chunks)
+    mean = sum(chunk.draws * chunk.mean for chunk in chunks) / draws
+    squares = np.sum([chunk.squares + chunk.draws * (chunk.mean - mean) ** 2 for chunk in chunks], axis=0)
+    log_total = np.logaddexp.reduce([chunk.log_total for chunk in chunks])
+    return Pointwise(lppd=log_total - np.log(draws), penalty=squares / (draws - 1))
+
+
+def pointwise(log_likelihood: np.ndarray) -> Pointwise:
+    """From a matrix with one row per draw and one column per observation."""
+    return combine([Chunk.of(np.asarray(log_likelihood, dtype=float))])
+
+
+def difference(first: Pointwise, second: Pointwise) -> tuple[float, float]:
+    """The first's WAIC less the second's, and the standard error of that."""
+    gaps = first.deviance - second.deviance
+    return float(gaps.sum()), _error_of_sum(gaps)
+
+
+def _error_of_sum(terms: np.ndarray) -> float:
+    return float(np.sqrt(terms.size * terms.var(ddof=1))) if terms.size > 1 else 0.0

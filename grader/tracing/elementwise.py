@@ -1,0 +1,104 @@
+"""PyTensor's scalar operations in terms of the tape's."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from grader.model.tape import LIBRARY_FUNCTIONS, Op
+from grader.tracing.recorder import Recorder, Steps, Value
+
+
+class Unsupported(Exception):
+    """The model may be right, but it cannot be put on a tape."""
+
+
+# Truth values are 0 and 1, so that the least of two is their conjunction.
+DIRECT = {
+    "Add": Op.ADD, "Sub": Op.SUBTRACT, "Mul": Op.MULTIPLY, "TrueDiv": Op.DIVIDE, "Neg": Op.NEGATE,
+    "Abs": Op.ABS, "Sqrt": Op.SQRT, "Exp": Op.EXP, "Expm1": Op.EXPM1, "Log": Op.LOG, "Log1p": Op.LOG1P,
+    "Sigmoid": Op.SIGMOID, "Softplus": Op.SOFTPLUS, "GammaLn": Op.LOG_GAMMA, "Erf": Op.ERF, "Erfc": Op.ERFC,
+    "LT": Op.LESS, "LE": Op.LESS_EQUAL, "EQ": Op.EQUAL, "Maximum": Op.MAXIMUM, "Minimum": Op.MINIMUM,
+    "ScalarMaximum": Op.MAXIMUM, "ScalarMinimum": Op.MINIMUM, "AND": Op.MINIMUM, "OR": Op.MAXIMUM,
+    "Sinh": Op.SINH, "Erfcx": Op.ERFCX, "Tan": Op.TAN,
+}  # fmt: skip
+
+
+def _power(tape: Recorder, base: Value, exponent: Value) -> Steps:
+    if not isinstance(exponent, Steps) and exponent.size == 1 and exponent.item() == 2:
+        return tape.apply(Op.MULTIPLY, base, base)
+    return tape.apply(Op.POWER, base, exponent)
+
+
+def _times(tape: Recorder, first: Value, second: Value) -> Steps:
+    """A constant 0 times anything is 0, or `(n - y) * log(1 - p)` would be NaN where p rounds to 1."""
+    product = tape.apply(Op.MULTIPLY, first, second)
+    known = second if isinstance(first, Steps) else first
+    return product if isinstance(known, Steps) or np.all(known) else tape.select(known, product, 0)
+
+
+def _both(tape: Recorder, first: Value, second: Value) -> Steps:
+    """A constant operand decides elements at once, which drops most of PyMC's guards."""
+    if isinstance(first, Steps) and isinstance(second, Steps):
+        return tape.apply(Op.MINIMUM, first, second)
+    known, other = (second, first) if isinstance(first, Steps) else (first, second)
+    return tape.select(known, other, 0)
+
+
+COMPOSED: dict[str, Callable[..., Value]] = {
+    "Pow": _power,
+    "AND": _both,
+    "Mul": lambda tape, *factors: reduce(lambda left, right: _times(tape, left, right), factors),
+    "Switch": Recorder.select,
+    "Identity": lambda tape, x: x,
+    "Sqr": lambda tape, x: tape.apply(Op.MULTIPLY, x, x),
+    "Reciprocal": lambda tape, x: tape.apply(Op.DIVIDE, 1, x),
+    "Sign": lambda tape, x: tape.apply(Op.SUBTRACT, tape.apply(Op.LESS, 0, x), tape.apply(Op.LESS, x, 0)),
+    "Cosh": lambda tape, x: tape.apply(
+        Op.ADD, tape.apply(Op.SINH, x), tape.apply(Op.EXP, tape.apply(Op.NEGATE, x))
+    ),
+    "Tanh": lambda tape, x: tape.apply(
+        Op.MULTIPLY_ADD, tape.apply(Op.SIGMOID, tape.apply(Op.ADD, x, x)), 2, -1
+    ),
+    "GT": lambda tape, x, y: tape.apply(Op.LESS, y, x),
+    "GE": lambda tape, x, y: tape.apply(Op.LESS_EQUAL, y, x),
+    "NEQ": lambda tape, x, y: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, y), 0),
+    "XOR": lambda tape, x, y: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, y), 0),
+    "Invert": lambda tape, x: tape.apply(Op.EQUAL, x, 0),
+    "IsNan": lambda tape, x: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, x), 0),
+    "IsInf": lambda tape, x: tape.apply(Op.EQUAL, tape.apply(Op.ABS, x), np.inf),
+    "Clip": lambda tape, x, low, high: tape.apply(Op.MINIMUM, tape.apply(Op.MAXIMUM, x, low), high),
+    "Log1mexp": lambda tape, x: tape.apply(Op.LOG, tape.apply(Op.NEGATE, tape.apply(Op.EXPM1, x))),
+}
+
+
+def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> Value:
+    name = type(scalar_op).__name__
+    if name == "Cast":
+        dtype = np.dtype(scalar_op.o_type.dtype)
+        if dtype.kind == "b":
+            return COMPOSED["NEQ"](tape, values[0], 0)
+        return values[0] if dtype.kind == "f" else _library(tape, "trunc", values)
+    if name == "Second":
+        shape = np.broadcast_shapes(values[0].shape, values[1].shape)
+        fill = values[1]
+        return (
+            Steps(np.broadcast_to(fill.index, shape))
+            if isinstance(fill, Steps)
+            else np.broadcast_to(fill, shape)
+        )
+    if name in COMPOSED:
+        return COMPOSED[name](tape, *values)
+    if name in DIRECT:
+        if len(values) > 1:
+            return reduce(lambda left, right: tape.apply(DIRECT[name], left, right), values)
+        return values[0] if name == "Add" else tape.apply(DIRECT[name], values[0])
+    spec = getattr(scalar_op, "nfunc_spec", None)
+    return _library(tape, (spec[0] if spec else name).rpartition(".")[2].lower(), values)
+
+
+def _library(tape: Recorder, name: str, values: list[Value]) -> Steps:
+    if name not in LIBRARY_FUNCTIONS:
+        raise Unsupported(f"the function {name}")
+    return tape.apply(len(Op) + LIBRARY_FUNCTIONS.index(name), *values)

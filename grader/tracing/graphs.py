@@ -1,0 +1,202 @@
+"""Puts a PyTensor graph on a tape. What does not depend on a free variable is computed at once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from pymc.logprob.utils import CheckParameterValue
+from pytensor.compile import SharedVariable
+from pytensor.compile.builders import OpFromGraph
+from pytensor.graph.basic import Apply, Constant, Variable
+from pytensor.raise_op import CheckAndRaise
+from pytensor.tensor.blockwise import Blockwise
+from pytensor.tensor.elemwise import CAReduce, DimShuffle, Elemwise
+from pytensor.tensor.random.op import RNGConsumerOp
+
+from grader.model.tape import Op
+from grader.tracing import matrices
+from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
+from grader.tracing.recorder import Recorder, Steps, Value, check_size
+
+# These only move the elements of their first input, so their own code can move steps instead.
+_MOVES = {
+    "Reshape", "Subtensor", "AdvancedSubtensor", "AdvancedSubtensor1", "SpecifyShape", "Split", "Repeat",
+    "ExtractDiag", "JoinDims", "SplitDims",
+}  # fmt: skip
+_WRITES = {"IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"}
+_COPIES = {
+    "ViewOp",
+    "DeepCopyOp",
+    "ScalarFromTensor",
+    "TensorFromScalar",
+    "ZeroGrad",
+    "DisconnectedGrad",
+    "XTensorFromTensor",
+    "TensorFromXTensor",
+    "Rename",
+}
+
+
+class StrayRandomness(Exception):
+    """The graph draws from a distribution that is no variable of the model."""
+
+
+class Tracer:
+    def __init__(self, tape: Recorder, known: dict[Variable, Any]) -> None:
+        self.tape, self.known = tape, known
+
+    def __call__(self, output: Variable) -> Any:
+        known, stack = self.known, [output]
+        while stack:  # not recursive: a sum written as a Python loop is a very deep graph
+            variable = stack[-1]
+            node = variable.owner
+            if variable in known:
+                stack.pop()
+            elif node is None:
+                known[variable] = _leaf(variable)
+            elif isinstance(node.op, RNGConsumerOp):
+                raise StrayRandomness(variable.name or type(node.op).__name__)
+            elif waiting := [operand for operand in node.inputs if operand not in known]:
+                stack += waiting
+            else:
+                results = self._apply(node, [known[operand] for operand in node.inputs])
+                known.update(zip(node.outputs, results, strict=True))
+        return known[output]
+
+    def _apply(self, node: Apply, values: list[Any]) -> list[Any]:
+        op = node.op
+        if isinstance(op, OpFromGraph):
+            inner = Tracer(self.tape, dict(zip(op.inner_inputs, values, strict=True)))
+            return [inner(output) for output in op.inner_outputs]
+        if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | CheckAndRaise):
+            return self._each_in_batch(node, values)
+        if type(op).__name__ in _COPIES:
+            return values[:1]
+        if isinstance(op, DimShuffle):
+            return [_shuffled(op, values[0])]
+        if isinstance(op, CheckAndRaise):
+            return [self._checked(op, values[0], values[1:])]
+        if isinstance(op, Elemwise):
+            check_size(*(value.shape for value in values))
+        if not any(isinstance(value, Steps) for value in values):
+            return _computed(node, values)
+        if isinstance(op, Blockwise) and type(op.core_op).__name__ not in matrices.BY_NAME:
+            return self._each_in_batch(node, values)
+        result = self._record(node, op.core_op if isinstance(op, Blockwise) else op, values)
+        return result if isinstance(result, list) else [result]
+
+    def _record(self, node: Apply, op: Any, values: list[Any]) -> Any:
+        tape, name, first = self.tape, type(op).__name__, values[0]
+        if isinstance(op, Elemwise) or hasattr(op, "impl"):
+            return record_elementwise(tape, getattr(op, "scalar_op", op), values)
+        if isinstance(op, CAReduce) and (kind := type(op.scalar_op).__name__) in DIRECT:
+            return tape.reduce(DIRECT[kind], first, _axes(op.axis, first), empty=kind in ("Mul", "AND"))
+        if name in ("Shape", "Shape_i"):
+            return _computed(node, [first.index])
+        if name in matrices.BY_NAME:
+            return matrices.BY_NAME[name](tape, op, *(Steps(tape.index(value)) for value in values))  # type: ignore[operator]
+        if name == "MakeVector":
+            return tape.move(lambda *parts: np.stack(parts), *values)
+        if name == "Join":
+            axis, parts = (op.axis, values) if hasattr(op, "axis") else (int(first), values[1:])
+            return tape.move(lambda *parts: np.concatenate(parts, axis), *parts)
+        if name == "IfElse":
+            return [
+                tape.select(first, *pair) for pair in zip(values[1:], values[1 + op.n_outs :], strict=False)
+            ]
+        if any(isinstance(value, Steps) for value in values[2 if name in _WRITES else 1 :]):
+            raise Unsupported(f"{name} with a parameter as an index, a size or a second operand")
+        if name in _WRITES:
+            return self._written(node, first, values[1], values[2:])
+        if name in _MOVES:
+            return [
+                Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [first.index, *values[1:]])
+            ]
+        if name == "Alloc":
+            return Steps(np.broadcast_to(first.index, [int(size) for size in values[1:]]))
+        if name == "CumOp":
+            flat = Steps(first.index.ravel()) if op.axis is None else first
+            return matrices.cumulate(tape, Op.ADD if op.mode == "add" else Op.MULTIPLY, flat, op.axis or 0)
+        if name == "SortOp":
+            return matrices.sort(tape, first, int(values[1]) if len(values) > 1 else op.axis)
+        if name in ("Softmax", "LogSoftmax"):
+            logs = matrices.log_softmax(tape, first, _axes(op.axis, first))
+            return tape.apply(Op.EXP, logs) if name == "Softmax" else logs
+        raise Unsupported(f"the operation {name}")
+
+    def _checked(self, op: CheckAndRaise, value: Value, conditions: list[Value]) -> Value:
+        """An invalid parameter gives NaN, which keeps it apart from a point outside the support."""
+        for condition in conditions:
+            if isinstance(condition, Steps):
+                value = self.tape.select(condition, value, np.nan)
+            elif not np.all(condition):
+                raise (ValueError if isinstance(op, CheckParameterValue) else op.exc_type)(op.msg)
+        return value
+
+    def _written(self, node: Apply, target: Value, source: Value, where: list[Any]) -> Steps:
+        tape, index = self.tape, self.tape.index(source)
+        if node.op.set_instead_of_inc:
+            return Steps(np.asarray(_computed(node, [tape.index(target).copy(), index, *where])[0], np.int32))
+        # Adding is linear, so each source element's weights show where it lands, and how often.
+        total = Steps(tape.index(target))
+        for step in np.unique(index):
+            weights = _computed(node, [np.zeros(total.shape), (index == step).astype(float), *where])[0]
+            hit, sums = weights != 0, total.index.copy()
+            sums[hit] = tape.apply(Op.MULTIPLY_ADD, Steps(np.asarray(step)), weights[hit], total[hit]).index
+            total = Steps(sums)
+        return total
+
+    def _each_in_batch(self, node: Apply, values: list[Any]) -> list[Any]:
+        depth = node.op.batch_ndim(node)
+        batch = np.broadcast_shapes(*(value.shape[:depth] for value in values))
+        core = node.op._create_dummy_core_node(node.inputs)
+        results = [
+            self._apply(
+                core,
+                [v[(*np.minimum(at, np.array(v.shape[:depth], int) - 1).astype(int), ...)] for v in values],
+            )
+            for at in np.ndindex(batch)
+        ]
+        stacked: list[Any] = []
+        for parts in zip(*results, strict=True):
+            shape, varies = (*batch, *parts[0].shape), any(isinstance(part, Steps) for part in parts)
+            stack = np.reshape([self.tape.index(part) for part in parts] if varies else parts, shape)
+            stacked.append(Steps(stack) if varies else stack)
+        return stacked
+
+
+def _leaf(variable: Variable) -> Any:
+    if isinstance(variable, Constant):
+        return _widened(variable.data)
+    if isinstance(variable, SharedVariable):
+        return _widened(variable.get_value(borrow=True))
+    raise Unsupported(f"the symbolic input {variable}")
+
+
+def _widened(value: Any) -> Any:
+    """PyTensor keeps 1.5 as a float32, whose rounding must not tell two right models apart."""
+    if not isinstance(value, np.ndarray | np.generic):
+        return value
+    return np.asarray(value, float if value.dtype.kind == "f" else None)
+
+
+def _computed(node: Apply, values: list[Any]) -> list[Any]:
+    if isinstance(node.op, Elemwise) and node.outputs[0].dtype.startswith("float"):
+        spec = getattr(node.op.scalar_op, "nfunc_spec", None)
+        if spec and spec[1] == len(values) and hasattr(np, spec[0]):
+            return [np.asarray(getattr(np, spec[0])(*(np.asarray(value, float) for value in values)))]
+    results: list[list[Any]] = [[None] for _ in node.outputs]
+    node.op.perform(node, values, results)
+    return [_widened(result) for [result] in results]
+
+
+def _shuffled(op: DimShuffle, value: Value) -> Value:
+    array = value.index if isinstance(value, Steps) else np.asarray(value)
+    shape = [1 if axis == "x" else array.shape[axis] for axis in op.new_order]
+    array = array.transpose([*op.shuffle, *op.drop]).reshape(shape)
+    return Steps(array) if isinstance(value, Steps) else array
+
+
+def _axes(axis: Any, value: Steps) -> tuple[int, ...]:
+    rank = len(value.shape)
+    return tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)

@@ -1,0 +1,126 @@
+"""Arrays whose arithmetic is written on a tape instead of being done."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.model.tape import MAX_INPUTS, MAX_STEPS, Op, Tape, operand_rows
+
+MAX_ELEMENTS = 8_000_000
+
+
+class TooLarge(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Steps:
+    """An array that depends on free variables. Each element is a step of the tape."""
+
+    index: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.index.shape
+
+    def __getitem__(self, where: Any) -> "Steps":
+        return Steps(np.asarray(self.index[where]))
+
+
+Value = Steps | np.ndarray
+
+
+def check_size(*shapes: tuple[int, ...]) -> None:
+    shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
+    if math.prod(shape) > MAX_ELEMENTS:
+        raise TooLarge(f"an array of shape {shape}")
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self._batches: list[tuple[int, np.ndarray]] = []
+        self._known: dict[tuple[int, bytes], np.ndarray] = {}
+        self._constants: dict[float, tuple[int, int]] = {}
+        self._length = 0
+        self._inputs = 0
+
+    def inputs(self, shape: tuple[int, ...]) -> Steps:
+        first, self._inputs = self._inputs, self._inputs + int(np.prod(shape))
+        if self._inputs > MAX_INPUTS:
+            raise TooLarge(f"more than {MAX_INPUTS:,} parameters")
+        return Steps(self._write(Op.INPUT, operand_rows((np.arange(first, self._inputs),))).reshape(shape))
+
+    def index(self, value: Value) -> np.ndarray:
+        if isinstance(value, Steps):
+            return value.index
+        numbers = np.asarray(value, dtype=float)
+        distinct, places = (
+            (numbers.ravel(), 0) if numbers.size == 1 else np.unique(numbers, return_inverse=True)
+        )
+        wanted = distinct.tolist()
+        if new := [number for number in wanted if number not in self._constants]:
+            slots = np.arange(len(self._constants), len(self._constants) + len(new))
+            steps = self._write(Op.CONSTANT, operand_rows((slots,)))
+            self._constants.update(zip(new, zip(slots.tolist(), steps.tolist(), strict=True), strict=True))
+        return np.array([self._constants[number][1] for number in wanted], np.int32)[places].reshape(
+            numbers.shape
+        )
+
+    def apply(self, op: int, *values: Value | float) -> Steps:
+        """An elementwise operation. Elements with equal operands share a step, so that rows of the
+        data with the same predictors cost as much as one."""
+        operands = tuple(self.index(value) for value in values)  # type: ignore[arg-type]
+        shape = np.broadcast(*operands).shape
+        check_size(shape)
+        rows = operand_rows(operands)
+        key = (op, rows.tobytes())
+        if key not in self._known:
+            if len(rows) > 1:
+                wide = rows.astype(np.int64)  # MAX_STEPS is below 2**21, so three steps fit in a word
+                packed = wide[:, 0] << 42 | wide[:, 1] << 21 | wide[:, 2]
+                _, first, places = np.unique(packed, return_index=True, return_inverse=True)
+                self._known[key] = self._write(op, rows[first])[places]
+            else:
+                self._known[key] = self._write(op, rows)
+        return Steps(self._known[key].reshape(shape))
+
+    def move(self, function: Callable[..., Any], *values: Value) -> Steps:
+        """Applies a NumPy function that only rearranges elements."""
+        return Steps(np.asarray(function(*map(self.index, values)), np.int32))
+
+    def select(self, condition: Value, chosen: Value | float, otherwise: Value | float) -> Steps:
+        if isinstance(condition, Steps):
+            return self.apply(Op.SELECT, condition, chosen, otherwise)
+        return self.move(lambda a, b: np.where(condition, a, b), chosen, otherwise)  # type: ignore[arg-type]
+
+    def reduce(self, op: int, value: Value, axes: tuple[int, ...], empty: float = 0) -> Steps:
+        index = self.index(value)
+        kept = [size for axis, size in enumerate(index.shape) if axis not in axes]
+        length = int(np.prod([index.shape[axis] for axis in axes]))
+        rows = np.moveaxis(index, axes, range(len(axes))).reshape(length, *kept)
+        if op in (Op.MINIMUM, Op.MAXIMUM) and not kept:
+            rows = np.unique(rows)
+        while len(rows) > 1:
+            half = len(rows) // 2
+            pairs = self.apply(op, Steps(rows[:half]), Steps(rows[half : 2 * half]))
+            rows = np.concatenate([pairs.index, rows[2 * half :]])
+        return Steps(np.asarray(rows[0]) if length else self.index(np.full(kept, empty)))
+
+    def _write(self, op: int, rows: np.ndarray) -> np.ndarray:
+        if self._length + len(rows) > MAX_STEPS:
+            raise TooLarge(f"more than {MAX_STEPS:,} operations")
+        first, self._length = self._length, self._length + len(rows)
+        self._batches.append((op, rows))
+        return np.arange(first, self._length, dtype=np.int32)
+
+    def finish(self) -> Tape:
+        ops, rows = [op for op, _ in self._batches], [rows for _, rows in self._batches]
+        return Tape.model_construct(
+            codes=np.repeat(np.array(ops, np.uint8), list(map(len, rows))),
+            operands=np.concatenate([np.zeros((0, 3), np.int32), *rows]),
+            constants=np.array(list(self._constants), float),
+            inputs=self._inputs,
+        )

@@ -1,0 +1,81 @@
+"""Tapes come from beside student code and run in loops that check no index."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+from scipy import stats
+
+from grader.model.function import Function
+from grader.model.inverse import Inverse, TooFewInputs
+from grader.model.quadrature import even_quantiles, integrate_separable
+from grader.model.tape import Op, Tape
+from grader.tracing.recorder import Recorder
+
+seeded = settings(derandomize=True, deadline=None, max_examples=150)
+STEP = st.tuples(st.integers(0, 70), *[st.integers(-1, 6)] * 3)
+
+
+@seeded
+@given(st.lists(STEP, max_size=6))
+def test_a_tape_is_refused_or_stays_in_bounds(steps):
+    rows = np.array([(Op.INPUT, 0, 0, 0), (Op.CONSTANT, 0, 0, 0), *steps], np.int32)
+    try:
+        tape = Tape(
+            codes=rows[:, 0].astype(np.uint8), operands=rows[:, 1:].copy(), constants=np.ones(1), inputs=1
+        )
+    except ValidationError:
+        return
+    assert all(0 <= operand < max(step, 1) for step, row in enumerate(tape.operands) for operand in row)
+    assert Function(tape, np.arange(len(rows)))(np.full((2, 1), 0.3)).shape == (2, len(rows))
+
+
+def non_centred(size):
+    tape = Recorder()
+    mean, scale, scores = tape.inputs((1,)), tape.apply(Op.EXP, tape.inputs((1,))), tape.inputs((size,))
+    effects = tape.apply(Op.MULTIPLY_ADD, scores, scale, mean)
+    return tape.finish(), np.concatenate([mean.index, scale.index, effects.index])
+
+
+@seeded
+@given(st.floats(-60, 60), st.floats(1e-5, 500), st.lists(st.floats(-60, 60), min_size=1, max_size=5))
+def test_the_inverse_and_its_jacobian(mean, scale, effects):
+    tape, outputs = non_centred(len(effects))
+    inverse = Inverse(tape, outputs, np.zeros(tape.inputs, bool))
+    solution = inverse.solve(
+        np.array([[mean, scale, *effects], [mean, -scale, *effects]]), np.zeros(tape.inputs)
+    )
+    assert not solution.failed.any()
+    assert solution.outside.any(axis=1).tolist() == [False, True]
+    np.testing.assert_allclose(
+        solution.inputs[0, 2:], (np.array(effects) - mean) / scale, rtol=1e-7, atol=1e-3
+    )
+    assert solution.log_jacobian[0] == pytest.approx((1 + len(effects)) * np.log(scale), abs=1e-8)
+
+
+def test_outputs_that_are_tied_are_reported():
+    tape, outputs = non_centred(2)
+    with pytest.raises(TooFewInputs):
+        Inverse(tape, outputs[[0, 1, 2, 2]], np.zeros(tape.inputs, bool))
+
+
+@seeded
+@given(st.lists(st.tuples(st.floats(-8, 8), st.floats(0.05, 3)), min_size=1, max_size=4))
+def test_separable_integrals(factors):
+    means, sds = np.array(factors).T
+    found = integrate_separable(
+        lambda x: 1.5 - 0.5 * (((x - means) / sds) ** 2).sum(axis=1), np.zeros(len(factors))
+    )
+    assert found == pytest.approx(1.5 + np.log(sds * np.sqrt(2 * np.pi)).sum(), abs=1e-7)
+
+
+def test_a_coupled_integrand_is_refused():
+    with pytest.raises(ValueError, match="not independent"):
+        integrate_separable(lambda x: -((x[:, 0] - x[:, 1]) ** 2) - x[:, 0] ** 2, np.zeros(2))
+
+
+def test_quantiles_of_a_heavy_tail():
+    law = stats.t(2, 10)
+    found = even_quantiles(lambda x: law.logpdf(x[:, 0]), 100)
+    np.testing.assert_allclose(found, law.ppf((np.arange(100) + 0.5) / 100), atol=1e-4)
