@@ -4,6 +4,7 @@ from typing import Literal
 
 from grader.records import Record
 from grader.results.figures import Figure
+from grader.results.readings import Difference, MathsLine
 from grader.submission.files import Location
 
 Status = Literal["graded", "missing", "error", "timeout", "grader_fault"]
@@ -26,13 +27,17 @@ class ModelResult(Record):
     message: str = ""
     open: bool = False  # the student picks the coding, so `differs` is no fault
     terms: list[str] = []  # what differs: "prior:sigma_tank", "likelihood", "link", "index:a", ...
+    differences: list[Difference] = []
+    reading: list[MathsLine] = []  # of a model that is not the statement's as it stands
+    notes: list[str] = []  # on names and style; they cost no marks
     hint: str = ""
     fit_note: str = ""  # how a sampled fit was made, or why there is none
     location: Location | None = None
 
 
 class CheckResult(Record):
-    name: str  # unique in its exercise
+    name: str  # its title, which is unique in its exercise
+    id: str = ""  # stays the same when the title is reworded; empty in results of format 1
     kind: str
     outcome: Outcome
     passed: bool
