@@ -4,6 +4,7 @@ import io
 import random
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from grader.sandbox.inside.loader import NotDefined, Workspace
 from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Program, Reply, Request
 from grader.tracing.elementwise import Unsupported
 from grader.tracing.graphs import StrayRandomness
+from grader.tracing.lines import recording_lines
 from grader.tracing.models import Broadcast, Unusable, trace
 from grader.tracing.recorder import TooLarge
 
@@ -50,7 +52,8 @@ class Session:
         np.random.seed(0)
         try:
             with time_limit(request.seconds):
-                answer = self._workspace.load(task.name)
+                with self._recording_lines():
+                    answer = self._workspace.load(task.name)
                 if isinstance(task, BuildModel):
                     reply = self._build(answer, task)
                 elif isinstance(task, CallFunction):
@@ -77,6 +80,9 @@ class Session:
         for name, text in self._texts.items():
             Path("data", f"{name}.csv").write_text(text, encoding="utf-8")
 
+    def _recording_lines(self) -> AbstractContextManager[None]:
+        return recording_lines([file.path for file in self._workspace.files])
+
     def _frame(self, frame: Frame) -> pd.DataFrame:
         if frame.name is None:
             return pd.DataFrame()
@@ -94,7 +100,8 @@ class Session:
         )
 
     def _build(self, builder: Callable[..., Any], task: BuildModel) -> Reply:
-        model = _function(builder, task.name)(self._frame(task.frame))
+        with self._recording_lines():
+            model = _function(builder, task.name)(self._frame(task.frame))
         if not isinstance(model, pm.Model):
             found = "nothing" if model is None else f"a {type(model).__name__}"
             raise analyses.WrongAnswer(f"{task.name} returns {found}. It must return the pm.Model itself.")

@@ -1,0 +1,38 @@
+"""Remembers which line of a student's files made each PyTensor variable.
+
+PyTensor can keep a whole stack for every variable (`tag.trace`), but it reads source files to do so, and
+a variable made deep inside PyMC runs out of frames before it reaches the student's. One line is enough.
+"""
+
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from pytensor.graph.basic import Variable
+
+
+@contextmanager
+def recording_lines(paths: Collection[str]) -> Iterator[None]:
+    """Tags every variable made in this block with the innermost running line of one of `paths`."""
+    original, own = Variable.__init__, frozenset(paths)
+
+    def create(variable: Variable, *arguments: Any, **keywords: Any) -> None:
+        original(variable, *arguments, **keywords)
+        frame: FrameType | None = sys._getframe(1)
+        while frame and frame.f_code.co_filename not in own:
+            frame = frame.f_back
+        if frame:
+            variable.tag.student_line = frame.f_code.co_filename, frame.f_lineno
+
+    Variable.__init__ = create
+    try:
+        yield
+    finally:
+        Variable.__init__ = original
+
+
+def line_of(variable: Variable) -> tuple[str, int] | None:
+    """Returns the file's path and the line of its text, or None if no student code made the variable."""
+    return getattr(variable.tag, "student_line", None)
