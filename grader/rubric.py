@@ -1,22 +1,10 @@
 """Everything that a rubric is written with."""
 
-from grader.course.checks import (
-    Analysis,
-    Between,
-    Conclusion,
-    Data,
-    Fit,
-    Form,
-    LogLikelihood,
-    Quantity,
-    Rng,
-    SameModel,
-    Structure,
-    Trend,
-    Value,
-    Waic,
-    WaicOrder,
-)
+from grader.checks.analyses import Analysis
+from grader.checks.arguments import Between, Data, Fit, LogLikelihood, Rng, Value
+from grader.checks.conclusions import Conclusion
+from grader.checks.estimates import Quantity, Trend, Waic, WaicOrder
+from grader.checks.models import Form, SameModel, Structure
 from grader.course.plots import (
     AnalysisPlot,
     IntervalPlot,

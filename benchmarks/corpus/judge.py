@@ -7,7 +7,6 @@ import numpy as np
 
 from benchmarks.corpus.cases import Case, answer_files
 from grader.checks.marks import CheckContext
-from grader.checks.structure import structure
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.judging.answers import ModelAnswer
@@ -60,9 +59,7 @@ class Bench:
                     for c in answer.task.exercise.rubric.checks
                     if c.kind == "structure" and c.model == case.spec.name
                 )
-                mark = structure(
-                    check, CheckContext(answer.task, answer.conversation, {check.model: answer}, {})
-                )
+                mark = check.mark(CheckContext(answer.task, answer.conversation, {check.model: answer}, {}))
                 accepted, remarks = mark.outcome == "passed", mark.message
                 terms += ["structure"] * (mark.outcome == "failed" and bool(mark.value))
             return Judged(

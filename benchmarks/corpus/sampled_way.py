@@ -10,9 +10,9 @@ from benchmarks.corpus.cases import answer_files
 from benchmarks.corpus.judge import Bench
 from benchmarks.corpus.specs import SPECS
 from benchmarks.corpus.writer import write
-from grader.course.checks import Quantity
 from grader.course.key import GradingTask
 from grader.judging.exercise import grade_exercise
+from grader.rubric import Quantity
 
 FIT_CHECKS = ("quantity", "trend", "waic", "waic_order")
 SLOW = ("H2", "H3", "H4", "W7")  # in every fourth pass only

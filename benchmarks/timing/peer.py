@@ -9,8 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.timing.stopwatch import Timing, measure
-from grader.course.checks import Waic, WaicOrder
 from grader.course.course import Course
+from grader.rubric import Waic, WaicOrder
 
 _TEST = """from otter.test_files import test_case
 

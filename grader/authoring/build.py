@@ -1,6 +1,6 @@
 """`grade build`: the stubs and the key, from the solutions. Only what has changed is made again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -8,28 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import analysis_cases, model_key
+from grader.authoring.expected_values import model_key
 from grader.authoring.parameters import BadParameters, describe
 from grader.authoring.reference_fits import FitStore
 from grader.authoring.rubric_errors import rubric_errors
 from grader.authoring.solutions import Solution, redraw
-from grader.authoring.sources import given_models, lender, read_exercises, rubric_path
+from grader.authoring.sources import lender, read_exercises, rubric_path
 from grader.authoring.stubs import stub_text
-from grader.checks.conclusions import chosen_letter
-from grader.checks.structure import measure_structure
 from grader.compare.alignment import Candidate
-from grader.course.checks import Analysis, Conclusion, LogLikelihood, Structure
 from grader.course.course import Course, key_fingerprint, read_record, source_checksum
 from grader.course.datasets import Dataset
 from grader.course.key import Entry, Exercise, ExpectedValues, GivenFit, GradingTask, Index
 from grader.course.rubric import Model
 from grader.errors import UserError
-from grader.judging.answers import ModelAnswer
 from grader.model.probes import Parameter
 from grader.records import Record, digest, write_atomically
-from grader.sampling.fits import FitSummary
+from grader.sampling.fits import FitSummary, RowNeed
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import ReadVariable
 
 
 def build(
@@ -111,10 +106,14 @@ class _Builder:
         public = _public(exercise)
         for datasets in editions:
             with closing(self._solution(exercise, datasets)) as solution:
-                answers = _answers(solution)
+                answers = {
+                    name: answer
+                    for check in exercise.rubric.checks
+                    for name, answer in check.answers(solution).items()
+                }
                 _write(
                     self.course.expected_values_path(exercise.id, datasets),
-                    self._expected_values(solution, public),
+                    self._expected_values(solution),
                 )
         write_atomically(
             self._stub_path(exercise), stub_text(path.read_text(encoding="utf-8-sig"), exercise.rubric)
@@ -131,7 +130,12 @@ class _Builder:
         return Solution(self.course.solutions, exercise, datasets, self._launcher)
 
     def _describe(
-        self, solution: Solution, model: Model, builder: str, candidate: Candidate
+        self,
+        solution: Solution,
+        model: Model,
+        builder: str,
+        candidate: Candidate,
+        given: Iterable[RowNeed] = (),
     ) -> tuple[list[Parameter], str, FitSummary]:
         rubric = solution.exercise.rubric
         spec = next((variant for variant in model.variants if variant.builder == builder), model)
@@ -145,10 +149,10 @@ class _Builder:
         scalars = {use.parameter for use in rubric.uses_of(model.name) if use.scalar}
         if vectors := [block.name for block in blocks if block.name in scalars and block.size > 1]:
             raise solution.slip(f"{vectors[0]} of {builder} is a vector, where a single number is needed.")
-        units = rubric.waic_units(model.name)
-        return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, units)
+        needs = rubric.row_needs(model.name).union(given)
+        return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, needs)
 
-    def _expected_values(self, solution: Solution, public: Exercise) -> ExpectedValues:
+    def _expected_values(self, solution: Solution) -> ExpectedValues:
         exercise = solution.exercise
         random = np.random.RandomState(int(digest(exercise.id)[:8], 16))
         redrawn = redraw(solution.data, random)
@@ -158,7 +162,9 @@ class _Builder:
             )
             for model in exercise.rubric.models
         }
-        given = {name: self._given(solution, name) for name in given_models(exercise.rubric)}
+        given = {
+            name: self._given(solution, name, needs) for name, needs in exercise.rubric.given_fits.items()
+        }
         expected_values = ExpectedValues(
             built_from=key_fingerprint(exercise, solution.datasets),
             redrawn=redrawn,
@@ -175,18 +181,12 @@ class _Builder:
             catalogue={},
         )
         for check in exercise.rubric.checks:
-            if isinstance(check, Structure):
-                _check_structure(solution, check, task)
-            elif isinstance(check, Analysis):
-                needs_matrix = any(isinstance(argument, LogLikelihood) for argument in check.arguments)
-                if needs_matrix and any(fits[each.fit].log_likelihood is None for each in given.values()):
-                    raise solution.slip("LogLikelihood is kept only for data of at most 100 rows.")
-                cases = analysis_cases(solution, check, task, random)
-                if check in public.rubric.checks:
-                    expected_values.cases[check.label] = cases
+            check.test_solution(solution, task)
+            if (cases := check.cases(solution, task, random)) and not check.hidden:
+                expected_values.cases[check.label] = cases
         return expected_values
 
-    def _given(self, borrower: Solution, name: str) -> GivenFit:
+    def _given(self, borrower: Solution, name: str, needs: set[RowNeed]) -> GivenFit:
         exercise_id, model_name = lender(name, borrower.exercise.id)
         exercise, by_name = (
             self.exercises[exercise_id],
@@ -196,7 +196,7 @@ class _Builder:
         datasets = [by_name[exercise.rubric.data]] if exercise.rubric.data else []
         with closing(self._solution(exercise, datasets)) as solution:
             candidate = solution.candidates(model_name, redraw(solution.data, np.random.RandomState(0)))[0]
-            blocks, fit_id, _ = self._describe(solution, model, model_name, candidate)
+            blocks, fit_id, _ = self._describe(solution, model, model_name, candidate, needs)
         return GivenFit(fit=fit_id, blocks=blocks)
 
     def write_index(self) -> None:
@@ -229,43 +229,7 @@ def _write(path: Path, record: Record, indent: int | None = None) -> None:
 
 
 def _public(exercise: Exercise) -> Exercise:
-    checks = [
-        replace(check, why="", hint="") if isinstance(check, Conclusion) else check
-        for check in exercise.rubric.checks
-        if not check.hidden
-    ]
+    checks = [check.public() for check in exercise.rubric.checks if not check.hidden]
     if not checks:
         raise UserError(f"Every check of {exercise.id} is hidden. Leave students one to try their work on.")
     return exercise.model_copy(update={"rubric": replace(exercise.rubric, checks=checks)})
-
-
-def _answers(solution: Solution) -> dict[str, str]:
-    answers = {}
-    for check in solution.exercise.rubric.checks:
-        if isinstance(check, Conclusion):
-            letter = chosen_letter(solution.ask(ReadVariable(name=check.name)).text or "", check)
-            if letter is None:
-                raise solution.slip(f"the solution's {check.name} must be the letter of one of its options.")
-            answers[check.name] = letter
-    return answers
-
-
-def _check_structure(solution: Solution, check: Structure, task: GradingTask) -> None:
-    """A model that is the same as a reference passes unmeasured, so each reference is measured here."""
-    model, key = (
-        next(m for m in task.exercise.rubric.models if m.name == check.model),
-        task.expected_values.models[check.model],
-    )
-    for reference in key.references:
-        alone = task.model_copy(
-            update={
-                "expected_values": task.expected_values.model_copy(
-                    update={"models": {reference.builder: key}}
-                )
-            }
-        )
-        answer = ModelAnswer(
-            replace(model, name=reference.builder), alone, solution.conversation(reference.builder), False, 0
-        )
-        if (mark := measure_structure(check, answer)).outcome != "passed":
-            raise solution.slip(f"{reference.builder} fails its own Structure check: {mark.message}")

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import analysis_cases, model_key
+from grader.authoring.expected_values import model_key
 from grader.authoring.solutions import Solution, redraw
-from grader.course.checks import Analysis
 from grader.course.course import Course, read_record, source_checksum
 from grader.course.key import ExpectedValues, GradingTask
 from grader.course.rubric import Model
@@ -80,6 +79,6 @@ def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launch
             built_from=public.built_from, redrawn=redrawn, models=models, given=public.given
         )
         for check in rubric.checks:
-            if isinstance(check, Analysis):
-                task.expected_values.cases[check.label] = analysis_cases(solution, check, task, random)
+            if cases := check.cases(solution, task, random):
+                task.expected_values.cases[check.label] = cases
     return task.expected_values

@@ -1,4 +1,4 @@
-"""Makes a sheet from a solution and a seed: probes, redrawn outcomes, and the analyses' results."""
+"""Makes a sheet from a solution and a seed: probes and redrawn outcomes."""
 
 from collections.abc import Callable
 
@@ -6,13 +6,10 @@ import numpy as np
 
 from grader.authoring.parameters import BadParameters, own_alignment
 from grader.authoring.solutions import Solution
-from grader.checks.analyses import Mismatch, numeric_shapes, tables
-from grader.checks.arguments import call, is_random
-from grader.checks.features import features
 from grader.compare.alignment import Candidate
 from grader.compare.probe_values import observations, survey
-from grader.course.checks import Analysis
-from grader.course.key import Case, Columns, Expectation, GradingTask, KnownMistake, ModelKey, Reference
+from grader.course.datasets import Columns
+from grader.course.key import KnownMistake, ModelKey, Reference
 from grader.course.rubric import Model
 from grader.model.density import CannotIntegrate
 from grader.model.function import Function
@@ -21,7 +18,6 @@ from grader.model.joint import typical_points
 from grader.model.probes import Parameter, Probes
 from grader.sampling.fits import FitSummary
 
-_REFERENCE_CALLS = 150
 # Past a linear model of about 15, two right inverse logits differ by their rounding.
 _LARGEST_EFFECT = 5
 
@@ -101,24 +97,3 @@ def _mistake(
             f"the mistake {builder} must have the same parameters as {reference.builder}."
         ) from None
     return KnownMistake(hint=hint, prior=values.prior, likelihood=values.likelihood)
-
-
-def analysis_cases(
-    solution: Solution, check: Analysis, task: GradingTask, random: np.random.RandomState
-) -> list[Case]:
-    cases = [Case(altered=altered, seed=int(random.randint(2**31 - 1))) for altered in (False, True)]
-    for case in cases:
-        calls = solution.ask(call(check, case, task, _REFERENCE_CALLS)).outputs
-        case.expected = calls[0]
-        if not is_random(check):
-            continue
-        try:
-            found = [tables(outputs, numeric_shapes(case.expected)) for outputs in calls]
-        except Mismatch:
-            raise solution.slip(f"{check.function} must return the same shape on every call.") from None
-        for key in found[0]:
-            values = np.array([features(each[key]) for each in found])
-            case.distribution[key] = Expectation(
-                calls=len(calls), mean=values.mean(axis=0), sd=values.std(axis=0, ddof=1)
-            )
-    return cases

@@ -17,7 +17,7 @@ from grader.judging.sampled import NO_SAMPLING
 from grader.model.probes import Parameter
 from grader.model.traced import joined
 from grader.records import digest, write_atomically
-from grader.sampling.fits import FitSummary, Statistic, Unit
+from grader.sampling.fits import FitSummary, RowNeed, Statistic, Unit
 from grader.sampling.jobs import SamplerSettings
 from grader.sampling.priors import sample_prior
 from grader.sampling.target import Target
@@ -74,7 +74,7 @@ class FitStore:
 
     def get(
         self, solution: Solution, builder: str, candidate: Candidate, blocks: list[Parameter],
-        sampler: Sampler, graded: Graded, units: set[Unit],
+        sampler: Sampler, graded: Graded, needs: set[RowNeed],
     ) -> tuple[str, FitSummary]:  # fmt: skip
         name = fit_id(candidate, blocks, sampler, solution.data.checksum if solution.data else "")
         with self._locks[name]:
@@ -82,19 +82,22 @@ class FitStore:
             if path.exists():
                 fit = read_record(path, FitSummary)
                 complete = all(set(wanted) <= set(fit.parameters[p].errors) for p, wanted in graded.items())
-                if complete and units <= set(fit.waic) and not shortcomings(fit, graded, sampler):
+                if complete and needs <= fit.row_summaries and not shortcomings(fit, graded, sampler):
                     return name, fit
                 # Another exercise may rely on what the old fit had.
                 graded = {p: sorted({*graded.get(p, ()), *old.errors}) for p, old in fit.parameters.items()}
-                graded, units = {p: wanted for p, wanted in graded.items() if wanted}, units | set(fit.waic)
+                graded, needs = (
+                    {p: wanted for p, wanted in graded.items() if wanted},
+                    needs | fit.row_summaries,
+                )
             self._announce(f"{solution.exercise.id}: sampling {builder}")
-            fit = _make(solution, builder, _target(solution, candidate, blocks, graded, units), sampler)
+            fit = _make(solution, builder, _target(solution, candidate, blocks, graded, needs), sampler)
             write_atomically(path, fit.model_dump_json())
             return name, fit
 
 
 def _target(
-    solution: Solution, candidate: Candidate, blocks: list[Parameter], graded: Graded, units: set[Unit]
+    solution: Solution, candidate: Candidate, blocks: list[Parameter], graded: Graded, needs: set[RowNeed]
 ) -> Target:
     joint = candidate.joint
     tape, parameters = candidate.named_steps(
@@ -102,14 +105,17 @@ def _target(
     )
     target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
     by_row: set[Unit] = {"row"}  # kept wherever it can be had, since other exercises may borrow the fit
+    units = {unit for unit, _ in needs}
     for unit in sorted(units | by_row):
         target.tape, rows = (
             plan_rows(joint, target.tape, solution.data, unit) if solution.data else (tape, None)
         )
         if rows:
-            target.rows[unit] = rows
+            target.add_rows(unit, rows, needs)
         elif unit in units:
-            raise solution.slip(f"WAIC by {unit} needs a likelihood with a term for each {unit} of the data.")
+            raise solution.slip(
+                f"WAIC, LOO and the log likelihood by {unit} need a term for each {unit} of the data."
+            )
     return target
 
 

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from grader.authoring.sources import given_models, lender
-from grader.course import checks, plots
+from grader.authoring.sources import lender
+from grader.checks.base import BaseCheck
+from grader.course import plots
 from grader.course.datasets import Dataset
 from grader.course.key import Exercise
 from grader.judging.columns import column
@@ -15,6 +16,7 @@ def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset
     models = {model.name: model for model in rubric.models}
     for kind, names in (
         ("checks", [check.label for check in rubric.checks]),
+        ("checks", [check.id for check in rubric.checks]),
         ("models", [m.name for m in rubric.models]),
     ):
         yield from (f"two {kind} are called {name!r}." for name, count in Counter(names).items() if count > 1)
@@ -37,21 +39,12 @@ def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset
             yield from (
                 f"no model of IntervalPlot has {name!r}." for name in part.parameters if name not in shown
             )
-        if isinstance(part, checks.SameModel) and models[part.model].open:
-            yield f"{part.model} is open, so it takes a Structure check and no SameModel."
-        if isinstance(part, checks.Structure):
-            absent = [
-                name for name in (*part.among, *part.predictors) if not data or column(data, name) is None
-            ]
-            if absent or not set(part.predictors) <= set(part.among):
-                yield (
-                    "Structure's predictors must be among `among`, and those must "
-                    f"be columns: {absent or part.predictors}."
-                )
+        if isinstance(part, BaseCheck):
+            yield from part.rubric_errors(rubric, data)
     for model in rubric.models:
         if strays := {*model.ordered_levels, *(model.required or ())} - set(model.parameters):
             yield f"{', '.join(sorted(strays))} is not among the parameters of {model.name}."
-    for name in given_models(rubric):
+    for name in rubric.given_fits:
         exercise_id, model_name = lender(name, exercise.id)
         if exercise_id not in course or model_name not in [m.name for m in course[exercise_id].rubric.models]:
             yield f"an analysis is given the fit of {name!r}, and there is no such model."

@@ -1,13 +1,16 @@
 """Runs a course's solutions, in the same way as students' work."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from grader.compare.alignment import Candidate
-from grader.course.datasets import Dataset
-from grader.course.key import Columns, Exercise
+from grader.course.datasets import Columns, Dataset
+from grader.course.key import Exercise, GradingTask
 from grader.errors import UserError
+from grader.judging.answers import ModelAnswer
 from grader.judging.columns import outcomes_and_trials
 from grader.model.joint import Joint
 from grader.sandbox.conversation import Conversation
@@ -60,6 +63,15 @@ class Solution:
             place = reply.location or f"{self.exercise.stem}.py"
             raise UserError(f"{self._folder}/{place}: {task.name}: {reply.failure.message}")
         return reply
+
+    def reference_answers(self, name: str, task: GradingTask) -> Iterator[ModelAnswer]:
+        """Reads the solution's model and each accepted variant as if a student had handed it in."""
+        model = next(model for model in task.exercise.rubric.models if model.name == name)
+        key = task.expected_values.models[name]
+        for builder in (reference.builder for reference in key.references):
+            values = task.expected_values.model_copy(update={"models": {builder: key}})
+            alone = task.model_copy(update={"expected_values": values})
+            yield ModelAnswer(replace(model, name=builder), alone, self.conversation(builder), False, 0)
 
     def candidates(self, builder: str, redrawn: Columns) -> list[Candidate]:
         """The builder's model on the real outcomes, and on the redrawn ones if there is data."""

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from grader.course.checks import Analysis, Data, Fit, LogLikelihood
 from grader.course.course import source_checksum
 from grader.course.key import Exercise
 from grader.course.rubric import Rubric
@@ -45,7 +44,7 @@ def read_exercises(folder: Path) -> dict[str, Exercise]:
                 f'first line is "{exercise_id}: Title".'
             )
         rubric = rubrics[exercise_id]
-        lenders = {lender(name, exercise_id)[0] for name in given_models(rubric)} & set(paths)
+        lenders = {lender(name, exercise_id)[0] for name in rubric.given_fits} & set(paths)
         roots = [
             file for other in {exercise_id, *lenders} for file in (paths[other], rubric_path(paths[other]))
         ]
@@ -68,27 +67,15 @@ def rubric_path(solution: Path) -> Path:
     return solution.parent / "rubrics" / solution.name
 
 
-def given_models(rubric: Rubric) -> list[str]:
-    """The models whose reference fits the analyses are given."""
-    names = []
-    for argument in (a for check in rubric.checks if isinstance(check, Analysis) for a in check.arguments):
-        if isinstance(argument, Fit):
-            names.append(argument.model)
-        elif isinstance(argument, LogLikelihood):
-            names += [argument.models] if isinstance(argument.models, str) else argument.models
-    return list(dict.fromkeys(names))
-
-
 def lender(name: str, borrower: str) -> tuple[str, str]:
     exercise_id, _, model = name.rpartition(".")
     return exercise_id.upper() or borrower, model
 
 
 def _datasets(rubric: Rubric, lenders: list[Rubric]) -> list[str]:
-    arguments = [a for check in rubric.checks if isinstance(check, Analysis) for a in check.arguments]
     names = [
         rubric.data,
-        *(a.name for a in arguments if isinstance(a, Data)),
+        *(name for check in rubric.checks for name in check.datasets()),
         *(other.data for other in lenders),
     ]
     return [name for name in dict.fromkeys(names) if name]

@@ -11,7 +11,7 @@ import tokenize
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from grader.course.checks import Conclusion
+from grader.checks.conclusions import Conclusion
 from grader.course.rubric import Rubric
 from grader.errors import UserError
 

@@ -1,1 +1,5 @@
-"""One function for each kind of check. docs/architecture.md says how to add a kind."""
+"""The kinds of check that a rubric can hold. Each is defined and marked in one place.
+
+To add a kind, subclass `base.BaseCheck` and list the subclass in `grader.checks.kinds`. Every command reads
+rubrics, so this package imports no heavy library, and imports the layers above it only for their types.
+"""

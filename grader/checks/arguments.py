@@ -3,38 +3,85 @@
 A key holds the results for these arguments, so a change here needs a new format of the key.
 """
 
-import numpy as np
+from __future__ import annotations
 
-from grader.course import checks
-from grader.course.key import Case, GradingTask
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from grader.checks.base import part
+from grader.checks.cases import Case
 from grader.model.probes import Parameter
 from grader.sandbox import messages
 
+if TYPE_CHECKING:
+    from grader.course.key import GradingTask
+
 _CHAINS = 2
-REPEATS = 24  # calls of a student's random analysis
 
 
-def is_random(check: checks.Analysis) -> bool:
-    return any(isinstance(argument, checks.Rng) for argument in check.arguments)
+@part
+class Fit:
+    """An argument: reference draws, as `fit.posterior`. "W3.block_model" borrows another exercise's."""
+
+    model: str
+    kind: Literal["fit"] = "fit"
 
 
-def call(
-    check: checks.Analysis, case: Case, task: GradingTask, repeats: int = REPEATS
-) -> messages.CallFunction:
+@part
+class LogLikelihood:
+    """An argument: a draws-by-rows matrix. Several models give a dict of them by name."""
+
+    models: str | list[str]
+    kind: Literal["log_likelihood"] = "log_likelihood"
+
+
+@part
+class Data:
+    """An argument: the exercise's data frame, or another data set by name."""
+
+    name: str = ""
+    kind: Literal["data"] = "data"
+
+
+@part
+class Between:
+    """An argument: a number that differs from call to call, and is whole if both ends are."""
+
+    low: int | float
+    high: int | float
+    kind: Literal["between"] = "between"
+
+
+@part
+class Value:
+    """An argument that is always the same."""
+
+    value: JsonValue
+    kind: Literal["value"] = "value"
+
+
+@part
+class Rng:
+    """An argument: a seeded `numpy.random.Generator`."""
+
+    kind: Literal["rng"] = "rng"
+
+
+Argument = Annotated[Fit | LogLikelihood | Data | Between | Value | Rng, Field(discriminator="kind")]
+
+
+def argument_values(arguments: list[Argument], case: Case, task: GradingTask) -> list[messages.Argument]:
     random = np.random.RandomState(case.seed)  # its stream is frozen, unlike a Generator's
-    arguments = [_argument(argument, case, task, random) for argument in check.arguments]
-    if case.altered and len(arguments) == 1 and isinstance(arguments[0], messages.Frame):
-        arguments[0].shuffle = case.seed  # the answer may not depend on the outcomes at all
-    return messages.CallFunction(
-        name=check.function,
-        arguments=arguments,
-        times=repeats if is_random(check) else 1,
-        own_work=check.own_work,
-    )
+    values = [_argument(argument, case, task, random) for argument in arguments]
+    if case.altered and len(values) == 1 and isinstance(values[0], messages.Frame):
+        values[0].shuffle = case.seed  # the answer may not depend on the outcomes at all
+    return values
 
 
 def _argument(
-    argument: checks.Argument, case: Case, task: GradingTask, random: np.random.RandomState
+    argument: Argument, case: Case, task: GradingTask, random: np.random.RandomState
 ) -> messages.Argument:
     def subset(count: int) -> np.ndarray:
         return random.permutation(count)[: count * 3 // 4 // _CHAINS * _CHAINS]
@@ -48,7 +95,7 @@ def _argument(
         return values[subset(len(values))].astype(float) * factor(case.seed)
 
     match argument:
-        case checks.Fit(model=name):
+        case Fit(model=name):
             given = task.expected_values.given[name]
             parameters = task.fits[given.fit].parameters
             rows = subset(len(parameters[given.blocks[0].name].draws))
@@ -60,24 +107,24 @@ def _argument(
                     draws = _widened(draws, block) * factor(block.size == 1)
                 values[block.name] = draws.reshape(_CHAINS, -1, *block.shape)
             return messages.Draws(values=values, coords={block.name: block.coords for block in given.blocks})
-        case checks.LogLikelihood(models=names):
+        case LogLikelihood(models=names):
             return messages.Matrices(
                 values=matrix(names) if isinstance(names, str) else {n: matrix(n) for n in names}
             )
-        case checks.Data(name=name):
+        case Data(name=name):
             own = name in ("", task.exercise.rubric.data)
             replaced = task.expected_values.redrawn if own and case.altered else {}
             return messages.Frame(name=name or task.exercise.rubric.data, replaced=replaced)
-        case checks.Between(low=low, high=high):
+        case Between(low=low, high=high):
             # The two cases take opposite halves of the range, so that one answer cannot serve both.
             share = random.uniform(0.6, 1) if case.altered else random.uniform(0, 0.4)
             whole = isinstance(low, int) and isinstance(high, int)
             return messages.Plain(
                 value=int(low + share * (high + 1 - low)) if whole else low + share * (high - low)
             )
-        case checks.Value(value=value):
+        case Value(value=value):
             return messages.Plain(value=value)
-        case checks.Rng():
+        case Rng():
             return messages.Generator(seed=int(random.randint(2**31 - 1)))
 
 

@@ -1,13 +1,18 @@
 """What a check is given, and what it gives back."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from grader.course.key import GradingTask, Output
-from grader.judging.answers import ModelAnswer
-from grader.results.exercise import FitKind, Outcome
-from grader.sandbox.conversation import Conversation
-from grader.sandbox.messages import Failure
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from grader.sandbox.messages import Failure, Output
 from grader.submission.files import Location
+
+if TYPE_CHECKING:
+    from grader.course.key import GradingTask
+    from grader.judging.answers import ModelAnswer
+    from grader.results.exercise import FitKind, Outcome
+    from grader.sandbox.conversation import Conversation
 
 
 @dataclass

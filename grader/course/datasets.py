@@ -1,13 +1,17 @@
 """A course's data sets, as `data/datasets.toml` lists them."""
 
+import csv
+import io
 import tomllib
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from grader.errors import UserError
 from grader.locations import user_folder
 from grader.records import Record, digest
+
+Columns = dict[str, list[JsonValue]]
 
 
 class Download(Record):
@@ -28,6 +32,10 @@ class Dataset(Record):
     spec: DatasetSpec
     csv: str
     stand_in: bool = False
+
+    @property
+    def header(self) -> list[str]:
+        return next(csv.reader(io.StringIO(self.csv)), [])
 
     @property
     def checksum(self) -> str:

@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from pydantic import JsonValue
-
-from grader.course.datasets import Dataset
+from grader.checks.cases import Case
+from grader.course.datasets import Columns, Dataset
 from grader.course.rubric import Rubric
 from grader.model.arrays import Array
 from grader.model.probes import Parameter
@@ -12,7 +11,6 @@ from grader.records import Record
 from grader.sampling.fits import FitSummary
 
 FORMAT = 1
-Columns = dict[str, list[JsonValue]]
 
 
 class Exercise(Record):
@@ -82,31 +80,6 @@ class KnownMistake(Record):
 class ModelKey(Record):
     references: list[Reference]
     mistakes: list[KnownMistake] = []
-
-
-class Output(Record):
-    """One part of what an analysis returned."""
-
-    values: Array | None = None
-    text: list[str] | None = None
-    labels: list[str] | None = None  # a Series' or a DataFrame's index, if it is not 0, 1, 2, ...
-
-
-class Expectation(Record):
-    """A random analysis' output: the mean and the sd of its features, over many calls."""
-
-    calls: int
-    mean: Array
-    sd: Array
-
-
-class Case(Record):
-    """One call of an analysis. Its arguments follow from the rubric's and these."""
-
-    altered: bool  # the outcomes are redrawn and the draws rescaled, so a remembered answer fails
-    seed: int
-    expected: dict[str, Output] = {}  # of a random analysis, one call's
-    distribution: dict[str, Expectation] = {}
 
 
 class GivenFit(Record):

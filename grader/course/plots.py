@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from grader.course.parts import part
-from grader.course.uses import Use
+from grader.checks.base import Use, part
 from grader.sampling.fits import Unit
 
 
@@ -42,7 +41,7 @@ class WaicPlot:
     kind: Literal["waic"] = "waic"
 
     def uses(self) -> list[Use]:
-        return [Use(name, waic=self.unit) for name in self.models]
+        return [Use(name, rows=(self.unit, "waic")) for name in self.models]
 
 
 @part

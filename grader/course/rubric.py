@@ -2,13 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
-from grader.course.checks import Analysis, Check, Conclusion
-from grader.course.parts import part
+from grader.checks.base import Use, part
+from grader.checks.kinds import Check, with_ids
 from grader.course.plots import Plot
-from grader.course.uses import Use
-from grader.sampling.fits import Statistic, Unit
+from grader.sampling.fits import RowNeed, Statistic
 
 
 def _function_name(function: Any) -> Any:
@@ -73,7 +72,7 @@ class Model:
 class Rubric:
     data: str | None
     models: list[Model]
-    checks: Annotated[list[Check], Field(min_length=1)]
+    checks: Annotated[list[Check], Field(min_length=1), AfterValidator(with_ids)]
     hints: Annotated[list[str], Field(min_length=1)]
     plots: tuple[Plot, ...] = ()
     seconds: PositiveFloat = 10  # processor time for one call of a student's function
@@ -88,8 +87,7 @@ class Rubric:
         """What a student's file must define."""
         return [
             *(model.name for model in self.models),
-            *dict.fromkeys(check.function for check in self.checks if isinstance(check, Analysis)),
-            *(check.name for check in self.checks if isinstance(check, Conclusion)),
+            *dict.fromkeys(name for check in self.checks for name in check.answer_names()),
         ]
 
     def uses_of(self, model: str) -> list[Use]:
@@ -102,5 +100,13 @@ class Rubric:
                 graded.setdefault(use.parameter, set()).update(use.statistics)
         return {name: sorted(statistics) for name, statistics in graded.items()}
 
-    def waic_units(self, model: str) -> set[Unit]:
-        return {use.waic for use in self.uses_of(model) if use.waic}
+    def row_needs(self, model: str) -> set[RowNeed]:
+        return {use.rows for use in self.uses_of(model) if use.rows}
+
+    @property
+    def given_fits(self) -> dict[str, set[RowNeed]]:
+        """The reference fits that analyses are given, each with what it must hold about its rows."""
+        given: dict[str, set[RowNeed]] = {}
+        for use in (use for check in self.checks for use in check.given_fits()):
+            given.setdefault(use.model, set()).update([use.rows] if use.rows else [])
+        return given

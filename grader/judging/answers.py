@@ -3,11 +3,14 @@
 import re
 from functools import cached_property
 
+from grader.checks.marks import Mark
+from grader.checks.models import Structure
 from grader.compare.differences import Difference
 from grader.compare.verdicts import Finding, examine
 from grader.course.key import GradingTask, Reference
 from grader.course.rubric import Model
 from grader.judging.sampled import NoFit, SampledFit
+from grader.judging.structure import measure_structure
 from grader.model.budget import OverBudget, limited_work
 from grader.model.traced import TracedModel
 from grader.results.exercise import FitKind, ModelResult, Verdict
@@ -67,6 +70,9 @@ class ModelAnswer:
         if not reply.model and not reply.failure:
             reply.failure = Failure(kind="error", message="No model came back.")
         return reply
+
+    def measure_structure(self, check: Structure) -> Mark:
+        return measure_structure(check, self)
 
     @property
     def verdict(self) -> Verdict:

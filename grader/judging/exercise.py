@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grader.checks.marking import check_result, mark_all
 from grader.checks.marks import CheckContext, Mark
 from grader.course.key import GradingTask
 from grader.effort import FitMode
 from grader.judging.answers import ModelAnswer
 from grader.judging.figures import figures
+from grader.judging.marking import check_result, mark_all
 from grader.model.function import load_kernels
 from grader.results.exercise import ExerciseResult, ModelResult, Status
 from grader.results.totals import tidy

@@ -5,10 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grader.checks.arguments import is_random
+from grader.checks.analyses import Analysis
 from grader.checks.marks import CheckContext
 from grader.course import plots
-from grader.course.checks import Analysis
 from grader.judging.answers import ModelAnswer
 from grader.judging.columns import column, outcomes_and_trials
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
@@ -178,7 +177,7 @@ def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
     }
     if not all(each and each[-1].size for each in parts.values()):
         return None
-    if is_random(check):
+    if check.is_random:
         description = f"The density of what {plot.function} drew, over that of what the reference drew."
         series = [_density(role, each[-1]) for role, each in parts.items()]
         return Curves(title=plot.title, description=description, x_label=plot.x_label, series=series)

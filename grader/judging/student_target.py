@@ -25,12 +25,13 @@ def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
         block.name: ["mean"] for block in blocks if block.size == 1
     }
     target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
-    for unit in sorted(rubric.waic_units(spec.name)):
+    needs = rubric.row_needs(spec.name)
+    for unit in sorted({unit for unit, _ in needs}):
         assert task.data
         target.tape, rows = plan_rows(joint, target.tape, task.data, unit)
         if rows:
             rows.constants += _missing_constant(finding, target, rows, task.data, unit) / rows.constants.size
-            target.rows[unit] = rows
+            target.add_rows(unit, rows, needs)
     return target
 
 

@@ -11,6 +11,9 @@ from grader.sampling.waic import Pointwise
 Statistic = Literal["mean", "sd", "q5.5", "q25", "median", "q75", "q94.5"]
 # "row" is a row of the data; "trial" splits each Binomial row into its Bernoulli trials.
 Unit = Literal["row", "trial"]
+# What can be made from the log likelihood of each unit: a criterion, or the matrix of its draws.
+RowSummary = Literal["waic", "loo", "log_likelihood"]
+RowNeed = tuple[Unit, RowSummary]
 
 PROBABILITIES: dict[Statistic, float] = {
     "q5.5": 0.055,
@@ -46,5 +49,12 @@ class FitSummary(Record):
     draws: int
     divergences: int
     waic: dict[Unit, WaicEstimate] = {}
-    log_likelihood: Array | None = None  # thinned; kept for small data sets
+    log_likelihood: Array | None = None  # thinned; kept for small data sets, and for analyses
     prior_spreads: dict[str, Array] = {}  # in a reference fit
+
+    @property
+    def row_summaries(self) -> set[RowNeed]:
+        held: set[RowNeed] = {(unit, "waic") for unit in self.waic}
+        if self.log_likelihood is not None:
+            held.add(("row", "log_likelihood"))
+        return held

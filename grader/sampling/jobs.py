@@ -3,7 +3,7 @@
 from grader.model.arrays import Array
 from grader.model.tape import Tape
 from grader.records import Record
-from grader.sampling.fits import FitSummary, Statistic, Unit
+from grader.sampling.fits import FitSummary, RowSummary, Statistic, Unit
 
 
 class Rows(Record):
@@ -13,6 +13,7 @@ class Rows(Record):
     starts: Array  # each unit is the sum of the steps from its start to the next
     constants: Array
     normalised: bool = False  # rebuilt from chances of success, so no constant can be missing
+    wanted: list[RowSummary] = []
 
 
 class SamplerSettings(Record):

@@ -27,7 +27,7 @@ def summarise(job: SamplingJob, inputs: np.ndarray, divergences: int, exact: boo
     fit = FitSummary(parameters=parameters, draws=len(flat), divergences=divergences)
     for unit, rows in job.rows.items():
         fit.waic[unit] = _waic(job.tape, rows, flat[:: -(-len(flat) // _MAX_WAIC_DRAWS)])
-        if unit == "row" and rows.starts.size <= _MAX_ROWS_KEPT:
+        if unit == "row" and (rows.starts.size <= _MAX_ROWS_KEPT or "log_likelihood" in rows.wanted):
             terms = Function(job.tape, rows.steps)(flat[thinned[::2]])
             fit.log_likelihood = _compact(np.add.reduceat(terms, rows.starts, axis=1) + rows.constants)
     return fit

@@ -10,7 +10,7 @@ from grader.model.quadrature import even_quantiles
 from grader.model.tape import Op, Tape
 from grader.model.traced import FreeVariable, joined
 from grader.sampling import pool
-from grader.sampling.fits import FitSummary, Statistic, Unit
+from grader.sampling.fits import FitSummary, RowNeed, Statistic, Unit
 from grader.sampling.jobs import Rows, SamplerSettings, SamplingJob, SamplingOutcome
 from grader.sampling.summaries import summarise
 
@@ -29,6 +29,10 @@ class Target:
     @property
     def can_uncentre(self) -> bool:
         return any(prior.scales.size for prior in self.joint.model.priors)
+
+    def add_rows(self, unit: Unit, rows: Rows, needs: set[RowNeed]) -> None:
+        rows.wanted = sorted(summary for each, summary in needs if each == unit)
+        self.rows[unit] = rows
 
     def starts(self) -> np.ndarray:
         """Points at which the density is finite. With none, the model cannot be sampled."""

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from grader.course.datasets import Dataset
-from grader.course.key import Columns, Output
+from grader.course.datasets import Columns, Dataset
 from grader.model.arrays import Array
 from grader.model.traced import TracedModel
 from grader.records import Record
@@ -85,6 +84,14 @@ class Failure(Record):
     kind: Literal["missing", "error", "timeout", "unsupported", "broadcast"]
     message: str = Field(max_length=2000)
     hint: str = Field(default="", max_length=2000)
+
+
+class Output(Record):
+    """One part of what an analysis returned."""
+
+    values: Array | None = None
+    text: list[str] | None = None
+    labels: list[str] | None = None  # a Series' or a DataFrame's index, if it is not 0, 1, 2, ...
 
 
 class Reply(Record):

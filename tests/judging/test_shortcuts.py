@@ -3,7 +3,7 @@
 import pytest
 from marks import FROGS, LOG_LIKELIHOOD, builder, fit_marks, lost, model, tanks
 
-from grader.course.checks import Analysis
+from grader.rubric import Analysis
 
 NEAR_ANSWER = {"a_bar": "pm.Normal('a_bar', 1.35, 0.25)", "sigma": "pm.Normal('sigma_tank', 1.62, 0.2)"}
 OWN_COPY = "from grader.toolkit import load\n" + tanks(likelihood="data = load('reedfrogs'); " + FROGS)

@@ -8,20 +8,23 @@ from typing import get_args
 import pytest
 
 from grader import rubric
-from grader.checks.marking import MARKERS
-from grader.course.checks import BaseCheck, Check
+from grader.checks.base import BaseCheck
+from grader.checks.kinds import Check
 from grader.locations import PACKAGE
 
 LAYERS = [
-    {"errors", "locations", "records", "effort", "versions", "channel"},
+    {"errors", "locations", "records", "effort", "versions", "channel", "phrases"},
     {"model"},
     {"sampling", "tracing"},
     {"submission"},
+    {"course.datasets"},
+    {"sandbox.messages"},
+    {"checks"},
     {"course"},
     {"sandbox", "rubric", "toolkit"},
     {"results"},
     {"compare"},
-    {"judging", "checks"},
+    {"judging"},
     {"authoring"},
     {"reports"},
     {"classroom"},
@@ -32,8 +35,17 @@ LAYERS = [
 HEIGHTS = {name: height for height, names in enumerate(LAYERS) for name in names}
 
 
+def height(parts):
+    return HEIGHTS.get(".".join(parts[:2]), HEIGHTS[parts[0]])
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    """Those that run. An import for types alone may point anywhere."""
+    module = ast.parse(path.read_text(encoding="utf-8"))
+    module.body = [
+        n for n in module.body if not (isinstance(n, ast.If) and ast.unparse(n.test) == "TYPE_CHECKING")
+    ]
+    for node in ast.walk(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -47,7 +59,7 @@ def test_imports_point_one_way():
         inside = parts[:2] == ("sandbox", "inside") or parts[0] == "tracing"
         for name in imports(path):
             package, _, rest = name.partition(".")
-            upwards = package == "grader" and HEIGHTS[rest.partition(".")[0]] > HEIGHTS[parts[0]]
+            upwards = package == "grader" and height(rest.split(".")) > height(parts)
             beside_students = package in ("pymc", "pytensor") or name.startswith(
                 ("grader.sandbox.inside", "grader.tracing")
             )
@@ -68,5 +80,5 @@ def test_quick_commands_load_no_heavy_library(arguments):
 def test_every_kind_of_check_can_be_written_and_is_marked():
     kinds = set(BaseCheck.__subclasses__())
     assert kinds == set(get_args(get_args(Check)[0]))
-    assert {kind.kind for kind in kinds} == set(MARKERS)
+    assert all(kind.mark is not BaseCheck.mark for kind in kinds)
     assert {kind.__name__ for kind in kinds} <= set(rubric.__all__)

@@ -12,8 +12,8 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from grader.course.checks import Conclusion
 from grader.course.course import Course
+from grader.rubric import Conclusion
 
 
 def all_text(folder):

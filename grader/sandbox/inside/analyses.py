@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader.course.key import Output
 from grader.locations import PACKAGE
 from grader.sandbox.inside.given_fits import FitArgument
-from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices
+from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices, Output
 
 MAX_NUMBERS = 2_000_000
 _OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "sampling"))

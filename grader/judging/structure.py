@@ -4,35 +4,27 @@ One row of the data is given each combination of the predictors. Raising its out
 changes the log likelihood by that row's linear model, up to a constant, under the usual links.
 """
 
+from __future__ import annotations
+
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grader.checks.marks import CheckContext, Mark, failed_by_fault, failed_to_run, without_model
-from grader.compare.differences import listing
-from grader.course.checks import Structure
-from grader.course.key import Columns
-from grader.judging.answers import ModelAnswer
+from grader.checks.marks import Mark, failed_to_run
+from grader.checks.models import Structure, structure_words
+from grader.course.datasets import Columns
 from grader.judging.columns import column, outcomes_and_trials
 from grader.model.function import Function
 from grader.model.joint import jitter
 from grader.model.traced import TracedModel, joined
 
+if TYPE_CHECKING:
+    from grader.judging.answers import ModelAnswer
+
 _MAX_LEVELS = 3
 _ROUNDING = 1e-7
 _MATERIAL = 0.005  # a smaller effect, at typical values of its prior, is a token
-
-
-def structure(check: Structure, context: CheckContext) -> Mark:
-    answer = context.models[check.model]
-    if answer.finding is None:
-        return without_model(answer)
-    target = _words(check.predictors, check.interaction)
-    if answer.faults:
-        return failed_by_fault(answer)
-    if answer.verdict == "same":  # `grade build` has checked the references
-        return Mark("passed", value=target, target=target)
-    return measure_structure(check, answer)
 
 
 def measure_structure(check: Structure, answer: ModelAnswer) -> Mark:
@@ -53,8 +45,8 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> Mark:
     additive = sum(centred.mean(axis=tuple(a for a in axes if a != axis), keepdims=True) for axis in axes)
     interacts = bool(np.abs(centred - additive).max() > _ROUNDING)
     found, target = (
-        _words(used, interacts),
-        _words([n for n in check.among if n in check.predictors], check.interaction),
+        structure_words(used, interacts),
+        structure_words([n for n in check.among if n in check.predictors], check.interaction),
     )
     mark = Mark("failed", value=found, target=target, location=answer.location)
     levels = np.array([size for name, size in zip(check.among, table.shape[1:], strict=True) if name in used])
@@ -72,12 +64,6 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> Mark:
         mark.outcome = "passed"
     mark.mistake = mark.message
     return mark
-
-
-def _words(predictors: list[str], interaction: bool) -> str:
-    if len(predictors) < 2:
-        return f"{predictors[0]} alone" if predictors else "no predictor"
-    return f"{listing(predictors)}, {'with their interaction' if interaction else 'added together'}"
 
 
 def _linear_model(check: Structure, answer: ModelAnswer) -> np.ndarray | Mark:

@@ -1,0 +1,103 @@
+"""What every kind of check has, and the steps at which the build and the marking call it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Self, TypeVar, dataclass_transform
+
+import pydantic
+from pydantic import ConfigDict, Field, PositiveFloat
+
+from grader.sampling.fits import RowNeed, Statistic
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from grader.authoring.solutions import Solution
+    from grader.checks.cases import Case
+    from grader.checks.marks import CheckContext, Mark
+    from grader.course.datasets import Dataset
+    from grader.course.key import GradingTask
+    from grader.course.rubric import Rubric
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(Field,))
+def part(cls: type[T]) -> type[T]:
+    """Makes a part of a rubric, which is validated like any record but takes positional arguments."""
+    config = ConfigDict(extra="forbid", defer_build=True)
+    return pydantic.dataclasses.dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Use:
+    """What a check or a plot takes from a model's fit. The build makes fits that hold all of it."""
+
+    model: str
+    parameter: str | None = None
+    statistics: tuple[Statistic, ...] = ()  # of that parameter, wanted with their Monte Carlo errors
+    scalar: bool = False  # the parameter must be a single number
+    rows: RowNeed | None = None
+
+
+@part
+class BaseCheck:
+    """A kind of check defines `subject`, `default_title` and `mark`, and whichever other steps it needs."""
+
+    _: KW_ONLY
+    points: PositiveFloat = 1
+    title: str = ""  # made from the check's fields when empty
+    hint: str = ""  # shown when the check fails
+    hidden: bool = False  # left out of the public key
+    id: str = ""  # staff decisions refer to it; when empty, the rubric makes it from the kind and the subject
+
+    @property
+    def label(self) -> str:
+        return self.title or self.default_title()
+
+    def default_title(self) -> str:
+        raise NotImplementedError
+
+    def subject(self) -> list[str]:
+        """Names what is checked, for the id. It leaves out wording, points and tolerances."""
+        raise NotImplementedError
+
+    def mark(self, context: CheckContext) -> Mark:
+        raise NotImplementedError
+
+    def answer_names(self) -> list[str]:
+        """Lists what the student must define for this check, apart from the rubric's models."""
+        return []
+
+    def uses(self) -> list[Use]:
+        """Lists what is read from the student's models."""
+        return []
+
+    def given_fits(self) -> list[Use]:
+        """Lists the reference fits that the student's code is given, which may be another exercise's."""
+        return []
+
+    def datasets(self) -> list[str]:
+        """Lists the data sets that the student's code is given, apart from the exercise's own."""
+        return []
+
+    def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
+        """Finds what is wrong with the check as written, before any code runs."""
+        return iter(())
+
+    def test_solution(self, solution: Solution, task: GradingTask) -> None:
+        """Raises an error during the build if the solution does not suit the check."""
+
+    def cases(self, solution: Solution, task: GradingTask, random: np.random.RandomState) -> list[Case]:
+        """Runs the solution to find the results that students' code is compared with."""
+        return []
+
+    def answers(self, solution: Solution) -> dict[str, str]:
+        """Reads from the solution what only the private key may hold."""
+        return {}
+
+    def public(self) -> Self:
+        """Gives the check as the public key holds it."""
+        return self

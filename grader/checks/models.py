@@ -1,0 +1,157 @@
+"""Checks on how a model is written: its density, its form, and the predictors of an open one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+from grader.checks.base import BaseCheck, Use, part
+from grader.checks.marks import CheckContext, Mark, failed_by_fault, without_model
+from grader.phrases import listing
+
+if TYPE_CHECKING:
+    from grader.authoring.solutions import Solution
+    from grader.course.datasets import Dataset
+    from grader.course.key import GradingTask
+    from grader.course.rubric import Rubric
+
+
+@part
+class SameModel(BaseCheck):
+    """The model has the density that the statement gives."""
+
+    model: str
+    kind: Literal["same"] = "same"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model)]
+
+    def default_title(self) -> str:
+        return f"{self.model} is the stated model"
+
+    def subject(self) -> list[str]:
+        return [self.model]
+
+    def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
+        if any(model.open for model in rubric.models if model.name == self.model):
+            yield f"{self.model} is open, so it takes a Structure check and no SameModel."
+
+    def mark(self, context: CheckContext) -> Mark:
+        answer = context.models[self.model]
+        if answer.finding is None:
+            return without_model(answer)
+        if answer.verdict != "differs":
+            return Mark(
+                "passed" if answer.verdict == "same" else "pending", answer.message, location=answer.location
+            )
+        return failed_by_fault(answer)
+
+
+@part
+class Form(BaseCheck):
+    """These parameters are written in this form, which the density cannot show."""
+
+    model: str
+    parameters: list[str]
+    form: Literal["centred", "non-centred"]
+    kind: Literal["form"] = "form"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model, name) for name in self.parameters]
+
+    def default_title(self) -> str:
+        return f"{self.model} is {self.form} in {', '.join(self.parameters)}"
+
+    def subject(self) -> list[str]:
+        return [self.model, *sorted(self.parameters)]
+
+    def mark(self, context: CheckContext) -> Mark:
+        answer = context.models[self.model]
+        if answer.finding is None:
+            return without_model(answer)
+        attempt, matcher = answer.finding.attempt, answer.finding.matcher
+        if attempt is None or attempt.density is None:
+            return Mark(
+                "failed",
+                f"{listing(self.parameters)} could not be found in the model.",
+                location=answer.location,
+            )
+        inverse, spans, terms = (
+            attempt.density.inverse,
+            matcher.probes.spans,
+            matcher.candidate.joint.prior_pattern,
+        )
+        wrong = {}
+        for block in matcher.probes.blocks:
+            if block.name not in self.parameters:
+                continue
+            # The scale is what makes the funnel, wherever the mean is.
+            scales = [
+                i for name in block.parents if name != block.centre for i in inverse.drivers[spans[name]]
+            ]
+            own = inverse.drivers[spans[block.name]]
+            in_prior = terms[terms[:, own].any(axis=1)][:, scales].any()
+            in_value = inverse.pattern[spans[block.name]][:, scales].any()
+            found = "neither" if in_prior == in_value else "centred" if in_prior else "non-centred"
+            if found != self.form:
+                wrong[block.name] = found
+        if not wrong:
+            return Mark("passed", value=self.form, target=self.form)
+        names, found = listing(list(wrong)), next(iter(wrong.values()))
+        message = f"{names} must be {self.form} here, and {'is' if len(wrong) == 1 else 'are'} not."
+        hint = (
+            "Centred, the scale is in the variable's own prior. "
+            "Non-centred, it multiplies a standard variable."
+        )
+        return Mark("failed", message, hint, message, value=found, target=self.form, location=answer.location)
+
+
+@part
+class Structure(BaseCheck):
+    """Of the columns `among`, an open model responds to `predictors` and no other."""
+
+    model: str
+    predictors: list[str]
+    among: list[str]
+    interaction: bool = False
+    kind: Literal["structure"] = "structure"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model)]
+
+    def default_title(self) -> str:
+        return f"{self.model} has the stated predictors"
+
+    def subject(self) -> list[str]:
+        return [self.model]
+
+    def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
+        absent = [name for name in (*self.among, *self.predictors) if not data or name not in data.header]
+        if absent or not set(self.predictors) <= set(self.among):
+            yield (
+                "Structure's predictors must be among `among`, and those must "
+                f"be columns: {absent or self.predictors}."
+            )
+
+    def test_solution(self, solution: Solution, task: GradingTask) -> None:
+        """A model that is the same as a reference passes unmeasured, so each reference is measured here."""
+        for answer in solution.reference_answers(self.model, task):
+            if (mark := answer.measure_structure(self)).outcome != "passed":
+                raise solution.slip(f"{answer.spec.name} fails its own Structure check: {mark.message}")
+
+    def mark(self, context: CheckContext) -> Mark:
+        answer = context.models[self.model]
+        if answer.finding is None:
+            return without_model(answer)
+        target = structure_words(self.predictors, self.interaction)
+        if answer.faults:
+            return failed_by_fault(answer)
+        if answer.verdict == "same":  # `grade build` has checked the references
+            return Mark("passed", value=target, target=target)
+        return answer.measure_structure(self)
+
+
+def structure_words(predictors: list[str], interaction: bool) -> str:
+    if len(predictors) < 2:
+        return f"{predictors[0]} alone" if predictors else "no predictor"
+    return f"{listing(predictors)}, {'with their interaction' if interaction else 'added together'}"

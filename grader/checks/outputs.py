@@ -1,0 +1,163 @@
+"""Compares what a student's analysis returned with what the solution's did."""
+
+import numpy as np
+
+from grader.checks.cases import Case, Expectation
+from grader.checks.marks import Mark
+from grader.phrases import listing
+from grader.sandbox.messages import Output
+
+_MAX_CORRELATED = 12
+NAMES = ("mean", "standard deviation", "10% quantile", "median", "90% quantile")
+Outputs = dict[str, Output]
+_ERRORS = 6  # hundreds of features are compared, and a right answer must pass them all
+_SLACK = 0.05  # of a column's sd: right ways to resample draws differ by a little
+
+
+class Mismatch(Exception):
+    def __init__(self, message: str, value: str = "", target: str = "", tolerance: str = "") -> None:
+        self.mark = Mark("failed", message, value=value, target=target, tolerance=tolerance)
+
+
+def features(table: np.ndarray) -> np.ndarray:
+    """Of draws by columns: each of `NAMES` for every column, then the columns' correlations."""
+    with np.errstate(all="ignore"):
+        mean, sd = table.mean(axis=0), table.std(axis=0)
+        scores = np.where(sd > 1e-12 * np.abs(mean), (table - mean) / sd, 0)[:, :_MAX_CORRELATED]
+        correlations = (scores.T @ scores / len(table))[np.triu_indices(scores.shape[1], 1)]
+        return np.concatenate([mean, sd, *np.quantile(table, [0.1, 0.5, 0.9], axis=0), correlations])
+
+
+def _part(key: str) -> str:
+    return f" in {key!r}" if key else ""
+
+
+def aligned(found: Outputs, expected: Outputs) -> Outputs:
+    """The expected parts, each in the expected shape and order. Extra columns are no fault."""
+    single = found.get("")
+    if single and single.labels and single.values is not None and "" not in expected:  # a Series for a dict
+        found = {
+            label: Output(values=value)
+            for label, value in zip(single.labels, single.values.reshape(-1, 1), strict=False)
+        }
+    elif "" in expected and single is None:
+        found = {"": _stacked(found, expected[""])}
+    if missing := [key for key in expected if key not in found]:
+        got = "a single array" if "" in found else f"the parts {listing(list(found))}"
+        raise Mismatch(f"returns {got}, and lacks {listing(missing)}.")
+    return {key: _in_order(found[key], expected[key], key) for key in expected}
+
+
+def _stacked(found: Outputs, expected: Output) -> Output:
+    """A dict for a Series, or a frame for a matrix."""
+    parts = [part.values for part in found.values() if part.values is not None]
+    if not parts or len(parts) != len(found) or len({part.shape for part in parts}) > 1:
+        raise Mismatch(f"returns the parts {listing(list(found))}, where one array was asked for.")
+    table = np.stack(parts, axis=-1)
+    if (
+        expected.values is not None
+        and table.shape != expected.values.shape
+        and table.T.shape == expected.values.shape
+    ):
+        table = table.T
+    return Output(values=table, labels=list(found) if table.ndim == 1 else None)
+
+
+def _in_order(found: Output, expected: Output, key: str) -> Output:
+    if (found.values is None) != (expected.values is None):
+        raise Mismatch(
+            f"returns the wrong kind of thing{_part(key)}: it should be "
+            f"{'text' if expected.text else 'numbers'}."
+        )
+    if found.labels and expected.labels and sorted(found.labels) == sorted(expected.labels):
+        order = np.argsort(found.labels, kind="stable")[
+            np.argsort(np.argsort(expected.labels, kind="stable"))
+        ]
+        if found.values is not None and found.values.shape[:1] == order.shape:
+            return Output(values=found.values[order], labels=expected.labels)
+        if found.text and len(found.text) == order.size:
+            return Output(text=[found.text[row] for row in order], labels=expected.labels)
+    return found
+
+
+def _shaped(output: Output, shape: tuple[int, ...], key: str) -> np.ndarray:
+    assert output.values is not None
+    if output.values.squeeze().shape != tuple(size for size in shape if size != 1):
+        found = output.values.shape
+        raise Mismatch(
+            f"returns shape {found}{_part(key)}, and should return {shape}.", str(found), str(shape)
+        )
+    return output.values.reshape(shape).astype(float)
+
+
+def _shown(values: np.ndarray) -> str:
+    return ", ".join(f"{value:.4g}" for value in values.ravel()[:4]) + ", …" * (values.size > 4)
+
+
+def exactly(found: Outputs, case: Case, within: float) -> Mark:
+    mark = Mark("passed")
+    for key, expected in reversed(case.expected.items()):
+        if expected.values is None:
+            own, wanted = (", ".join((output.text or [])[:12])[:200] for output in (found[key], expected))
+            if found[key].text != expected.text:
+                raise Mismatch(f"returns {own}{_part(key)}, and should return {wanted}.", own, wanted)
+            mark = Mark("passed", value=own, target=wanted)
+            continue
+        values = _shaped(found[key], expected.values.shape, key)
+        tolerance = within * np.abs(np.nan_to_num(expected.values, posinf=0, neginf=0)).max(initial=1e-6)
+        wrong = ~np.isclose(values, expected.values, rtol=0, atol=tolerance, equal_nan=True).ravel()
+        mark = Mark(
+            "passed", value=_shown(values), target=_shown(expected.values), tolerance=f"± {tolerance:.1g}"
+        )
+        if wrong.any():
+            first = int(wrong.argmax())
+            own, wanted = f"{values.flat[first]:.7g}", f"{expected.values.flat[first]:.7g}"
+            where = f" at position {first}" * (values.size > 1) + _part(key)
+            if any(np.array_equal(values, expected.values.round(digits)) for digits in range(7)):
+                where += ", which is rounded"
+            raise Mismatch(f"returns {own}{where}, and should return {wanted}.", own, wanted, mark.tolerance)
+    return mark
+
+
+def tables(outputs: Outputs, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
+    """Each call as draws by columns. Parts of one length share a table, so that their correlations count."""
+    parts = {key: np.atleast_1d(_shaped(outputs[key], shape, key)) for key, shape in shapes.items()}
+    columns = {key: part.reshape(len(part), -1) for key, part in parts.items()}
+    together = len(columns) > 1 and len({len(part) for part in columns.values()}) == 1
+    return {", ".join(columns): np.hstack(list(columns.values()))} if together else columns
+
+
+def numeric_shapes(outputs: Outputs) -> dict[str, tuple[int, ...]]:
+    return {key: output.values.shape for key, output in outputs.items() if output.values is not None}
+
+
+def by_distribution(calls: list[Outputs], case: Case, within: float) -> Mark:
+    found = [tables(outputs, numeric_shapes(case.expected)) for outputs in calls]
+    marks = [
+        _compare_features([each[key] for each in found], key, expected, within)
+        for key, expected in case.distribution.items()
+    ]
+    return marks[0]
+
+
+def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, within: float) -> Mark:
+    own, width = np.array([features(table) for table in calls]), calls[0].shape[1]
+    means, size = own.mean(axis=0), len(NAMES) * width
+    scales = np.concatenate(
+        [np.tile(expected.mean[width : 2 * width], len(NAMES)), np.ones(means.size - size)]
+    )
+    # A discrete feature's rare value may be absent from the reference's calls, so the student's sd counts.
+    sd = np.maximum(expected.sd, np.minimum(np.nan_to_num(own.std(axis=0, ddof=1)), expected.sd + scales))
+    error = np.sqrt(sd**2 / len(calls) + expected.sd**2 / expected.calls)
+    tolerance = _ERRORS * error + max(_SLACK, within) * scales + 1e-9 * (1 + np.abs(expected.mean))
+    excess = np.nan_to_num(np.abs(means - expected.mean) / tolerance, nan=np.inf)
+    worst = int(excess.argmax()) if excess.max() > 1 else 0
+    what = "correlation between columns" if worst >= size else NAMES[worst // width]
+    what += f" in column {worst % width}" * (width > 1 and worst < size)
+    shown = f"{means[worst]:.3g} ({what})", f"{expected.mean[worst]:.3g}", f"± {tolerance[worst]:.2g}"
+    if excess.max() > 1:
+        raise Mismatch(
+            f"draws values{_part(key)} whose {what} is {means[worst]:.3g}, and should be about {shown[1]}.",
+            *shown,
+        )
+    return Mark("passed", value=shown[0], target=shown[1], tolerance=shown[2])
