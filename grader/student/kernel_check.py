@@ -9,7 +9,7 @@ from grader.judging.exercise import FitMode
 from grader.results.student import StudentResult
 from grader.sandbox.launcher import Launcher
 from grader.student.checking import Checker
-from grader.student.work import imported_neighbours
+from grader.student.work import attach_neighbours, imported_neighbours
 from grader.submission.notebooks import notebook_source
 from grader.submission.reading import Work
 
@@ -26,4 +26,5 @@ def check_history(
     session = notebook_source(f"{exercise_id} (this session)", json.dumps({"cells": cells}))
     session.modified = time.time()
     work = Work([session, *imported_neighbours([session], Path())])
+    attach_neighbours(work.files, Path())
     return Checker(course, launcher, fit).check([task], work)

@@ -10,11 +10,13 @@ from typing import Self
 from grader.course.course import Course
 from grader.errors import UserError
 from grader.locations import PACKAGE
+from grader.submission.attachments import attach, is_data
+from grader.submission.entries import disk_entry
 from grader.submission.files import SourceFile
 from grader.submission.locate import locate
 from grader.submission.reading import Work, read_paths
 
-SUFFIXES = (".py", ".ipynb")
+SUFFIXES = (".py", ".ipynb", ".qmd", ".Rmd")
 _IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t]+(\w+)", re.MULTILINE)
 
 
@@ -54,7 +56,7 @@ class Selection:
         )
 
     def read(self) -> tuple[list[str], Work]:
-        """The exercises to check, and the files to check them on."""
+        """Returns the exercises to check, and the files to check them on."""
         paths, work = list(dict.fromkeys(map(_as_shown, self.paths))), Work()
         for path in paths:
             part = read_paths([path])
@@ -64,6 +66,7 @@ class Selection:
         ids = self.named_ids or (self._answered(work) if self.named_paths else self.course.select())
         for folder in dict.fromkeys(path.parent for path in paths if path.is_file()):
             work.files += imported_neighbours(work.files, folder)
+            attach_neighbours(work.files, folder)
         return ids, work
 
     def _answered(self, work: Work) -> list[str]:
@@ -84,7 +87,7 @@ def exercises_folder(course: Course) -> Path | None:
 
 
 def imported_neighbours(files: Sequence[SourceFile], folder: Path) -> list[SourceFile]:
-    """The files in `folder` that these import, directly or not."""
+    """Returns the files in `folder` that these import, directly or not."""
     seen = {Path(file.path).stem for file in files}
     found, waiting = [], list(files)
     while waiting:
@@ -96,6 +99,13 @@ def imported_neighbours(files: Sequence[SourceFile], folder: Path) -> list[Sourc
                 found.append(file)
                 waiting.append(file)
     return found
+
+
+def attach_neighbours(files: Sequence[SourceFile], folder: Path) -> None:
+    """Gives these files the data that they name, from `folder` and the folders directly inside it."""
+    paths = [*folder.glob("*.*"), *folder.glob("[!.]*/*.*")]
+    entries = {path.relative_to(folder).as_posix(): disk_entry(path) for path in sorted(paths)}
+    attach(files, {path: entry for path, entry in entries.items() if is_data(entry)})
 
 
 def _as_shown(path: Path) -> Path:

@@ -1,17 +1,18 @@
 """IPython's additions to Python, rewritten line for line so that line numbers stay true."""
 
 import re
+from collections.abc import Iterable
 
 _WRAPPER = re.compile(r"(?P<target>[\w, ]+=\s*)?%time\s+(?P<code>\S.*)")
 _RUN = re.compile(r"%run\s+(?:-\w\s+)*[\"']?(?:\S*/)?(?P<module>[^\W\d]\w*)(?:\.py|\.ipynb)?[\"']?\s*$")
 _MAGIC = re.compile(r"[%!?]|[\w, ]+=\s*[%!]|[\w.*]+\?\??\s*$|(?:pip3?|conda|mamba) +install\b")
 _CELL_MAGIC = re.compile(r"\s*(?:#.*\n\s*)*%%(?P<name>\w+)(?P<arguments>.*)")
 _RUN_THEIR_BODY = {"time", "capture", "prun"}
-_COLAB_CELL = re.compile(r"^(# Commented out IPython magic.*\n)(# %%.*\n(?:#.*(?:\n|\Z))*)", re.MULTILINE)
+_WRITE_A_FILE = {"writefile", "file"}
 
 
 def python_for_line(line: str) -> str | None:
-    """What stands in for a magic or a shell line; None for any other line."""
+    """Returns the Python that stands in for a magic or a shell line, and None for any other line."""
     code = line.lstrip()
     indent = line[: len(line) - len(code)]
     if wrapper := _WRAPPER.match(code):
@@ -22,18 +23,21 @@ def python_for_line(line: str) -> str | None:
 
 
 def holds_python(cell: str) -> bool:
-    """False for a cell such as %%bash or %%R, whose body is in another language or defines nothing."""
+    """Returns False for a cell such as %%bash, whose body is in another language or defines nothing."""
     magic = _CELL_MAGIC.match(cell)
     if not magic or magic["name"] in _RUN_THEIR_BODY:
         return True
-    return magic["name"] == "writefile" and magic["arguments"].strip().endswith(".py")
+    return magic["name"] in _WRITE_A_FILE and magic["arguments"].strip(" \"'").endswith(".py")
 
 
-def restore_colab_cells(script: str) -> str:
-    """Colab's .py download comments out the whole body of a %%time cell."""
-
-    def restored(match: re.Match[str]) -> str:
-        cell = re.sub(r"(?m)^# ?", "", match[2])
-        return match[1] + cell if holds_python(cell) else match[0]
-
-    return _COLAB_CELL.sub(restored, script)
+def written_files(cells: Iterable[str]) -> dict[str, str]:
+    """Returns the text of each file that the %%writefile cells among these would make, by its path."""
+    files: dict[str, str] = {}
+    for cell in cells:
+        magic = _CELL_MAGIC.match(cell)
+        if magic and magic["name"] in _WRITE_A_FILE:
+            option, path = re.findall(r"^(-a +|--append +)?(.*)", magic["arguments"].strip())[0]
+            path = path.strip("\"'")
+            body = cell[magic.end() + 1 :].rstrip("\n") + "\n"
+            files[path] = files.get(path, "") + body if option else body
+    return files

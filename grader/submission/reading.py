@@ -1,20 +1,21 @@
 """Reads one student's files, folders and zips as text. Every file is either kept or listed with a reason."""
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
+from grader.submission.attachments import attach, is_data
 from grader.submission.entries import FileEntry, disk_entry
 from grader.submission.files import SourceFile
-from grader.submission.magics import restore_colab_cells
-from grader.submission.notebooks import notebook_source
-from grader.submission.survey import MB, Refused, file_format, survey
+from grader.submission.notebooks import markdown_format, notebook_source, text_notebook_source
+from grader.submission.scripts import script_source
+from grader.submission.survey import MB, Refused, file_format, is_markdown, survey
 
 MAX_CODE_BYTES = 1 * MB  # in one script or notebook
 MAX_TOTAL_CODE_BYTES = 5 * MB
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last reads any bytes
 
 
 @dataclass
@@ -43,8 +44,10 @@ def read_entries(entries: Iterable[FileEntry]) -> Work:
     work = Work()
     code = 0
     taken: set[str] = set()
+    data: dict[str, FileEntry] = {}
     for path, entry, reason in survey(entries):
         if reason:
+            data |= {path: entry} if is_data(entry) else {}
             work.skipped.append((path, reason))
             continue
         while path in taken:  # a zip can hold one name twice
@@ -58,23 +61,38 @@ def read_entries(entries: Iterable[FileEntry]) -> Work:
         code += len(work.files[-1].text)
         if code > MAX_TOTAL_CODE_BYTES:
             raise Refused(f"The work holds more than {MAX_TOTAL_CODE_BYTES // MB} MB of code.")
+    problems = attach(work.files, data)
+    attached = {path for file in work.files for path in file.attachments}
+    work.skipped = [(path, problems.get(path, why)) for path, why in work.skipped if path not in attached]
     return work
 
 
 def _source(path: str, entry: FileEntry) -> SourceFile:
-    content = entry.read()
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # A stray byte is nearly always an accent in a comment.
-    text = content.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    text = _decoded(entry.read())
     if file_format(entry) == "ipynb" or re.match(r'\s*\{\s*"(?:cells|nbformat|metadata)"', text):
         file = notebook_source(path, text)
     elif "\0" in text:
         raise UserError("it is not text")
     else:
-        file = SourceFile(path=path, text=text)
-    if len(file.text) > MAX_CODE_BYTES:
-        raise UserError(f"it holds more than {MAX_CODE_BYTES // MB} MB of code")
-    if not file.cell_starts:
-        file.text = restore_colab_cells(re.sub(r"\r\n?", "\n", text))
+        text = re.sub(r"\r\n?", "\n", text)
+        if is_markdown(entry):
+            file = text_notebook_source(path, text, markdown_format(text))
+        else:
+            file = script_source(path, _within_limit(text))
+    _within_limit(file.text + "".join(file.written.values()))
     file.modified = entry.modified
     return file
+
+
+def _decoded(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Code is unlike prose, so how natural a reading looks says nothing: the first that is valid wins.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+
+
+def _within_limit(code: str) -> str:
+    if len(code) > MAX_CODE_BYTES:
+        raise UserError(f"it holds more than {MAX_CODE_BYTES // MB} MB of code")
+    return code

@@ -16,7 +16,10 @@ MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
 MAX_NAME_LENGTH = 1000
 
-_FORMAT = re.compile(r"\.(py|ipynb|zip)(?:\.txt|\.json)?$", re.IGNORECASE)  # editors and browsers add these
+# Editors and browsers add the second suffix.
+_FORMAT = re.compile(r"\.(py|ipynb|qmd|rmd|zip)(?:\.txt|\.json)?$", re.IGNORECASE)
+# These may hold code too, but are more often notes, so `file_format` does not count them as work.
+_MARKDOWN = re.compile(r"(?!readme).*\.(md|myst)$", re.IGNORECASE)
 _OTHER_ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|xz|bz2)$", re.IGNORECASE)
 _ZIP_MEMBER = b"PK\x01\x02"
 
@@ -34,6 +37,10 @@ class Found(NamedTuple):
 def file_format(entry: FileEntry) -> str | None:
     match = _FORMAT.search(entry.name)
     return match[1].lower() if match and entry.kind != "folder" else None
+
+
+def is_markdown(entry: FileEntry) -> bool:
+    return file_format(entry) in ("qmd", "rmd") or bool(_MARKDOWN.match(entry.name))
 
 
 def survey(entries: Iterable[FileEntry]) -> Iterator[Found]:
@@ -106,7 +113,7 @@ def _reason_to_skip(entry: FileEntry) -> str:
         return "it is a hidden file"
     if _OTHER_ARCHIVE.search(entry.name):
         return "only zip archives are opened"
-    if not file_format(entry):
+    if not (file_format(entry) or is_markdown(entry)):
         return "it is not a Python script, a notebook or a zip"
     if entry.kind == "special":
         return "it is not a regular file" if entry.on_disk else "it is compressed in an unusual way"

@@ -1,5 +1,6 @@
 """Scripts and notebooks as people save them."""
 
+import io
 import json
 
 import pytest
@@ -9,9 +10,11 @@ from hypothesis import strategies as st
 from grader.errors import UserError
 from grader.sandbox.inside.failures import describe
 from grader.sandbox.inside.loader import Workspace
+from grader.submission.entries import FileEntry
+from grader.submission.files import SourceFile
 from grader.submission.locate import locate
 from grader.submission.notebooks import notebook_source
-from grader.submission.reading import read_paths
+from grader.submission.reading import read_entries, read_paths
 
 SCRIPT = "# Rana temporária\ndef f():\n    return 7\n"
 
@@ -124,3 +127,102 @@ def test_an_indented_comment_at_the_top_of_a_cell_leaves_the_codes_indentation(i
     file = notebook_source("w1.ipynb", notebook(cell))
     assert file.text.endswith("\ndef f():\n    return 7\n")
     assert Workspace(file, []).load("f")() == 7
+
+
+FAULTY = "def f():\n    return K / 0\n"
+MARIMO = """\
+import marimo
+
+app = marimo.App()
+
+with app.setup:
+    import math
+
+
+@app.cell(hide_code=True)
+def _(K):
+    L = K + 1
+    return (L,)
+
+
+@app.cell
+def _(
+    L,
+):
+    def f():
+        return L / 0
+    return (f,)
+
+
+@app.function
+def one():
+    return math.floor(1.5)
+
+
+@app.cell
+def _():
+    K = one()
+    return (K,)
+
+
+app._unparsable_cell(
+    r\"\"\"
+    g = (1
+    \"\"\",
+    name="_"
+)
+
+if __name__ == "__main__":
+    app.run()
+"""
+TEXT_NOTEBOOKS = {
+    "quarto.qmd": "---\ntitle: W1\n---\n\n## W1\n```{python}\n#| echo: false\n%time K = 1\n```\n\n"
+    f"```{{r}}\nK <- 2\n```\nWords.\n\n```{{python}}\n\n{FAULTY}```\n",
+    "knitr.Rmd": f"```{{python setup, echo=FALSE}}\nK = 1\n```\n\n```{{python}}\n{FAULTY}```\n",
+    "jupytext.md": f"# W1\n\n```python\nK = 1\n```\n\nreturn K / 1\n\n```python\n{FAULTY}```\n",
+    "myst.md": "---\njupytext:\n  text_representation:\n    format_name: pandoc\n---\n\n"
+    f"```{{code-cell}} ipython3\n:tags: [a]\n\nK = 1\n```\n\n```{{code-cell}}\n{FAULTY}```\n",
+    "percent.py": f"# %% [markdown]\n# Words\n\n# %%\n# %time K = 1\n\n# %%\n# %%time\n{FAULTY}",
+    "colab.py": f"# Commented out IPython magic to ensure Python compatibility.\n# %time K = 1\n\n{FAULTY}",
+    "jupyter.py": "get_ipython().system('ls')\nK = get_ipython().run_line_magic('time', '1')\n"
+    f"get_ipython().run_cell_magic('bash', '', 'K=')\nget_ipython().run_cell_magic('time', '', {FAULTY!r})\n",
+    "marimo.py": MARIMO,
+}
+
+
+@pytest.mark.parametrize("name", TEXT_NOTEBOOKS)
+def test_a_notebook_kept_as_text_runs_and_is_placed_by_the_line_of_the_file(tmp_path, name):
+    text = TEXT_NOTEBOOKS[name]
+    [file] = read(tmp_path, name, text.replace("\n", "\r\n")).files
+    with pytest.raises(ZeroDivisionError) as caught:
+        Workspace(file, []).load("f")()
+    line = file.location(caught.traceback[-1].lineno + 1).line
+    assert "/ 0" in text.split("\n")[line - 1]
+
+
+def test_a_marimo_cell_that_does_not_parse_is_a_syntax_error(tmp_path):
+    with pytest.raises(SyntaxError, match="never closed"):
+        Workspace(read(tmp_path, "w1.py", MARIMO).files[0], []).load("g")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["estimación", "größe", "µ_é"])
+def test_accents_in_names_survive_the_encoding(tmp_path, encoding, name):
+    text = f"{name} = 7\n"
+    assert read(tmp_path, "w1.py", text.encode(encoding)).files[0].text == text
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.text("σμαβ_é²≈→中文🙂 =()#\nab", max_size=60))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    entry = FileEntry("w1.py", "file", 1000, open=lambda: io.BytesIO(text.encode()))
+    assert read_entries([entry]).files[0].text == text
+
+
+def test_only_the_data_files_that_the_code_names_travel_with_it(tmp_path):
+    for name in ("sizes (1).csv", "other.csv", "w1.pdf"):
+        (tmp_path / name).write_bytes(b"k\n\xff\n")
+    work = read(tmp_path, "w1.py", "open('Sizes.csv'); savefig('w1.pdf')")
+    sent = SourceFile.model_validate_json(work.files[0].model_dump_json())
+    assert sent.attachments == {"sizes (1).csv": b"k\n\xff\n"}
+    assert [path for path, _ in work.skipped] == ["other.csv", "w1.pdf"]
