@@ -28,7 +28,7 @@ def marking_version() -> str:
 @cache
 def reporting_version() -> str:
     templates = (path for path in TEMPLATES.rglob("*") if path.is_file())
-    return _digest([*_sources(("results", "reports", "classroom")), *templates])
+    return _digest([*_sources(("results", "reports", "platforms", "classroom")), *templates])
 
 
 def _sources(folders: Iterable[str]) -> list[Path]:

@@ -3,7 +3,7 @@
 from grader.course.course import Course
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
-from grader.results.stored import Assignment, Terms
+from grader.results.stored import Assignment, current_terms
 
 
 def current_assignment(course: Course, only: list[str], earlier: Assignment | None) -> Assignment:
@@ -24,7 +24,7 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
     return Assignment(
         settings=course.settings,
         course_ids=course.ids,
-        exercises=[_terms(course, name, known.get(name)) for name in course.ids if name in covered],
+        exercises=[current_terms(course, name, known.get(name)) for name in course.ids if name in covered],
     )
 
 
@@ -38,19 +38,3 @@ def _refuse_another_assignment(course: Course, earlier: Assignment) -> None:
             f"The output folder holds the marks of {earlier.settings.title!r} ({ids}), and "
             f"{course.settings_path} now sets another assignment. Choose another --out."
         )
-
-
-def _terms(course: Course, exercise_id: str, known: Terms | None) -> Terms:
-    fingerprint = course.fingerprint(exercise_id)
-    if known and known.fingerprint == fingerprint:
-        return known
-    exercise = course.exercise(exercise_id, private=True)
-    rubric = exercise.rubric
-    return Terms(
-        id=exercise_id,
-        title=exercise.title,
-        max_score=rubric.points,
-        fingerprint=fingerprint,
-        stand_in=any(dataset.stand_in for dataset in course.datasets(exercise_id)),
-        sampling_seconds=rubric.sampling_seconds,
-    )

@@ -1,4 +1,4 @@
-"""Grading on a Dask cluster. A task carries its exam and the student's files, so no disk is shared."""
+"""Grading on a Dask cluster. A task carries its GradingTask and the student's files, so no disk is shared."""
 
 import threading
 import time

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grader.classroom.fingerprints import Fingerprinter
+from grader.classroom.intake import Submission
 from grader.course.course import Course
 from grader.effort import FitMode
 from grader.errors import UserError
@@ -15,7 +16,6 @@ from grader.results.overrides import LATE
 from grader.results.roster import Person
 from grader.results.stored import Assignment, ExerciseMarks, StudentMarks, Terms
 from grader.submission.files import SourceFile
-from grader.submission.intake import Submission
 from grader.submission.locate import Located, locate
 from grader.submission.reading import Work
 from grader.versions import marking_version

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from grader.classroom.exports import grades_csv, zip_reports
 from grader.classroom.similarity import similar_pairs
 from grader.classroom.stamps import CacheStamp, CacheStamps, class_digest, similarity_digest
 from grader.errors import UserError
+from grader.platforms.base import Gradebook
+from grader.platforms.gradebook import StudentGrade, complete, fill
 from grader.records import Record, write_atomically
-from grader.reports.gradebook import Gradebook, StudentGrade, fill
-from grader.reports.gradebook_files import grades_csv, zip_reports
 from grader.reports.summary import StudentSummary
 from grader.results.final import final_result, note_seen_work
 from grader.results.lateness import deadline
-from grader.results.override_sheet import OverrideSheet
+from grader.results.override_file import OverrideFile
 from grader.results.overrides import LATE
 from grader.results.roster import Person, Roster, name_list
 from grader.results.store import OutFolder, load, save
@@ -48,7 +49,7 @@ class Publisher:
                 self._people[student] = kept.person
         self._people |= {person.student: person for person in newcomers}
         roster = Roster(self._people.values())
-        self.sheet = OverrideSheet(out.overrides, roster, assignment.course_ids)
+        self.sheet = OverrideFile(out.overrides, roster, assignment.course_ids)
         self.overrides = self.sheet.by_student()
         self._extensions = self._match_extensions(roster)
 
@@ -104,7 +105,7 @@ class Publisher:
             if upload:
                 write_atomically(out.upload, upload)
             write_atomically(out.page, class_page(outcome.students, findings))
-            zip_reports(out, [gradebook.complete(c.person) if gradebook else c.person for c in stamps])
+            zip_reports(out, [complete(gradebook, c.person) if gradebook else c.person for c in stamps])
             write_atomically(out.published, basis)
         if not out.overrides.exists():
             self.sheet.save()

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.assignment import current_assignment
+from grader.classroom.exports import read_export
+from grader.classroom.intake import read_class
 from grader.classroom.planning import HandIn, Plan, Planner
 from grader.classroom.publishing import ClassOutcome, Publisher
 from grader.classroom.scheduling import Scheduler
@@ -12,13 +14,12 @@ from grader.classroom.workers import Conditions
 from grader.course.course import Course
 from grader.effort import FitMode
 from grader.errors import UserError
-from grader.reports.gradebook import Gradebook
-from grader.reports.gradebook_files import read_export
+from grader.platforms.base import Gradebook
+from grader.platforms.gradebook import complete
 from grader.reports.terminal import progress
 from grader.results.roster import Person, name_list
 from grader.results.store import OutFolder, load, save
 from grader.results.stored import Assignment
-from grader.submission.intake import read_class
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
         assignment = current_assignment(course, options.only, earlier)
         people = [Person.model_validate(each, from_attributes=True) for each in download.submissions]
         if gradebook := export or load(out.gradebook, Gradebook):
-            people = [gradebook.complete(person) for person in people]
+            people = [complete(gradebook, person) for person in people]
         hand_ins = map(HandIn.read, people, download.submissions)  # lazily: a class may not fit in memory
         publisher = Publisher(out, assignment, people)
         assignment.notes = list(download.notes)

@@ -20,7 +20,7 @@ STUDENTS_PER_SLOT = 2
 
 
 class Scheduler:
-    """Starts nothing, and loads no exam, until there is something to grade."""
+    """Starts nothing, and loads no key, until there is something to grade."""
 
     def __init__(self, course: Course, conditions: Conditions, jobs: int | None, address: str | None) -> None:
         self._course = course

@@ -1,4 +1,4 @@
-"""Each student's card, by which a run knows whether their files are up to date."""
+"""Each student's stamp, by which a run knows whether their files are up to date."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -55,7 +55,7 @@ class CacheStamps:
     def renewing(
         self, marks: StudentMarks, final: Final, presentation_digest: str, inputs_digest: str | None
     ) -> Iterator[None]:
-        """There is no card while the files are written. With no `inputs_digest`, the old one stays."""
+        """There is no stamp while the files are written. With no `inputs_digest`, the old one stays."""
         student = marks.person.student
         if inputs_digest is None:
             inputs_digest = self.by_student[student].inputs_digest if student in self.by_student else ""

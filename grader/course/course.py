@@ -123,7 +123,7 @@ class Course:
         return expected_values
 
     def task(self, exercise_id: str, expected_values: ExpectedValues | None = None) -> GradingTask:
-        """The public exam, or the private one around a secret sheet."""
+        """Gives the task on the public key, or on the private one if secret expected values are given."""
         exercise = self.exercise(exercise_id, private=expected_values is not None)
         expected_values = expected_values or self.expected_values(exercise_id)
         fits = {

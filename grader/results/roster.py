@@ -8,7 +8,6 @@ from datetime import datetime
 
 from grader.errors import UserError
 from grader.records import Record
-from grader.submission.platforms import has_squashed_names
 
 
 class Person(Record):
@@ -52,7 +51,7 @@ class Roster:
             for label in filter(None, (person.student, person.platform_id)):
                 self._by_id[folded(label)].add(person.student)
             self._by_name[name_key(person.name or person.student)].add(person.student)
-            if has_squashed_names(person.platform) and squashed(person.name):
+            if squashed(person.name):
                 self._by_squashed_name[squashed(person.name)].add(person.student)
 
     def find(self, label: str, source: str) -> str | None:

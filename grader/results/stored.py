@@ -1,5 +1,6 @@
 """What a class run keeps, so that the next one grades only what changed."""
 
+from grader.course.course import Course
 from grader.course.settings import Settings
 from grader.records import Record
 from grader.results.exercise import ExerciseResult
@@ -16,6 +17,22 @@ class Terms(Record):
     fingerprint: str
     stand_in: bool
     sampling_seconds: float
+
+
+def current_terms(course: Course, exercise_id: str, known: Terms | None = None) -> Terms:
+    fingerprint = course.fingerprint(exercise_id)
+    if known and known.fingerprint == fingerprint:
+        return known
+    exercise = course.exercise(exercise_id, private=True)
+    rubric = exercise.rubric
+    return Terms(
+        id=exercise_id,
+        title=exercise.title,
+        max_score=rubric.points,
+        fingerprint=fingerprint,
+        stand_in=any(dataset.stand_in for dataset in course.datasets(exercise_id)),
+        sampling_seconds=rubric.sampling_seconds,
+    )
 
 
 class Assignment(Record):

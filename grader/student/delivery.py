@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UserError
+from grader.platforms.classroom50 import classroom50_result
 from grader.reports import github
-from grader.reports.classroom50 import classroom50_result
 from grader.reports.terminal import print_student
 from grader.reports.wording import one_line
 from grader.results.student import StudentResult

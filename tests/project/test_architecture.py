@@ -27,6 +27,7 @@ LAYERS = [
     {"judging"},
     {"authoring"},
     {"reports"},
+    {"platforms"},
     {"classroom"},
     {"student"},
     {"cli", "notebook"},

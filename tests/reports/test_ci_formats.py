@@ -8,9 +8,9 @@ from reports import samples
 from reports.samples import MARKUP, PRIOR, check, exercise, student
 
 from grader.errors import UserError
-from grader.reports.classroom50 import classroom50_result
+from grader.platforms.classroom50 import classroom50_result
+from grader.platforms.gradescope.results import gradescope_results
 from grader.reports.github import annotations, job_summary
-from grader.reports.gradescope import gradescope_results
 from grader.reports.junit import junit_xml
 from grader.results.exercise import ModelResult
 from grader.submission.files import Location

@@ -27,8 +27,8 @@ def command(out: Path, only: list[str], minutes: int, course_folder: Path | None
 
     The zip holds the solutions and the private key, so it is for Gradescope alone.
     """
-    from grader.authoring.gradescope import write_autograder
     from grader.course.course import Course
+    from grader.platforms.gradescope.bundle import write_autograder
 
     course = Course.find(course_folder)
     ids = course.select(only)

@@ -8,8 +8,8 @@ from datetime import datetime
 from os.path import commonprefix
 
 from grader.errors import UserError
+from grader.platforms.base import Platform, Upload, unprefixed
 from grader.submission.entries import FileEntry
-from grader.submission.uploads import Platform, Upload, unprefixed
 
 _NAME = re.compile(r"(?P<head>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
 _STUDENT = re.compile(r"[^:\n]*: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)\s*\n")

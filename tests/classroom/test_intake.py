@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.classroom.intake import read_class
 from grader.errors import UserError
-from grader.submission.intake import read_class
 from grader.submission.locate import locate
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from grader.platforms.base import Platform, Upload, unprefixed
 from grader.submission.entries import FileEntry
-from grader.submission.uploads import Platform, Upload, unprefixed
 
 _WORD = r"[^\W\d_]+\.?"
 _DATE = rf"{_WORD} \d\d?,? \d{{4}}|\d\d?\.? (?:de )?{_WORD},? (?:de )?\d{{4}}|\d{{1,4}}[-.]\d\d?[-.]\d{{1,4}}"

@@ -9,8 +9,8 @@ from contextlib import suppress
 from datetime import datetime
 
 from grader.errors import UserError
+from grader.platforms.base import Platform, Upload, unprefixed
 from grader.submission.entries import UNREADABLE, FileEntry
-from grader.submission.uploads import Platform, Upload, unprefixed
 
 # By folder: its submitters, each with a name, sid, email and created_at where they are known.
 Submitters = dict[str, list[dict[str, str]]]

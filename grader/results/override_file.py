@@ -6,19 +6,19 @@ from grader.errors import UserError
 from grader.records import write_atomically
 from grader.results.overrides import LATE, Override
 from grader.results.roster import Roster, folded
-from grader.results.sheets import CsvTable, format_number, parse_number, read_sheet, sheet_text
+from grader.results.tables import CsvTable, csv_text, format_number, parse_number, read_table
 
 COLUMNS = ["student", "exercise", "check", "score", "comment"]
 
 
-class OverrideSheet:
+class OverrideFile:
     def __init__(self, path: Path, roster: Roster, exercise_ids: list[str]) -> None:
         self._roster = roster
         self._ids = {folded(name): name for name in [*exercise_ids, LATE]}
         self._sheet = CsvTable(path, ",", [], COLUMNS, {})
         if path.exists() and path.stat().st_size:
             expected = f"a table with the columns {', '.join(COLUMNS)}"
-            self._sheet = read_sheet(path, lambda headings: set(COLUMNS) <= set(headings), expected)
+            self._sheet = read_table(path, lambda headings: set(COLUMNS) <= set(headings), expected)
         self._rows: dict[tuple[str, ...], tuple[int, Override]] = {}
         for number, row in self._sheet.rows.items():
             source = f"{path}, row {number}"
@@ -66,5 +66,5 @@ class OverrideSheet:
     def save(self) -> None:
         sheet = self._sheet
         write_atomically(
-            sheet.path, sheet_text([*sheet.above, sheet.header, *sheet.rows.values()], sheet.separator)
+            sheet.path, csv_text([*sheet.above, sheet.header, *sheet.rows.values()], sheet.separator)
         )

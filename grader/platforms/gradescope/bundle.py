@@ -1,4 +1,4 @@
-"""`grade gradescope`: the autograder's zip. `grader.classroom.autograder` is what runs inside it."""
+"""Writes the zip of `grade gradescope`. The module `autograder` is what runs inside it."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,9 +1,13 @@
-"""What a platform's download says of one upload."""
+"""What every platform's module provides: the uploads in a download, and the rows of a gradebook."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
+from grader.records import Record
+from grader.results.roster import squashed
+from grader.results.tables import CsvTable
 from grader.submission.entries import FileEntry
 
 
@@ -25,10 +29,42 @@ class Upload:
     notes: list[str] = field(default_factory=list)
 
 
+class Row(Record):
+    id: str  # the platform's own, as in its download of submissions
+    name: str
+    aliases: list[str]  # student numbers, logins and addresses
+    cells: list[str]  # what the upload needs beside the grade
+    grade: str  # as exported
+    maximum: float | None
+    late: bool = False
+    # Where a download's number may be a group's, the squashed names that show it to be this student's.
+    download_names: list[str] | None = None
+
+    def bears(self, name: str) -> bool:
+        return self.download_names is None or squashed(name) in self.download_names
+
+
+class Gradebook(Record):
+    platform: str
+    header: list[str]  # the grade's column is the last
+    rows: list[Row]
+
+    @cached_property
+    def by_id(self) -> dict[str, Row]:
+        return {row.id: row for row in self.rows}
+
+
+@dataclass(frozen=True)
+class GradebookFormat:
+    is_header: Callable[[list[str]], bool]
+    read: Callable[[CsvTable, str | None, str], Gradebook]  # given --gradebook-column and the course's title
+
+
 @dataclass(frozen=True)
 class Platform:
     title: str
     uploads: Callable[[Sequence[FileEntry]], Iterator[Upload]]  # picks its own from the top of a download
+    gradebook: GradebookFormat | None = None
     loose_pattern: bool = False  # its names can match another platform's, so it loses a tie
     shared_ids: bool = False  # it gives the institution's ids or logins, which other gradebooks may hold
     squashed_names: bool = False  # its download writes "Student One" as onestudent

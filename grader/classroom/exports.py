@@ -4,25 +4,26 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.platforms.base import Gradebook
+from grader.platforms.gradebook import StudentGrade
+from grader.platforms.registry import PLATFORMS
 from grader.records import atomic_file
-from grader.reports import gradebook_canvas, gradebook_moodle
-from grader.reports.gradebook import Gradebook, StudentGrade
 from grader.results.roster import Person
-from grader.results.sheets import format_number, heading, read_sheet, sheet_text
 from grader.results.store import OutFolder
+from grader.results.tables import csv_text, format_number, heading, read_table
 
-PLATFORMS = (gradebook_canvas, gradebook_moodle)
+_FORMATS = [platform.gradebook for platform in PLATFORMS.values() if platform.gradebook]
 
 
 def read_export(path: Path, column: str | None, title: str) -> Gradebook:
-    sheet = read_sheet(
+    table = read_table(
         path,
-        lambda headings: any(platform.is_header(headings) for platform in PLATFORMS),
+        lambda headings: any(each.is_header(headings) for each in _FORMATS),
         "a Canvas gradebook export (with Student, ID and Section) or a Moodle grading worksheet "
         "(with Identifier, Grade and Last modified (grade))",
     )
-    headings = [heading(cell) for cell in sheet.header]
-    return next(platform for platform in PLATFORMS if platform.is_header(headings)).read(sheet, column, title)
+    headings = [heading(cell) for cell in table.header]
+    return next(each for each in _FORMATS if each.is_header(headings)).read(table, column, title)
 
 
 def grades_csv(exercise_ids: Sequence[str], grades: Sequence[StudentGrade]) -> str:
@@ -33,7 +34,7 @@ def grades_csv(exercise_ids: Sequence[str], grades: Sequence[StudentGrade]) -> s
         marks = [*(exercise.score for exercise in summary.exercises), *(getattr(summary, t) for t in totals)]
         concerns = ", ".join(dict.fromkeys(concern.kind for concern in summary.concerns))
         table.append([person.student, person.name, person.platform_id, *map(format_number, marks), concerns])
-    return sheet_text(table)
+    return csv_text(table)
 
 
 def zip_reports(out: OutFolder, people: Sequence[Person]) -> None:

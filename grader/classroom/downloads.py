@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.errors import UserError
+from grader.platforms.base import Upload, unprefixed
+from grader.platforms.registry import PLATFORMS
 from grader.submission.entries import FileEntry, disk_entry, zip_entries
-from grader.submission.platforms import platforms
 from grader.submission.survey import file_format
-from grader.submission.uploads import Upload, unprefixed
 
 _MAX_WRAPPERS = 3
 
@@ -54,11 +54,11 @@ def _top(path: Path) -> Sequence[FileEntry]:
 
 def _recognise(entries: Sequence[FileEntry]) -> tuple[str, list[Upload]]:
     visible = [entry for entry in entries if not entry.is_junk]
-    readings = {name: list(platform.uploads(visible)) for name, platform in platforms().items()}
+    readings = {name: list(platform.uploads(visible)) for name, platform in PLATFORMS.items()}
 
     def claimed(name: str) -> tuple[int, bool]:
         count = len({id(entry) for upload in readings[name] for entry in upload.source})
-        return count, not platforms()[name].loose_pattern
+        return count, not PLATFORMS[name].loose_pattern
 
     best = max(readings, key=claimed)
     return best, readings[best]

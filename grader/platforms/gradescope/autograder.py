@@ -1,4 +1,4 @@
-"""Runs inside Gradescope's container, as `python -m grader.classroom.autograder set-up|grade ROOT`."""
+"""Runs inside Gradescope's container, as a module with the arguments `set-up ROOT` or `grade ROOT`."""
 
 import sys
 from datetime import datetime
@@ -7,18 +7,18 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from grader.authoring.class_tasks import class_tasks
-from grader.classroom.assignment import current_assignment
 from grader.course.course import Course
 from grader.course.settings import Settings
 from grader.errors import UserError
 from grader.judging.exercise import grade_exercise
+from grader.platforms.gradescope.results import gradescope_results
 from grader.records import write_atomically
-from grader.reports.gradescope import gradescope_results
 from grader.results.exercise import ExerciseResult
 from grader.results.file_notes import file_notes
 from grader.results.final import unmarked
 from grader.results.lateness import apply_late_policy, deadline
 from grader.results.roster import Person, Roster
+from grader.results.stored import current_terms
 from grader.results.student import StudentResult
 from grader.results.totals import student_result
 from grader.sandbox.launcher import Launcher
@@ -54,7 +54,7 @@ def set_up(root: Path) -> None:
 def grade(root: Path) -> None:
     """The results file is complete at every moment, with what is not yet graded as pending."""
     course = Course.find(root / "source" / "course")
-    terms = current_assignment(course, [], None).exercises
+    terms = [current_terms(course, name) for name in course.select()]
     exercises = {each.id: unmarked(each, "grader_fault", _NOT_REACHED) for each in terms}
     work = Work()
 

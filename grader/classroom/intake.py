@@ -8,14 +8,14 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from grader.classroom.downloads import sort_download
 from grader.errors import UserError
+from grader.platforms.base import Upload
+from grader.platforms.registry import PLATFORMS
 from grader.records import digest
-from grader.submission.downloads import sort_download
 from grader.submission.entries import FileEntry, clean_name
-from grader.submission.platforms import platforms
 from grader.submission.reading import Work, read_entries
 from grader.submission.survey import survey
-from grader.submission.uploads import Upload
 
 _UNSAFE = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]\Z')
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)  # on Windows
@@ -68,7 +68,7 @@ def read_class(path: Path) -> ClassDownload:
     for platform, upload in uploads:
         people[upload.student, platform, upload.identity].append(upload)
     if not people:
-        *titles, last = (platform.title for platform in platforms().values())
+        *titles, last = (platform.title for platform in PLATFORMS.values())
         raise UserError(
             f"{path} holds no submissions. It should have a subfolder for each student, or be a download "
             f"from {', '.join(titles)} or {last}."

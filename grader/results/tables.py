@@ -49,7 +49,7 @@ class CsvTable:
         return value
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> CsvTable:
+def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> CsvTable:
     """The table under the first row whose headings `is_header` accepts, whatever its separator."""
     text = _read_text(path)
     for separator in ",;\t":
@@ -95,7 +95,7 @@ def format_number(number: float, places: int = 2) -> str:
     return f"{round(number, places) + 0.0:.15g}"
 
 
-def sheet_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+def csv_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
     """CSV in which no cell runs as a formula, with the mark by which Excel knows UTF-8."""
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([_guarded(cell) for cell in row] for row in rows)

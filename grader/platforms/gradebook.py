@@ -3,50 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from grader.records import Record
+from grader.platforms.base import Gradebook
+from grader.platforms.registry import PLATFORMS
 from grader.reports.summary import StudentSummary
-from grader.results.roster import Person, folded, name_key, name_list, squashed
-from grader.results.sheets import format_number, parse_number, sheet_text
-from grader.submission.platforms import has_shared_ids, has_squashed_names
+from grader.results.roster import Person, folded, name_key, name_list
+from grader.results.tables import csv_text, format_number, parse_number
 
 
-class Row(Record):
-    id: str  # the platform's own, as in its download of submissions
-    name: str
-    aliases: list[str]  # student numbers, logins and addresses
-    cells: list[str]  # what the upload needs beside the grade
-    grade: str  # as exported
-    maximum: float | None
-    late: bool = False
-    # Where a download's number may be a group's, the squashed names that show it to be this student's.
-    download_names: list[str] | None = None
-
-    def bears(self, name: str) -> bool:
-        return self.download_names is None or squashed(name) in self.download_names
-
-
-class Gradebook(Record):
-    platform: str
-    header: list[str]  # the grade's column is the last
-    rows: list[Row]
-
-    @cached_property
-    def _by_id(self) -> dict[str, Row]:
-        return {row.id: row for row in self.rows}
-
-    def complete(self, person: Person) -> Person:
-        """Adds what the export knows of someone in the same platform's download."""
-        if person.platform != self.platform or not person.platform_id:
-            return person
-        row = self._by_id.get(person.platform_id)
-        if row is None:
-            return person
-        if not row.bears(person.name):  # the platform would hand this report to the row's student
-            return person.model_copy(update={"feedback_path": ""})
-        name = row.name if has_squashed_names(self.platform) else person.name
-        return person.model_copy(update={"name": name, "late": row.late or person.late})
+def complete(gradebook: Gradebook, person: Person) -> Person:
+    """Adds what the export knows of someone in the same platform's download."""
+    if person.platform != gradebook.platform or not person.platform_id:
+        return person
+    row = gradebook.by_id.get(person.platform_id)
+    if row is None:
+        return person
+    if not row.bears(person.name):  # the platform would hand this report to the row's student
+        return person.model_copy(update={"feedback_path": ""})
+    name = row.name if PLATFORMS[gradebook.platform].squashed_names else person.name
+    return person.model_copy(update={"name": name, "late": row.late or person.late})
 
 
 @dataclass
@@ -57,7 +32,7 @@ class StudentGrade:
 
 
 def fill(gradebook: Gradebook, grades: Sequence[StudentGrade]) -> tuple[str, list[str]]:
-    """The sheet to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
+    """The table to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
     matches = _match(gradebook, [own.person for own in grades])
     claims = Counter(matches.values())
     table = [gradebook.header]
@@ -87,7 +62,7 @@ def fill(gradebook: Gradebook, grades: Sequence[StudentGrade]) -> tuple[str, lis
     if spare := [row.name or row.id for at, row in enumerate(gradebook.rows) if at not in claims]:
         remarks["Rows of the export that match no submission, and are left as they are"] = spare
     notes = [f"{remark}: {name_list(names)}." if names else f"{remark}." for remark, names in remarks.items()]
-    return sheet_text(table), notes
+    return csv_text(table), notes
 
 
 def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
@@ -108,7 +83,7 @@ def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
         if person.platform == gradebook.platform and own_id:
             found = rows("id", own_id)
             return {at for at in found if gradebook.rows[at].bears(person.name)}
-        by_id = rows("alias", own_id) if has_shared_ids(person.platform) else set()
+        by_id = rows("alias", own_id) if person.platform and PLATFORMS[person.platform].shared_ids else set()
         by_folder = rows("id", folder) | rows("alias", folder)
         return by_id or by_folder or rows("name", name_key(person.name or person.student))
 

@@ -1,0 +1,14 @@
+"""The platforms whose downloads `grade run` reads. A new one needs its module and an entry here."""
+
+from grader.platforms import blackboard, brightspace, canvas, moodle
+from grader.platforms.base import Platform
+from grader.platforms.gradescope import download as gradescope
+
+# The keys are stored with the marks, so they must not change.
+PLATFORMS: dict[str, Platform] = {
+    "blackboard": blackboard.PLATFORM,
+    "brightspace": brightspace.PLATFORM,
+    "canvas": canvas.PLATFORM,
+    "gradescope": gradescope.PLATFORM,
+    "moodle": moodle.PLATFORM,
+}
