@@ -140,17 +140,21 @@ class _Builder:
         rubric = solution.exercise.rubric
         spec = next((variant for variant in model.variants if variant.builder == builder), model)
         try:
-            blocks = describe(candidate, spec.parameters, model.ordered_levels)
+            parameters = describe(candidate, spec.parameters, model.ordered_levels)
         except BadParameters as error:
             raise solution.slip(f"{builder} {error}") from error
         graded = rubric.graded_statistics(builder) | rubric.graded_statistics(model.name)
         if absent := set(graded) - set(spec.parameters):
             raise solution.slip(f"the variant {builder} lacks {', '.join(sorted(absent))}, which is graded.")
         scalars = {use.parameter for use in rubric.uses_of(model.name) if use.scalar}
-        if vectors := [block.name for block in blocks if block.name in scalars and block.size > 1]:
+        if vectors := [
+            parameter.name for parameter in parameters if parameter.name in scalars and parameter.size > 1
+        ]:
             raise solution.slip(f"{vectors[0]} of {builder} is a vector, where a single number is needed.")
         needs = rubric.row_needs(model.name).union(given)
-        return blocks, *self._fits.get(solution, builder, candidate, blocks, spec.sampler, graded, needs)
+        return parameters, *self._fits.get(
+            solution, builder, candidate, parameters, spec.sampler, graded, needs
+        )
 
     def _expected_values(self, solution: Solution) -> ExpectedValues:
         exercise = solution.exercise
@@ -196,8 +200,8 @@ class _Builder:
         datasets = [by_name[exercise.rubric.data]] if exercise.rubric.data else []
         with closing(self._solution(exercise, datasets)) as solution:
             candidate = solution.candidates(model_name, redraw(solution.data, np.random.RandomState(0)))[0]
-            blocks, fit_id, _ = self._describe(solution, model, model_name, candidate, needs)
-        return GivenFit(fit=fit_id, blocks=blocks)
+            parameters, fit_id, _ = self._describe(solution, model, model_name, candidate, needs)
+        return GivenFit(fit=fit_id, parameters=parameters)
 
     def write_index(self) -> None:
         entries = [

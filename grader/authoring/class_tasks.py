@@ -68,7 +68,7 @@ def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launch
 
     def as_built(model: Model, builder: str, _: object) -> tuple[list[Parameter], str, FitSummary]:
         reference = next(each for each in public.models[model.name].references if each.builder == builder)
-        return reference.blocks, reference.fit, task.fits[reference.fit]
+        return reference.parameters, reference.fit, task.fits[reference.fit]
 
     with closing(Solution(course.solutions, task.exercise, task.datasets, launcher)) as solution:
         redrawn = redraw(solution.data, random)

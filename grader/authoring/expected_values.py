@@ -7,7 +7,7 @@ import numpy as np
 from grader.authoring.parameters import BadParameters, own_alignment
 from grader.authoring.solutions import Solution
 from grader.compare.alignment import Candidate
-from grader.compare.probe_values import observations, survey
+from grader.compare.probe_values import observations, probe_values
 from grader.course.datasets import Columns
 from grader.course.key import KnownMistake, ModelKey, Reference
 from grader.course.rubric import Model
@@ -34,27 +34,29 @@ def model_key(
         *((variant.builder, variant.label) for variant in model.variants),
     ]:
         candidates = solution.candidates(builder, redrawn)
-        blocks, fit_id, fit = describe(model, builder, candidates[0])
+        parameters, fit_id, fit = describe(model, builder, candidates[0])
         densities = [
-            each.density(blocks, own_alignment(each, [block.name for block in blocks])) for each in candidates
+            each.density(parameters, own_alignment(each, [parameter.name for parameter in parameters]))
+            for each in candidates
         ]
         typical = typical_points(
             candidates[0].model, random.uniform(-0.9, 0.9, (4, candidates[0].model.tape.inputs))
         )
-        anchors = Function(densities[0].tape, densities[0].named)(typical)
+        base_points = Function(densities[0].tape, densities[0].named)(typical)
         # The first anchor is the base of every move. In the posterior, its density has least rounding.
-        first, last = _near_posterior(blocks, fit, random)
-        anchors = np.vstack([first, anchors, last]).astype(np.float32)
-        probes = Probes(blocks, anchors)
-        surveys = [survey(density, probes) for density in densities]
-        if not all(np.isfinite(each.prior + each.likelihood).all() for each in surveys):
+        first, last = _near_posterior(parameters, fit, random)
+        base_points = np.vstack([first, base_points, last]).astype(np.float32)
+        probes = Probes(parameters, base_points)
+        probe_values = [probe_values(density, probes) for density in densities]
+        if not all(np.isfinite(each.prior + each.likelihood).all() for each in probe_values):
             raise solution.slip(
                 f"the density of {builder} is zero or undefined at typical values of its parameters."
             )
         far = densities[0].prior_only(probes.far[0])
         references.append(
             Reference(
-                builder=builder, label=label, blocks=blocks, anchors=anchors, surveys=surveys, fit=fit_id,
+                builder=builder, label=label, parameters=parameters,
+                base_points=base_points, probe_values=probe_values, fit=fit_id,
                 far_prior=far.prior, far_lowest=far.lowest, observations=observations(candidates[0].joint),
             )
         )  # fmt: skip
@@ -62,21 +64,23 @@ def model_key(
     return ModelKey(references=references, mistakes=mistakes)
 
 
-def _near_posterior(blocks: list[Parameter], fit: FitSummary, random: np.random.RandomState) -> np.ndarray:
-    rows = random.choice(len(fit.parameters[blocks[0].name].draws), 2, replace=False)
+def _near_posterior(
+    parameters: list[Parameter], fit: FitSummary, random: np.random.RandomState
+) -> np.ndarray:
+    rows = random.choice(len(fit.parameters[parameters[0].name].draws), 2, replace=False)
     parts = []
-    for block in blocks:
-        posterior = fit.parameters[block.name]
+    for parameter in parameters:
+        posterior = fit.parameters[parameter.name]
         draws = posterior.draws[rows].astype(float) * random.uniform(0.9, 1, (2, 1))
-        if block.support == "real":
+        if parameter.support == "real":
             reach = max(_LARGEST_EFFECT, 2 * np.median(np.abs(posterior.statistics["median"])))
             draws = draws.clip(-reach, reach) + random.normal(0, 0.1, draws.shape) * np.minimum(
                 posterior.spread, 1
             )
-        elif block.support == "positive":
+        elif parameter.support == "positive":
             draws = np.maximum(draws, 0.1 * posterior.statistics["median"])
-        elif block.support == "ordered":
-            draws += 0.01 * np.arange(block.size)  # stored draws are rounded, and may tie
+        elif parameter.support == "ordered":
+            draws += 0.01 * np.arange(parameter.size)  # stored draws are rounded, and may tie
         parts.append(draws)
     return np.hstack(parts)
 
@@ -86,11 +90,13 @@ def _mistake(
 ) -> KnownMistake:
     candidate = solution.candidates(builder, redrawn)[0]
     try:
-        alignment = own_alignment(candidate, [block.name for block in reference.blocks])
-        if any(len(alignment[block.name].elements) != block.size for block in reference.blocks):
+        alignment = own_alignment(candidate, [parameter.name for parameter in reference.parameters])
+        if any(
+            len(alignment[parameter.name].elements) != parameter.size for parameter in reference.parameters
+        ):
             raise BadParameters
-        values = candidate.density(reference.blocks, alignment)(
-            Probes(reference.blocks, reference.anchors).near[0]
+        values = candidate.density(reference.parameters, alignment)(
+            Probes(reference.parameters, reference.base_points).near[0]
         )
     except (BadParameters, TooFewInputs, CannotIntegrate):
         raise solution.slip(

@@ -27,41 +27,57 @@ def own_alignment(candidate: Candidate, names: Sequence[str]) -> Alignment:
 def describe(candidate: Candidate, names: Sequence[str], ordered_levels: Sequence[str]) -> list[Parameter]:
     alignment, model = own_alignment(candidate, names), candidate.model
     coords = {variable.name: variable.coords for variable in model.variables}
-    blocks = [
+    parameters = [
         Parameter(name=name, shape=candidate.steps[name].shape, coords=coords.get(name, {})) for name in names
     ]
     try:
-        density = candidate.density(blocks, alignment)
+        density = candidate.density(parameters, alignment)
     except TooFewInputs:
         raise BadParameters(
             f"ties some of {listing(list(names))} to the others. List each quantity once."
         ) from None
-    if density.spare.size:
-        spare = listing([model.priors[owner].name for owner in np.unique(model.owners[density.spare])])
-        raise BadParameters(f"has free variables that its listed parameters do not fix: {spare}.")
+    if density.auxiliary.size:
+        auxiliary = listing(
+            [model.free_variables[owner].name for owner in np.unique(model.owners[density.auxiliary])]
+        )
+        raise BadParameters(f"has free variables that its listed parameters do not fix: {auxiliary}.")
 
-    where = spans(blocks)
+    where = spans(parameters)
     drivers = {name: density.inverse.drivers[span] for name, span in where.items()}
-    for block in blocks:
-        block.support = _support(density, where[block.name])
-        block.clusters = block.size > 1 and block.support == "real" and block.name not in ordered_levels
+    for parameter in parameters:
+        parameter.support = _support(density, where[parameter.name])
+        parameter.clusters = (
+            parameter.size > 1 and parameter.support == "real" and parameter.name not in ordered_levels
+        )
     lineages = {name: candidate.lineage(source) for name, source in alignment.items()}
-    for block in blocks:
-        parents = [b for b in blocks if b is not block and lineages[block.name][drivers[b.name]].any()]
-        parents = [b for b in parents if not lineages[b.name][drivers[block.name]].any()]
-        block.parents = [parent.name for parent in parents]
+    for parameter in parameters:
+        parents = [
+            b for b in parameters if b is not parameter and lineages[parameter.name][drivers[b.name]].any()
+        ]
+        parents = [b for b in parents if not lineages[b.name][drivers[parameter.name]].any()]
+        parameter.parents = [parent.name for parent in parents]
         for role, support in (("centre", "real"), ("scale", "positive")):
             fitting = [parent.name for parent in parents if parent.size == 1 and parent.support == support]
-            if block.size > 1 and len(fitting) == 1:
-                setattr(block, role, fitting[0])
-        own = model.priors[model.owners[drivers[block.name][0]]]
-        block.law = as_written(own.law)
-        if len(block.law.arguments) > 1 and block.parents and (own.name != block.name or not block.scale):
+            if parameter.size > 1 and len(fitting) == 1:
+                setattr(parameter, role, fitting[0])
+        own = model.free_variables[model.owners[drivers[parameter.name][0]]]
+        parameter.distribution = as_written(own.distribution)
+        if (
+            len(parameter.distribution.arguments) > 1
+            and parameter.parents
+            and (own.name != parameter.name or not parameter.scale)
+        ):
             # Non-centred, or with a computed scale: the statement's terms say it better.
-            whole = block.scale and len(block.parents) == 1 + bool(block.centre)
-            arguments = [*block.law.arguments[:-2], block.centre or 0.0, block.scale or ""]
-            block.law = Distribution(family=block.law.family, arguments=arguments if whole else [])
-    return blocks
+            whole = parameter.scale and len(parameter.parents) == 1 + bool(parameter.centre)
+            arguments = [
+                *parameter.distribution.arguments[:-2],
+                parameter.centre or 0.0,
+                parameter.scale or "",
+            ]
+            parameter.distribution = Distribution(
+                family=parameter.distribution.family, arguments=arguments if whole else []
+            )
+    return parameters
 
 
 def _support(density: Density, span: slice) -> Support:

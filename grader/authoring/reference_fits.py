@@ -30,21 +30,23 @@ _A_DAY = 86_400
 Graded = dict[str, list[Statistic]]
 
 
-def fit_id(candidate: Candidate, blocks: list[Parameter], sampler: Sampler, data_checksum: str) -> str:
+def fit_id(candidate: Candidate, parameters: list[Parameter], sampler: Sampler, data_checksum: str) -> str:
     """From the density itself, so that exercises share the fit of one model, and an edit that leaves
     the model alone leaves its fit alone."""
     joint = candidate.joint
-    density = candidate.density(blocks, own_alignment(candidate, [block.name for block in blocks]))
-    point = np.concatenate([_plain_values(block) for block in blocks])
+    density = candidate.density(
+        parameters, own_alignment(candidate, [parameter.name for parameter in parameters])
+    )
+    point = np.concatenate([_plain_values(parameter) for parameter in parameters])
     values = density(np.array([point, 0.7 * point]))
     numbers = [f"{value:.4e}" for value in (*values.prior, *values.likelihood)]
     form = (
-        [f"{prior.name}:{bool(prior.scales.size)}" for prior in joint.model.priors]
+        [f"{prior.name}:{bool(prior.scales.size)}" for prior in joint.model.free_variables]
         if sampler.allowance
         else []
     )
     return digest(
-        *(block.name for block in blocks),
+        *(parameter.name for parameter in parameters),
         *numbers,
         *form,
         repr(replace(sampler, allowance="")),
@@ -52,8 +54,8 @@ def fit_id(candidate: Candidate, blocks: list[Parameter], sampler: Sampler, data
     )
 
 
-def _plain_values(block: Parameter) -> np.ndarray:
-    return np.linspace(0.2, 0.9, block.size + 2)[1:-1] * (1 + len(block.name) / 50)
+def _plain_values(parameter: Parameter) -> np.ndarray:
+    return np.linspace(0.2, 0.9, parameter.size + 2)[1:-1] * (1 + len(parameter.name) / 50)
 
 
 def shortcomings(fit: FitSummary, graded: Graded, sampler: Sampler) -> list[str]:
@@ -73,10 +75,10 @@ class FitStore:
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def get(
-        self, solution: Solution, builder: str, candidate: Candidate, blocks: list[Parameter],
+        self, solution: Solution, builder: str, candidate: Candidate, parameters: list[Parameter],
         sampler: Sampler, graded: Graded, needs: set[RowNeed],
     ) -> tuple[str, FitSummary]:  # fmt: skip
-        name = fit_id(candidate, blocks, sampler, solution.data.checksum if solution.data else "")
+        name = fit_id(candidate, parameters, sampler, solution.data.checksum if solution.data else "")
         with self._locks[name]:
             path = self._course.fit_path(name)
             if path.exists():
@@ -91,19 +93,19 @@ class FitStore:
                     needs | fit.row_summaries,
                 )
             self._announce(f"{solution.exercise.id}: sampling {builder}")
-            fit = _make(solution, builder, _target(solution, candidate, blocks, graded, needs), sampler)
+            fit = _make(solution, builder, _target(solution, candidate, parameters, graded, needs), sampler)
             write_atomically(path, fit.model_dump_json())
             return name, fit
 
 
 def _target(
-    solution: Solution, candidate: Candidate, blocks: list[Parameter], graded: Graded, needs: set[RowNeed]
+    solution: Solution, candidate: Candidate, parameters: list[Parameter], graded: Graded, needs: set[RowNeed]
 ) -> Target:
     joint = candidate.joint
-    tape, parameters = candidate.named_steps(
-        blocks, own_alignment(candidate, [block.name for block in blocks])
+    tape, steps = candidate.named_steps(
+        parameters, own_alignment(candidate, [parameter.name for parameter in parameters])
     )
-    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
+    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), steps, graded)
     by_row: set[Unit] = {"row"}  # kept wherever it can be had, since other exercises may borrow the fit
     units = {unit for unit, _ in needs}
     for unit in sorted(units | by_row):

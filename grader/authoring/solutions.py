@@ -80,8 +80,11 @@ class Solution:
         models = [
             model for frame in frames if (model := self.ask(BuildModel(name=builder, frame=frame)).model)
         ]
-        twins = models[::-1] if redrawn else [None]
-        return [Candidate(Joint(model, twin)) for model, twin in zip(models, twins, strict=True)]
+        counterparts = models[::-1] if redrawn else [None]
+        return [
+            Candidate(Joint(model, redrawn_model))
+            for model, redrawn_model in zip(models, counterparts, strict=True)
+        ]
 
 
 def redraw(dataset: Dataset | None, random: np.random.RandomState) -> Columns:

@@ -98,15 +98,17 @@ def _argument(
         case Fit(model=name):
             given = task.expected_values.given[name]
             parameters = task.fits[given.fit].parameters
-            rows = subset(len(parameters[given.blocks[0].name].draws))
+            rows = subset(len(parameters[given.parameters[0].name].draws))
             values = {}
-            for block in given.blocks:
+            for block in given.parameters:
                 draws = parameters[block.name].draws[rows].astype(float)
                 if case.altered and block.support != "bounded":
                     # Vectors go one way and scalars the other, so that effects leave their population.
                     draws = _widened(draws, block) * factor(block.size == 1)
                 values[block.name] = draws.reshape(_CHAINS, -1, *block.shape)
-            return messages.Draws(values=values, coords={block.name: block.coords for block in given.blocks})
+            return messages.Draws(
+                values=values, coords={block.name: block.coords for block in given.parameters}
+            )
         case LogLikelihood(models=names):
             return messages.Matrices(
                 values=matrix(names) if isinstance(names, str) else {n: matrix(n) for n in names}

@@ -69,32 +69,35 @@ class Form(BaseCheck):
         answer = context.models[self.model]
         if answer.finding is None:
             return without_model(answer)
-        attempt, matcher = answer.finding.attempt, answer.finding.matcher
-        if attempt is None or attempt.density is None:
+        match, matcher = answer.finding.match, answer.finding.matcher
+        if match is None or match.density is None:
             return Mark(
                 "failed",
                 f"{listing(self.parameters)} could not be found in the model.",
                 location=answer.location,
             )
         inverse, spans, terms = (
-            attempt.density.inverse,
+            match.density.inverse,
             matcher.probes.spans,
             matcher.candidate.joint.prior_pattern,
         )
         wrong = {}
-        for block in matcher.probes.blocks:
-            if block.name not in self.parameters:
+        for parameter in matcher.probes.parameters:
+            if parameter.name not in self.parameters:
                 continue
             # The scale is what makes the funnel, wherever the mean is.
             scales = [
-                i for name in block.parents if name != block.centre for i in inverse.drivers[spans[name]]
+                i
+                for name in parameter.parents
+                if name != parameter.centre
+                for i in inverse.drivers[spans[name]]
             ]
-            own = inverse.drivers[spans[block.name]]
+            own = inverse.drivers[spans[parameter.name]]
             in_prior = terms[terms[:, own].any(axis=1)][:, scales].any()
-            in_value = inverse.pattern[spans[block.name]][:, scales].any()
+            in_value = inverse.pattern[spans[parameter.name]][:, scales].any()
             found = "neither" if in_prior == in_value else "centred" if in_prior else "non-centred"
             if found != self.form:
-                wrong[block.name] = found
+                wrong[parameter.name] = found
         if not wrong:
             return Mark("passed", value=self.form, target=self.form)
         names, found = listing(list(wrong)), next(iter(wrong.values()))

@@ -68,11 +68,13 @@ class Candidate:
 
     @cached_property
     def _in_vectors(self) -> np.ndarray:
-        return np.array([prior.copies.size > 1 for prior in self.model.priors], bool)[self.model.owners]
+        return np.array([prior.copies.size > 1 for prior in self.model.free_variables], bool)[
+            self.model.owners
+        ]
 
     def is_raw(self, variable: str) -> bool:
         """Whether it is a free variable that a Deterministic of its size restates, as `a` does `z`."""
-        free = {prior.name for prior in self.model.priors}
+        free = {prior.name for prior in self.model.free_variables}
         own, size = self.own_inputs(self.whole(variable)), self.steps[variable].size
         derived = (name for name, steps in self.steps.items() if name not in free and steps.size == size)
         return variable in free and any(
@@ -109,19 +111,19 @@ class Candidate:
         return Binding(variable, tuple(np.sort(np.argsort(unused, kind="stable")[:count]).tolist()))
 
     def named_steps(
-        self, blocks: list[Parameter], alignment: Alignment
+        self, parameters: list[Parameter], alignment: Alignment
     ) -> tuple[Tape, dict[str, np.ndarray]]:
         tape, named = self.model.tape, {}
-        for block in blocks:
-            source = alignment[block.name]
-            tape, named[block.name] = _unlinked(
+        for parameter in parameters:
+            source = alignment[parameter.name]
+            tape, named[parameter.name] = _unlinked(
                 tape, self.steps[source.variable].ravel()[list(source.elements)], source.link
             )
-        for block in blocks:
+        for parameter in parameters:
             # A scale or a mean that reaches the data by another way belongs to the effects.
-            for parent, op in ((block.scale, Op.MULTIPLY), (block.centre, Op.ADD)):
-                if parent in alignment and self._stands_beside(alignment[parent], alignment[block.name]):
-                    tape, named[block.name] = tape.append(op, named[block.name], named[parent])
+            for parent, op in ((parameter.scale, Op.MULTIPLY), (parameter.centre, Op.ADD)):
+                if parent in alignment and self._stands_beside(alignment[parent], alignment[parameter.name]):
+                    tape, named[parameter.name] = tape.append(op, named[parameter.name], named[parent])
         return tape, named
 
     def _stands_beside(self, parent: Binding, effects: Binding) -> bool:
@@ -130,8 +132,8 @@ class Candidate:
             (inputs & self.in_likelihood).any() and not (inputs & self.lineage(effects)).any()
         )
 
-    def density(self, blocks: list[Parameter], alignment: Alignment) -> Density:
-        tape, named = self.named_steps(blocks, alignment)
+    def density(self, parameters: list[Parameter], alignment: Alignment) -> Density:
+        tape, named = self.named_steps(parameters, alignment)
         return Density(self.joint, tape, joined(list(named.values())))
 
 

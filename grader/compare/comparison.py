@@ -37,7 +37,7 @@ def changes_differ(found: np.ndarray, expected: np.ndarray, base: float, expecte
 
 
 def compare(
-    density: Density, probes: Probes, reference: Reference, survey: ProbeValues, tails: bool = True
+    density: Density, probes: Probes, reference: Reference, probe_values: ProbeValues, tails: bool = True
 ) -> Comparison:
     points, moved = probes.near
     near = density(points)
@@ -55,9 +55,12 @@ def compare(
         return changes_differ(found, expected, found[base], expected[base]) & reached
 
     blamed, split = set(), True
-    prior, likelihood = mismatches(near.prior, survey.prior), mismatches(near.likelihood, survey.likelihood)
-    joint = mismatches(near.prior + near.likelihood, survey.prior + survey.likelihood)
-    if joint.any() or not _cancel(near, survey, base)[prior | likelihood].all():
+    prior, likelihood = (
+        mismatches(near.prior, probe_values.prior),
+        mismatches(near.likelihood, probe_values.likelihood),
+    )
+    joint = mismatches(near.prior + near.likelihood, probe_values.prior + probe_values.likelihood)
+    if joint.any() or not _cancel(near, probe_values, base)[prior | likelihood].all():
         result.likelihood_differs = bool(likelihood.any())
         if np.isfinite(near.prior[base]):
             blamed = {moved[row] if base == 0 else "" for row in np.flatnonzero(prior)}
@@ -66,23 +69,27 @@ def compare(
     else:
         split = not prior.any()  # a Potential may hold some of each, and only the sum matters
     if tails and base == 0 and np.isfinite(near.prior[0]):
-        blamed |= _compare_tails(density, probes, reference, result, survey.prior[0], split)
+        blamed |= _compare_tails(density, probes, reference, result, probe_values.prior[0], split)
 
     if tails and split and not result.likelihood_differs:
-        result.likelihood_differs = _differs_at_extremes(density, probes, survey)
+        result.likelihood_differs = _differs_at_extremes(density, probes, probe_values)
 
     # Moving a hyperparameter also moves its children's terms, so a blamed child explains it.
-    explained = {parent for block in probes.blocks if block.name in blamed for parent in block.parents}
+    explained = {
+        parent for parameter in probes.parameters if parameter.name in blamed for parent in parameter.parents
+    }
     blamed = (blamed - explained) | result.narrower | result.wider
-    result.priors = [block.name for block in probes.blocks if block.name in blamed] or sorted(blamed)
+    result.priors = [parameter.name for parameter in probes.parameters if parameter.name in blamed] or sorted(
+        blamed
+    )
     return result
 
 
-def _cancel(near: Values, survey: ProbeValues, base: int) -> np.ndarray:
+def _cancel(near: Values, probe_values: ProbeValues, base: int) -> np.ndarray:
     """Where the gaps in prior and likelihood undo each other. A large likelihood's rounding must not
     pass for that."""
     with np.errstate(invalid="ignore"):
-        gaps = np.array([near.prior - survey.prior, near.likelihood - survey.likelihood])
+        gaps = np.array([near.prior - probe_values.prior, near.likelihood - probe_values.likelihood])
         gaps -= gaps[:, [base]]
         return np.abs(gaps.sum(axis=0)) <= 0.01 * np.abs(gaps).max(axis=0)
 
@@ -98,10 +105,10 @@ def _compare_tails(
     (points, moved), (forbidden, ruled_out) = probes.far, probes.forbidden
     values = density.prior_only(np.concatenate([points, forbidden]))
     found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
-    by_hand = any(factor.law is None for factor in density.joint.data_factors)
-    if by_hand and not density.spare.size and not result.likelihood_differs:
+    by_hand = any(factor.distribution is None for factor in density.joint.data_variables)
+    if by_hand and not density.auxiliary.size and not result.likelihood_differs:
         # A Potential that holds the data may hold a bound too. No hyperparameter should move it.
-        rows = np.isin(moved, [parent for block in probes.blocks for parent in block.parents])
+        rows = np.isin(moved, [parent for parameter in probes.parameters for parent in parameter.parents])
         with np.errstate(invalid="ignore"):
             found[rows] += density(points[rows]).likelihood - result.near.likelihood[0]
     outside = values.outside[: len(points)].any(axis=1)
@@ -113,7 +120,7 @@ def _compare_tails(
     result.wider -= {
         name for name, failed in zip(ruled_out, values.failed[len(points) :], strict=True) if failed
     }
-    comparable = known & np.isfinite(found) & (split and not density.spare.size)
+    comparable = known & np.isfinite(found) & (split and not density.auxiliary.size)
     wrong = comparable & changes_differ(found, reference.far_prior, result.near.prior[0], expected_base)
     return {moved[row] for row in np.flatnonzero(wrong | cut)}
 
@@ -122,14 +129,18 @@ def _outside(values: Values, probes: Probes) -> set[str]:
     return {name for name, span in probes.spans.items() if values.outside[:, span].any()}
 
 
-def _differs_at_extremes(density: Density, probes: Probes, survey: ProbeValues) -> bool:
+def _differs_at_extremes(density: Density, probes: Probes, probe_values: ProbeValues) -> bool:
     """Loosely, since right inverse links differ by more rounding there."""
     found = responses(density, probes.extreme)
-    known = np.isfinite(found) & np.isfinite(survey.extreme)
-    return not np.allclose(found[known], survey.extreme[known], rtol=1e-4, atol=1e-4)
+    known = np.isfinite(found) & np.isfinite(probe_values.extreme)
+    return not np.allclose(found[known], probe_values.extreme[known], rtol=1e-4, atol=1e-4)
 
 
 def _folded(density: Density, probes: Probes) -> set[str]:
     folds = density.uneven_folds()
     names = {name for name, span in probes.spans.items() if folds[span].any()}
-    return {block.name for block in probes.blocks if block.name in names and not names & set(block.parents)}
+    return {
+        parameter.name
+        for parameter in probes.parameters
+        if parameter.name in names and not names & set(parameter.parents)
+    }

@@ -15,22 +15,22 @@ _GENERAL = Difference(
 )
 
 
-def likelihood_fault(matcher: Matcher, attempt: Match) -> Difference:
-    assert attempt.density
+def likelihood_fault(matcher: Matcher, match: Match) -> Difference:
+    assert match.density
     found, wanted = observations(matcher.candidate.joint), matcher.reference.observations
     return (
         (_in_observations(found, wanted) if found and wanted else None)
-        or (extra_parameters(matcher, attempt, "likelihood") if attempt.density.spare.size else None)
-        or _swapped(matcher, attempt)
-        or _in_linear_model(matcher, attempt)
+        or (extra_parameters(matcher, match, "likelihood") if match.density.auxiliary.size else None)
+        or _swapped(matcher, match)
+        or _in_linear_model(matcher, match)
     )
 
 
-def extra_parameters(matcher: Matcher, attempt: Match, term: str) -> Difference:
-    assert attempt.density
+def extra_parameters(matcher: Matcher, match: Match, term: str) -> Difference:
+    assert match.density
     model = matcher.candidate.model
-    names = [model.priors[owner].name for owner in np.unique(model.owners[attempt.density.spare])]
-    wanted = listing([block.name for block in matcher.probes.blocks])
+    names = [model.free_variables[owner].name for owner in np.unique(model.owners[match.density.auxiliary])]
+    wanted = listing([parameter.name for parameter in matcher.probes.parameters])
     message = (
         f"The model has free parameters that the statement does not: {listing(names)}. It asks for {wanted}."
     )
@@ -69,20 +69,20 @@ def _in_observations(found: Observations, wanted: Observations) -> Difference | 
     )
 
 
-def _swapped(matcher: Matcher, attempt: Match) -> Difference | None:
+def _swapped(matcher: Matcher, match: Match) -> Difference | None:
     """Tries the rearrangements that the statement does not allow."""
-    assert attempt.density
+    assert match.density
     slopes = matcher.guesser.slopes
-    alignment = matcher.rearranged(attempt.density, attempt.alignment, slopes, any_vector=True)
-    comparison = (
-        matcher.attempt(alignment, tails=False).comparison if alignment != attempt.alignment else None
-    )
+    alignment = matcher.rearranged(match.density, match.alignment, slopes, any_vector=True)
+    comparison = matcher.match(alignment, tails=False).comparison if alignment != match.alignment else None
     if comparison is None or comparison.likelihood_differs:
         return None
     moved = [
-        b for b in matcher.probes.blocks if not b.clusters and alignment[b.name] != attempt.alignment[b.name]
+        b
+        for b in matcher.probes.parameters
+        if not b.clusters and alignment[b.name] != match.alignment[b.name]
     ]
-    if names := [block.name for block in moved if block in slopes]:
+    if names := [parameter.name for parameter in moved if parameter in slopes]:
         return Difference(
             f"term:{names[0]}", f"{listing(names)} are swapped: each multiplies another's predictor."
         )
@@ -94,24 +94,28 @@ def _swapped(matcher: Matcher, attempt: Match) -> Difference | None:
     )
 
 
-def _in_linear_model(matcher: Matcher, attempt: Match) -> Difference:
-    assert attempt.density
-    probes, wanted = matcher.probes, matcher.survey.tied
-    found = responses(attempt.density, probes.tied)
+def _in_linear_model(matcher: Matcher, match: Match) -> Difference:
+    assert match.density
+    probes, wanted = matcher.probes, matcher.probe_values.tied
+    found = responses(match.density, probes.tied)
     wrong = np.asarray(differ(found, wanted).any(axis=1))
     if not wrong.any():
-        _, block = rearrange_elements(matcher.candidate, attempt.alignment, probes, matcher.survey)
-        if block is None:
+        _, parameter = rearrange_elements(matcher.candidate, match.alignment, probes, matcher.probe_values)
+        if parameter is None:
             return _GENERAL
-        message = f"The index of {block.name} differs: its elements go with other rows than in the statement."
+        message = (
+            f"The index of {parameter.name} differs: its elements go with other rows than in the statement."
+        )
         return Difference(
-            f"index:{block.name}", message, "Check the column, and that the index is not off by one."
+            f"index:{parameter.name}", message, "Check the column, and that the index is not off by one."
         )
 
     moves, should = (differ(values, np.zeros(1)).any(axis=1) for values in (found, wanted))
-    names = np.array([block.name for block in probes.blocks])
+    names = np.array([parameter.name for parameter in probes.parameters])
     if np.isfinite(found).all() and (extra := names[moves & ~should].tolist()):
-        owner = next((block.name for block in probes.blocks if block.centre == extra[0]), None)
+        owner = next(
+            (parameter.name for parameter in probes.parameters if parameter.centre == extra[0]), None
+        )
         message = f"{extra[0]} enters the linear model itself, where the statement has it in a prior only."
         hint = f"The mean is counted twice: {owner} includes {extra[0]} already." if owner else ""
         return Difference(f"term:{extra[0]}", message, hint)
@@ -119,7 +123,7 @@ def _in_linear_model(matcher: Matcher, attempt: Match) -> Difference:
         return Difference(
             f"term:{absent[0]}", f"The likelihood does not depend on {listing(absent)}.", "Add the term."
         )
-    linear = should & np.array([block.support != "positive" for block in probes.blocks])
+    linear = should & np.array([parameter.support != "positive" for parameter in probes.parameters])
     if wrong[linear].all():
         message = "The link differs: the linear model does not become the likelihood's parameter as stated."
         return Difference("link", message, "Check the inverse link, that it is applied once, and the signs.")

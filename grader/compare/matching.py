@@ -36,33 +36,33 @@ class Matcher:
     """`promised` are the names that the statement gives."""
 
     def __init__(
-        self, candidate: Candidate, reference: Reference, survey: ProbeValues, promised: set[str]
+        self, candidate: Candidate, reference: Reference, probe_values: ProbeValues, promised: set[str]
     ) -> None:
-        self.candidate, self.reference, self.survey = candidate, reference, survey
-        self.probes = Probes(reference.blocks, reference.anchors)
-        self.guesser = Guesser(candidate, reference.blocks, promised)
+        self.candidate, self.reference, self.probe_values = candidate, reference, probe_values
+        self.probes = Probes(reference.parameters, reference.base_points)
+        self.guesser = Guesser(candidate, reference.parameters, promised)
 
     def best(self, first: Alignment | None = None) -> Match | None:
         """`first` is a reading that held on other data, where the tails were compared already."""
-        if first and self._applies(first) and (attempt := self.attempt(first, tails=False)).same:
-            return attempt
-        attempts = []
+        if first and self._applies(first) and (match := self.match(first, tails=False)).same:
+            return match
+        matches = []
         for alignment in self.guesser.readings()[:_MAX_READINGS]:
-            attempts.append(self._refined(self.attempt(alignment)))
-            if attempts[-1].same:
-                return attempts[-1]
-        promising = sorted(attempts, key=lambda attempt: attempt.rank)[:2]
-        return min(map(self._in_better_forms, promising), key=lambda attempt: attempt.rank, default=None)
+            matches.append(self._refined(self.match(alignment)))
+            if matches[-1].same:
+                return matches[-1]
+        promising = sorted(matches, key=lambda match: match.rank)[:2]
+        return min(map(self._in_better_forms, promising), key=lambda match: match.rank, default=None)
 
-    def _in_better_forms(self, attempt: Match) -> Match:
+    def _in_better_forms(self, match: Match) -> Match:
         """Tries each parameter's other forms in turn, and keeps one that leaves fewer faults."""
-        for block in self.probes.blocks:
-            for source in self.guesser.alternatives(block, attempt.alignment[block.name])[:_MAX_FORMS]:
-                if attempt.same:
-                    return attempt
-                other = self._refined(self.attempt(attempt.alignment | {block.name: source}))
-                attempt = other if other.rank < attempt.rank else attempt
-        return attempt
+        for parameter in self.probes.parameters:
+            for source in self.guesser.alternatives(parameter, match.alignment[parameter.name])[:_MAX_FORMS]:
+                if match.same:
+                    return match
+                other = self._refined(self.match(match.alignment | {parameter.name: source}))
+                match = other if other.rank < match.rank else match
+        return match
 
     def _applies(self, alignment: Alignment) -> bool:
         steps = self.candidate.steps
@@ -70,16 +70,16 @@ class Matcher:
             s.variable in steps and max(s.elements) < steps[s.variable].size for s in alignment.values()
         )
 
-    def attempt(self, alignment: Alignment, tails: bool = True) -> Match:
-        attempt = Match(alignment)
+    def match(self, alignment: Alignment, tails: bool = True) -> Match:
+        match = Match(alignment)
         try:
-            attempt.density = self.candidate.density(self.probes.blocks, alignment)
+            match.density = self.candidate.density(self.probes.parameters, alignment)
         except TooFewInputs as error:
-            attempt.constrained = self._constrained(alignment, int(error.outputs[-1]))
-            return attempt
+            match.constrained = self._constrained(alignment, int(error.outputs[-1]))
+            return match
         with suppress(CannotIntegrate):
-            attempt.comparison = compare(attempt.density, self.probes, self.reference, self.survey, tails)
-        return attempt
+            match.comparison = compare(match.density, self.probes, self.reference, self.probe_values, tails)
+        return match
 
     def _constrained(self, alignment: Alignment, row: int) -> str:
         """The largest parameter that shares an input with the one that could not be set."""
@@ -87,18 +87,18 @@ class Matcher:
         inputs = self.candidate.inputs(alignment[name])
         sharing = [
             b
-            for b in self.probes.blocks
+            for b in self.probes.parameters
             if b.name == name or (inputs & self.candidate.inputs(alignment[b.name])).any()
         ]
-        return max(sharing, key=lambda block: block.size).name
+        return max(sharing, key=lambda parameter: parameter.size).name
 
-    def _refined(self, attempt: Match) -> Match:
+    def _refined(self, match: Match) -> Match:
         """With unnamed slopes and arbitrary clusters put in the order that the likelihood shows."""
-        if not (attempt.density and attempt.comparison and attempt.comparison.likelihood_differs):
-            return attempt
-        slopes = [block for block in self.guesser.slopes if block.name not in self.guesser.pinned]
-        alignment = self.rearranged(attempt.density, attempt.alignment, slopes)
-        return attempt if alignment == attempt.alignment else self.attempt(alignment)
+        if not (match.density and match.comparison and match.comparison.likelihood_differs):
+            return match
+        slopes = [parameter for parameter in self.guesser.slopes if parameter.name not in self.guesser.pinned]
+        alignment = self.rearranged(match.density, match.alignment, slopes)
+        return match if alignment == match.alignment else self.match(alignment)
 
     def rearranged(
         self, density: Density, alignment: Alignment, slopes: list[Parameter], any_vector: bool = False
@@ -106,10 +106,10 @@ class Matcher:
         with suppress(CannotIntegrate, TooFewInputs):
             tied = responses(density, self.probes.tied)
             if len(slopes) > 1:
-                alignment = rearrange_slopes(tied, alignment, slopes, self.probes, self.survey)
-                tied = responses(self.candidate.density(self.probes.blocks, alignment), self.probes.tied)
-            if not differ(tied, self.survey.tied).any():
+                alignment = rearrange_slopes(tied, alignment, slopes, self.probes, self.probe_values)
+                tied = responses(self.candidate.density(self.probes.parameters, alignment), self.probes.tied)
+            if not differ(tied, self.probe_values.tied).any():
                 alignment, _ = rearrange_elements(
-                    self.candidate, alignment, self.probes, self.survey, any_vector
+                    self.candidate, alignment, self.probes, self.probe_values, any_vector
                 )
         return alignment

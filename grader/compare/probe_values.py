@@ -11,19 +11,19 @@ from grader.model.probes import Parameter, Probes, differ
 
 def responses(density: Density, points: np.ndarray) -> np.ndarray:
     """How the likelihood changes from the first point, with each pair of moves in a row."""
-    likelihood = density(points, guarded=False).likelihood
+    likelihood = density(points, checked=False).likelihood
     with np.errstate(invalid="ignore"):
         return (likelihood[1:] - likelihood[0]).reshape(-1, 2)
 
 
-def by_element(density: Density, probes: Probes, block: Parameter) -> np.ndarray:
+def by_element(density: Density, probes: Probes, parameter: Parameter) -> np.ndarray:
     """For each element of a vector, a row that says which data it meets."""
-    return density.slopes(probes.flat(block))[:, probes.spans[block.name]].T
+    return density.slopes(probes.flat(parameter))[:, probes.spans[parameter.name]].T
 
 
-def survey(density: Density, probes: Probes) -> ProbeValues:
+def probe_values(density: Density, probes: Probes) -> ProbeValues:
     near = density(probes.near[0])
-    elements = {block.name: by_element(density, probes, block) for block in probes.indexed}
+    elements = {parameter.name: by_element(density, probes, parameter) for parameter in probes.indexed}
     return ProbeValues(
         prior=near.prior,
         likelihood=near.likelihood,
@@ -34,14 +34,16 @@ def survey(density: Density, probes: Probes) -> ProbeValues:
 
 
 def observations(joint: Joint) -> Observations | None:
-    factors = joint.data_factors
-    if not factors or any(factor.law is None or not factor.observed.size for factor in factors):
+    observed_variables = joint.data_variables
+    if not observed_variables or any(
+        factor.distribution is None or not factor.observed.size for factor in observed_variables
+    ):
         return None
-    families = {factor.law.family for factor in factors if factor.law}
-    observed = np.concatenate([factor.observed for factor in factors]).astype(float)
+    families = {factor.distribution.family for factor in observed_variables if factor.distribution}
+    observed = np.concatenate([factor.observed for factor in observed_variables]).astype(float)
     return Observations(
         families=sorted({"Binomial" if family == "Bernoulli" else family for family in families}),
-        count=sum(float(f.trials.sum()) if f.trials.size else f.observed.size for f in factors),
+        count=sum(float(f.trials.sum()) if f.trials.size else f.observed.size for f in observed_variables),
         total=observed.sum(),
         least=observed.min(),
     )
@@ -61,10 +63,10 @@ def rearrange_slopes(
     tied: np.ndarray, alignment: Alignment, slopes: list[Parameter], probes: Probes, expected: ProbeValues
 ) -> Alignment:
     """`tied` holds the model's responses under `reading`."""
-    rows = [probes.blocks.index(block) for block in slopes]
+    rows = [probes.parameters.index(parameter) for parameter in slopes]
     order = _matching(tied[rows], expected.tied[rows])
     return alignment | {
-        block.name: alignment[slopes[other].name] for block, other in zip(slopes, order, strict=True)
+        parameter.name: alignment[slopes[other].name] for parameter, other in zip(slopes, order, strict=True)
     }
 
 
@@ -79,11 +81,11 @@ def rearrange_elements(
 
     Also gives the first vector whose elements go with other rows of the data in any order.
     """
-    for block in probes.indexed:
-        found = by_element(candidate.density(probes.blocks, alignment), probes, block)
-        wanted = expected.by_element[block.name]
-        order = _matching(found, wanted) if block.clusters or any_vector else np.arange(block.size)
+    for parameter in probes.indexed:
+        found = by_element(candidate.density(probes.parameters, alignment), probes, parameter)
+        wanted = expected.by_element[parameter.name]
+        order = _matching(found, wanted) if parameter.clusters or any_vector else np.arange(parameter.size)
         if differ(found[order], wanted).any():
-            return alignment, block
-        alignment = alignment | {block.name: reordered(alignment[block.name], order)}
+            return alignment, parameter
+        alignment = alignment | {parameter.name: reordered(alignment[parameter.name], order)}
     return alignment, None

@@ -22,7 +22,7 @@ from grader.results.exercise import Verdict
 class Finding:
     verdict: Verdict
     matcher: Matcher  # against the reference that matched, or else the solution's
-    attempt: Match | None
+    match: Match | None
     faults: list[Difference] = field(default_factory=list)
 
     @property
@@ -30,24 +30,28 @@ class Finding:
         return self.matcher.reference
 
 
-def examine(model: TracedModel, twin: TracedModel | None, spec: Model, key: ModelKey) -> Finding:
+def examine(model: TracedModel, redrawn_model: TracedModel | None, spec: Model, key: ModelKey) -> Finding:
     """`twin` is the model on the redrawn outcomes, if the exercise has data."""
-    candidate = Candidate(Joint(model, twin))
+    candidate = Candidate(Joint(model, redrawn_model))
     promised = set(spec.parameters if spec.required is None else spec.required)
     findings = []
     for reference in key.references:
-        matcher = Matcher(candidate, reference, reference.surveys[0], promised)
+        matcher = Matcher(candidate, reference, reference.probe_values[0], promised)
         # An open model is sampled anyway if it is none of these, so only close calls are searched.
-        hopeless = spec.open and sum(block.size for block in reference.blocks) != model.tape.inputs
+        hopeless = (
+            spec.open and sum(parameter.size for parameter in reference.parameters) != model.tape.inputs
+        )
         finding = Finding("differs", matcher, None if hopeless else matcher.best())
-        if finding.attempt and finding.attempt.same:
-            if twin is None or _same_on_other_data(Candidate(Joint(twin, model)), finding, promised):
+        if finding.match and finding.match.same:
+            if redrawn_model is None or _same_on_other_data(
+                Candidate(Joint(redrawn_model, model)), finding, promised
+            ):
                 return replace(finding, verdict="same")
             finding.faults = [_DEPENDS_ON_OUTCOMES]
         findings.append(finding)
 
     finding, joint = findings[0], candidate.joint
-    if twin and not joint.responds(*joint.data_factors):
+    if redrawn_model and not joint.responds(*joint.data_variables):
         finding.faults = [IGNORES_DATA]
     elif spec.open:
         finding.faults = []
@@ -63,34 +67,34 @@ _DEPENDS_ON_OUTCOMES = Difference(
 )
 
 
-def _same_on_other_data(twin: Candidate, finding: Finding, promised: set[str]) -> bool:
-    assert finding.attempt
-    matcher = Matcher(twin, finding.reference, finding.reference.surveys[1], promised)
-    attempt = matcher.best(first=finding.attempt.alignment)
-    return bool(attempt and attempt.same)
+def _same_on_other_data(redrawn_model: Candidate, finding: Finding, promised: set[str]) -> bool:
+    assert finding.match
+    matcher = Matcher(redrawn_model, finding.reference, finding.reference.probe_values[1], promised)
+    match = matcher.best(first=finding.match.alignment)
+    return bool(match and match.same)
 
 
 def _diagnose(finding: Finding, mistakes: list[KnownMistake]) -> None:
-    matcher, attempt = finding.matcher, finding.attempt
-    if attempt is None or attempt.constrained:
-        finding.faults = [_missing_parameter(matcher, attempt)]
+    matcher, match = finding.matcher, finding.match
+    if match is None or match.constrained:
+        finding.faults = [_missing_parameter(matcher, match)]
         return
-    assert attempt.density
-    comparison = attempt.comparison
+    assert match.density
+    comparison = match.comparison
     if comparison is None:
-        if _has_shared_extra(matcher, attempt):
-            finding.faults = [extra_parameters(matcher, attempt, "prior")]
+        if _has_shared_extra(matcher, match):
+            finding.faults = [extra_parameters(matcher, match, "prior")]
         else:
             finding.verdict = "undecided"
         return
     try:
-        faults = [likelihood_fault(matcher, attempt)] if comparison.likelihood_differs else []
+        faults = [likelihood_fault(matcher, match)] if comparison.likelihood_differs else []
     except CannotIntegrate:
-        faults = [extra_parameters(matcher, attempt, "likelihood")]
-    faults += [prior_fault(matcher, attempt, name) for name in comparison.priors]
+        faults = [extra_parameters(matcher, match, "likelihood")]
+    faults += [prior_fault(matcher, match, name) for name in comparison.priors]
     if not faults:
         finding.verdict, faults = "undecided", []
-    elif len(matcher.guesser.pinned) < len(attempt.alignment):
+    elif len(matcher.guesser.pinned) < len(match.alignment):
         faults.append(_names(matcher))
     for mistake in mistakes if faults else ():
         found, known = comparison.near.prior + comparison.near.likelihood, mistake.prior + mistake.likelihood
@@ -99,49 +103,51 @@ def _diagnose(finding: Finding, mistakes: list[KnownMistake]) -> None:
     finding.faults = faults
 
 
-def _has_shared_extra(matcher: Matcher, attempt: Match) -> bool:
+def _has_shared_extra(matcher: Matcher, match: Match) -> bool:
     """An extra scalar that is no part of a named one ties together what the statement keeps apart."""
-    assert attempt.density
-    model, density, probes = matcher.candidate.model, attempt.density, matcher.probes
+    assert match.density
+    model, density, probes = matcher.candidate.model, match.density, matcher.probes
     in_scalars = np.zeros(model.tape.inputs, bool)
-    for block in probes.blocks:
-        if block.size == 1:
-            in_scalars |= matcher.candidate.lineage(attempt.alignment[block.name])
-    return any(model.priors[model.owners[i]].copies.size == 1 and not in_scalars[i] for i in density.spare)
+    for parameter in probes.parameters:
+        if parameter.size == 1:
+            in_scalars |= matcher.candidate.lineage(match.alignment[parameter.name])
+    return any(
+        model.free_variables[model.owners[i]].copies.size == 1 and not in_scalars[i]
+        for i in density.auxiliary
+    )
 
 
 def _names(matcher: Matcher) -> Difference:
     found = listing([variable.name for variable in matcher.candidate.model.variables])
-    wanted = listing([block.name for block in matcher.probes.blocks])
+    wanted = listing([parameter.name for parameter in matcher.probes.parameters])
     message = f"The model's variables are {found}; the statement's names are {wanted}."
     return Difference(
         "names", message, "With the statement's names, the diagnosis is surer.", label="Other names"
     )
 
 
-def _missing_parameter(matcher: Matcher, attempt: Match | None) -> Difference:
-    blocks, steps, guesser = matcher.probes.blocks, matcher.candidate.steps, matcher.guesser
-    absent = [block for block in blocks if block.name not in guesser.pinned]
-    for block in absent:
-        if block.name in steps and (block.size > 1 or len(absent) == 1):
+def _missing_parameter(matcher: Matcher, match: Match | None) -> Difference:
+    parameters, steps, guesser = matcher.probes.parameters, matcher.candidate.steps, matcher.guesser
+    absent = [parameter for parameter in parameters if parameter.name not in guesser.pinned]
+    for parameter in absent:
+        if parameter.name in steps and (parameter.size > 1 or len(absent) == 1):
             message = (
-                f"{block.name} has {steps[block.name].size:,} elements, "
-                f"where the statement has {block.size:,}."
+                f"{parameter.name} has {steps[parameter.name].size:,} elements, "
+                f"where the statement has {parameter.size:,}."
             )
             hint = (
                 "Give it one element for each cluster or level."
-                if block.size > 1
+                if parameter.size > 1
                 else "It is a single number."
             )
-            return Difference(f"index:{block.name}", message, hint, variable=block.name)
-    if attempt and attempt.constrained and not absent:
+            return Difference(f"index:{parameter.name}", message, hint, variable=parameter.name)
+    if match and match.constrained and not absent:
         message = (
-            f"{attempt.constrained} is fixed or tied to other parameters, "
-            "where the statement gives it a prior."
+            f"{match.constrained} is fixed or tied to other parameters, where the statement gives it a prior."
         )
-        return Difference(f"prior:{attempt.constrained}", message, variable=attempt.constrained)
+        return Difference(f"prior:{match.constrained}", message, variable=match.constrained)
     names = _names(matcher).message
-    children = [block.name for block in blocks if absent[0].name in block.parents]
+    children = [parameter.name for parameter in parameters if absent[0].name in parameter.parents]
     if children and children[0] in guesser.pinned:
         hint = (
             f"The hyperprior is forgotten: the prior of {children[0]} needs {absent[0].name} as a parameter."
@@ -149,7 +155,7 @@ def _missing_parameter(matcher: Matcher, attempt: Match | None) -> Difference:
         return Difference(
             f"prior:{absent[0].name}", f"The model has no {absent[0].name}. {names}", hint, label=hint
         )
-    lacking = f"The model has nothing that could be {listing([block.name for block in absent])}."
+    lacking = f"The model has nothing that could be {listing([parameter.name for parameter in absent])}."
     term = f"term:{absent[0].name}" if guesser.pinned else "names"
     return Difference(
         term, f"{lacking} {names}", "Name each as a variable or a pm.Deterministic.", label=lacking

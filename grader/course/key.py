@@ -1,6 +1,8 @@
 """The key: all that `grade build` takes from the solutions, as data."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import AliasChoices, Field
 
 from grader.checks.cases import Case
 from grader.course.datasets import Columns, Dataset
@@ -10,11 +12,15 @@ from grader.model.probes import Parameter
 from grader.records import Record
 from grader.sampling.fits import FitSummary
 
-FORMAT = 1
+FORMAT = 2
+
+
+def _renamed(name: str, in_format_1: str) -> Any:
+    return Field(validation_alias=AliasChoices(name, in_format_1))
 
 
 class Exercise(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     id: str
     title: str
     stem: str  # of the solution's file, the rubric's and the stub's
@@ -34,7 +40,7 @@ class Entry(Record):
 
 
 class Index(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     exercises: list[Entry]
 
 
@@ -62,9 +68,10 @@ class Reference(Record):
 
     builder: str
     label: str = ""
-    blocks: list[Parameter]
-    anchors: Array
-    surveys: list[ProbeValues]  # on the real outcomes, and on redrawn ones
+    parameters: list[Parameter] = _renamed("parameters", "blocks")
+    base_points: Array = _renamed("base_points", "anchors")
+    # On the real outcomes, and on redrawn ones.
+    probe_values: list[ProbeValues] = _renamed("probe_values", "surveys")
     far_prior: Array
     far_lowest: Array
     observations: Observations | None
@@ -84,7 +91,7 @@ class ModelKey(Record):
 
 class GivenFit(Record):
     fit: str
-    blocks: list[Parameter]
+    parameters: list[Parameter] = _renamed("parameters", "blocks")
 
 
 class ExpectedValues(Record):

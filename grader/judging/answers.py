@@ -34,15 +34,18 @@ class ModelAnswer:
         self.faults: list[Difference] = []
 
         reply = self.build({})
-        twin = (
+        redrawn_model = (
             self.build(task.expected_values.redrawn) if reply.model and task.expected_values.redrawn else None
         )
         self.failure, self.location = reply.failure, reply.location
-        if twin and twin.failure:
-            message = f"With other outcomes in the same rows: {twin.failure.message}"
-            self.failure, self.location = twin.failure.model_copy(update={"message": message}), twin.location
+        if redrawn_model and redrawn_model.failure:
+            message = f"With other outcomes in the same rows: {redrawn_model.failure.message}"
+            self.failure, self.location = (
+                redrawn_model.failure.model_copy(update={"message": message}),
+                redrawn_model.location,
+            )
         elif reply.model:
-            self._examine(reply.model, twin.model if twin else None)
+            self._examine(reply.model, redrawn_model.model if redrawn_model else None)
         if self.failure and self.failure.kind == "broadcast":
             self.faults = [
                 Difference(
@@ -50,11 +53,11 @@ class ModelAnswer:
                 )
             ]
 
-    def _examine(self, model: TracedModel, twin: TracedModel | None) -> None:
+    def _examine(self, model: TracedModel, redrawn_model: TracedModel | None) -> None:
         try:
             with limited_work():
                 self.finding = examine(
-                    model, twin, self.spec, self.task.expected_values.models[self.spec.name]
+                    model, redrawn_model, self.spec, self.task.expected_values.models[self.spec.name]
                 )
         except OverBudget:
             self.failure = Failure(

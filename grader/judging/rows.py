@@ -19,22 +19,22 @@ _MAX_SEARCHED = 10_000
 def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[Tape, Rows | None]:
     """None if the terms cannot be matched with the data. A Potential's constants are left as they are."""
     outcomes, trials = outcomes_and_trials(dataset)
-    steps, factors = joint.likelihood_steps, joint.data_factors
+    steps, observed_variables = joint.likelihood_steps, joint.data_variables
     wanted = int(trials.sum()) if unit == "trial" else outcomes.size
-    by_hand = not all(factor.chances.size for factor in factors)
+    by_hand = not all(factor.chances.size for factor in observed_variables)
     recovered: list[ObservedVariable] = []
     if by_hand and dataset.spec.trials and steps.size == outcomes.size:
         tape, recovered = _as_binomial(joint, tape, outcomes, trials)
     if steps.size == wanted and not recovered:
         return tape, _one_each(steps)
-    factors = recovered or factors
-    if factors and all(
-        factor.chances.size == factor.observed.size == factor.trials.size > 0 for factor in factors
+    observed_variables = recovered or observed_variables
+    if observed_variables and all(
+        factor.chances.size == factor.observed.size == factor.trials.size > 0 for factor in observed_variables
     ):
-        counts = np.concatenate([(f.observed, f.trials - f.observed) for f in factors], axis=1)
+        counts = np.concatenate([(f.observed, f.trials - f.observed) for f in observed_variables], axis=1)
         if (counts < 0).any() or counts.sum() != trials.sum():
             return tape, None
-        chances = joined([factor.chances for factor in factors])
+        chances = joined([factor.chances for factor in observed_variables])
         tape, successes = tape.append(Op.LOG, chances)
         tape, failures = tape.append(Op.NEGATE, chances)
         tape, failures = tape.append(Op.LOG1P, failures)
@@ -78,7 +78,12 @@ def _as_binomial(
         for row in np.flatnonzero(matches.any(axis=1)):
             found[:, row] = candidates[matches[row].argmax()], successes, total
     factor = ObservedVariable(
-        name="", law=None, terms=joint.likelihood_steps, chances=found[0], observed=found[1], trials=found[2]
+        name="",
+        distribution=None,
+        terms=joint.likelihood_steps,
+        chances=found[0],
+        observed=found[1],
+        trials=found[2],
     )
     return tape, [factor] if (found >= 0).all() else []
 

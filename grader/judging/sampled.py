@@ -97,6 +97,6 @@ class SampledFit:
         return NoFit(reason, charged=True, suspect=True) if pinned else None
 
     def _has_stated_priors(self) -> bool:
-        comparison = self._finding.attempt.comparison if self._finding.attempt else None
+        comparison = self._finding.match.comparison if self._finding.match else None
         joint = self._finding.matcher.candidate.joint
-        return bool(comparison and not comparison.priors and all(map(joint.responds, joint.data_factors)))
+        return bool(comparison and not comparison.priors and all(map(joint.responds, joint.data_variables)))

@@ -110,9 +110,14 @@ def _likelihood(model: TracedModel, rows: int, count: int) -> np.ndarray:
     """
     tape, size = model.about_centres(), model.tape.inputs
     # A narrow prior gets short distances. Its curvature is the inverse of its variance.
-    prior, step = Function(tape, joined([each.terms for each in model.priors])).total_with_gradient(), 1e-3
+    prior, step = (
+        Function(tape, joined([each.terms for each in model.free_variables])).total_with_gradient(),
+        1e-3,
+    )
     curvature = np.abs(prior(np.full(size, step))[1] - prior(np.zeros(size))[1]) / step
     distances = jitter(count, size, 0.5) / 2 ** np.round(np.log2(np.nan_to_num(curvature).clip(min=1)) / 2)
-    distances[:, np.array([prior.copies.size == rows for prior in model.priors], bool)[model.owners]] = 0
-    terms = joined([factor.terms for factor in model.factors])
+    distances[
+        :, np.array([prior.copies.size == rows for prior in model.free_variables], bool)[model.owners]
+    ] = 0
+    terms = joined([factor.terms for factor in model.observed_variables])
     return Function(tape, terms)(distances).sum(axis=1)

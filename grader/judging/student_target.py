@@ -18,13 +18,13 @@ from grader.sampling.target import Target
 def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
     candidate, rubric, alignment = finding.matcher.candidate, task.exercise.rubric, _reading(finding, spec)
     joint = candidate.joint
-    blocks = [block for block in finding.reference.blocks if block.name in alignment]
-    tape, parameters = candidate.named_steps(blocks, alignment)
+    parameters = [parameter for parameter in finding.reference.parameters if parameter.name in alignment]
+    tape, steps = candidate.named_steps(parameters, alignment)
     # WAIC has no R-hat of its own, so the scalars are watched in its place.
     graded = rubric.graded_statistics(spec.name) or {
-        block.name: ["mean"] for block in blocks if block.size == 1
+        parameter.name: ["mean"] for parameter in parameters if parameter.size == 1
     }
-    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), parameters, graded)
+    target = Target(joint, tape, joined([joint.prior_steps, joint.likelihood_steps]), steps, graded)
     needs = rubric.row_needs(spec.name)
     for unit in sorted({unit for unit, _ in needs}):
         assert task.data
@@ -37,8 +37,8 @@ def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
 
 def _reading(finding: Finding, spec: Model) -> Alignment:
     guesser = finding.matcher.guesser
-    if finding.attempt and (finding.verdict == "same" or not spec.open):
-        return finding.attempt.alignment
+    if finding.match and (finding.verdict == "same" or not spec.open):
+        return finding.match.alignment
     guessed = {name: options[0][1] for name in spec.required or () if (options := guesser.options[name])}
     return guessed | guesser.pinned
 
@@ -46,13 +46,14 @@ def _reading(finding: Finding, spec: Model) -> Alignment:
 def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Dataset, unit: Unit) -> float:
     """A likelihood written by hand may leave out its constant, which WAIC includes."""
     if rows.normalised or all(
-        factor.law and factor.law.family != "CustomDist" for factor in target.joint.data_factors
+        factor.distribution and factor.distribution.family != "CustomDist"
+        for factor in target.joint.data_variables
     ):
         return 0
     outcomes, trials = outcomes_and_trials(data)
     coefficients = log_choose(trials, outcomes).sum() if data.spec.trials else 0.0
-    comparison = finding.attempt.comparison if finding.attempt else None
+    comparison = finding.match.comparison if finding.match else None
     if comparison and not comparison.likelihood_differs and np.isfinite(comparison.near.likelihood[0]):
-        expected = finding.reference.surveys[0].likelihood[0] - coefficients * (unit == "trial")
+        expected = finding.reference.probe_values[0].likelihood[0] - coefficients * (unit == "trial")
         return float(expected - comparison.near.likelihood[0] - rows.constants.sum())
     return 0

@@ -34,12 +34,12 @@ class Density:
     def __init__(self, joint: Joint, tape: Tape, named: np.ndarray) -> None:
         self.joint, self.tape, self.named = joint, tape, named
         model = joint.model
-        bounded = np.array([prior.transformed for prior in model.priors], bool)[model.owners]
+        bounded = np.array([prior.transformed for prior in model.free_variables], bool)[model.owners]
         self.inverse = Inverse(tape, named, bounded)
         needed, kept = self._without_idle_variables()
         self._prior = Function(tape, joint.prior_steps[kept])
         needed[self.inverse.drivers] = False
-        self.spare = np.flatnonzero(needed)  # such as the weights of a scale mixture
+        self.auxiliary = np.flatnonzero(needed)  # such as the weights of a scale mixture
 
     def _without_idle_variables(self) -> tuple[np.ndarray, np.ndarray]:
         """An input that only its own prior depends on integrates to one, so both are set aside."""
@@ -54,15 +54,15 @@ class Density:
                 return needed, kept
             needed = wider
 
-    def __call__(self, points: np.ndarray, guarded: bool = True) -> Values:
+    def __call__(self, points: np.ndarray, checked: bool = True) -> Values:
         """Without its guards the likelihood is quicker, but may be finite where PyMC's is not."""
-        function = self.joint.likelihood if guarded else self.joint.unguarded_likelihood
+        function = self.joint.likelihood if checked else self.joint.unchecked_likelihood
         values = self._at(points, self.joint.points[0], function)
-        if self.spare.size:
-            if 400 * self.spare.size * len(points) * self.tape.codes.size > MAX_WORK / 4:
+        if self.auxiliary.size:
+            if 400 * self.auxiliary.size * len(points) * self.tape.codes.size > MAX_WORK / 4:
                 raise CannotIntegrate
             for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
-                self._integrate_spare(points[row], values, row)
+                self._integrate_auxiliary(points[row], values, row)
         return values
 
     def prior_only(self, points: np.ndarray) -> Values:
@@ -75,7 +75,7 @@ class Density:
         abs() of a symmetric variable folds evenly. A clip does not, and one solution cannot tell.
         """
         named = Function(self.tape, self.named)
-        if not np.isin(named.tape.codes, _FOLDS).any() or self.spare.size:
+        if not np.isin(named.tape.codes, _FOLDS).any() or self.auxiliary.size:
             return np.zeros(self.named.size, bool)
         starts = typical_points(
             self.joint.model, np.vstack([(wide := jitter(4, self.tape.inputs, 2)), -wide])
@@ -95,7 +95,7 @@ class Density:
     def slopes(self, points: np.ndarray) -> np.ndarray:
         """The likelihood's derivative by each parameter, at each point."""
         inputs = self.inverse.solve(points, self.joint.points[0]).inputs
-        total, named = self.joint.unguarded_likelihood.total_with_gradient(), Function(self.tape, self.named)
+        total, named = self.joint.unchecked_likelihood.total_with_gradient(), Function(self.tape, self.named)
         drivers = self.inverse.drivers
         # Inputs that move one parameter each can all be moved at once. Hyperparameters get NaN.
         alone = self.inverse.pattern[:, drivers].sum(axis=0) == 1
@@ -118,28 +118,28 @@ class Density:
         prior[solution.failed] = totals[solution.failed] = np.nan
         return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
 
-    def _integrate_spare(self, point: np.ndarray, values: Values, row: int) -> None:
+    def _integrate_auxiliary(self, point: np.ndarray, values: Values, row: int) -> None:
         start = self.joint.points[0]
 
         def integral(with_data: bool) -> float:
-            def log_density(spare: np.ndarray) -> np.ndarray:
-                starts = np.tile(start, (len(spare), 1))
-                starts[:, self.spare] = spare
+            def log_density(auxiliary: np.ndarray) -> np.ndarray:
+                starts = np.tile(start, (len(auxiliary), 1))
+                starts[:, self.auxiliary] = auxiliary
                 found = self._at(
-                    np.tile(point, (len(spare), 1)), starts, self.joint.likelihood if with_data else None
+                    np.tile(point, (len(auxiliary), 1)), starts, self.joint.likelihood if with_data else None
                 )
                 return found.prior + found.likelihood
 
             try:
-                return integrate_separable(log_density, start[self.spare])
+                return integrate_separable(log_density, start[self.auxiliary])
             except ValueError as error:
                 raise CannotIntegrate from error
 
         values.prior[row] = integral(with_data=False)
-        if self._likelihood_moves_with_spare(point, values.likelihood[row]):
+        if self._likelihood_moves_with_auxiliary(point, values.likelihood[row]):
             values.likelihood[row] = integral(with_data=True) - values.prior[row]
         values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
 
-    def _likelihood_moves_with_spare(self, point: np.ndarray, at_start: float) -> bool:
+    def _likelihood_moves_with_auxiliary(self, point: np.ndarray, at_start: float) -> bool:
         moved = self._at(point[None], self.joint.points[1], self.joint.likelihood).likelihood[0]
         return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7)

@@ -10,7 +10,9 @@ from grader.model.traced import ObservedVariable, TracedModel, joined
 
 def typical_points(model: TracedModel, distances: np.ndarray) -> np.ndarray:
     """Inputs that lie at these distances from each variable's centre."""
-    return Function(model.about_centres(), joined([prior.copies for prior in model.priors]))(distances)
+    return Function(model.about_centres(), joined([prior.copies for prior in model.free_variables]))(
+        distances
+    )
 
 
 def jitter(count: int, inputs: int, width: float) -> np.ndarray:
@@ -21,18 +23,20 @@ def jitter(count: int, inputs: int, width: float) -> np.ndarray:
 class Joint:
     """`twin` is the same model built on other outcomes. It shows which factors hold data."""
 
-    def __init__(self, model: TracedModel, twin: TracedModel | None = None) -> None:
-        self.model, self._twin = model, twin
+    def __init__(self, model: TracedModel, redrawn_model: TracedModel | None = None) -> None:
+        self.model, self._redrawn_model = model, redrawn_model
         self.points = typical_points(model, jitter(6, model.tape.inputs, 0.4))
-        self.data_factors = [f for f in model.factors if f.law or self.responds(f)]
-        constraints = [f.terms for f in model.factors if not any(f is other for other in self.data_factors)]
-        self.prior_steps = joined([prior.terms for prior in model.priors] + constraints)
-        self.likelihood_steps = joined([factor.terms for factor in self.data_factors])
+        self.data_variables = [f for f in model.observed_variables if f.distribution or self.responds(f)]
+        constraints = [
+            f.terms for f in model.observed_variables if not any(f is other for other in self.data_variables)
+        ]
+        self.prior_steps = joined([prior.terms for prior in model.free_variables] + constraints)
+        self.likelihood_steps = joined([factor.terms for factor in self.data_variables])
         self.likelihood = Function(model.tape, self.likelihood_steps)
 
     @cached_property
-    def unguarded_likelihood(self) -> Function:
-        return Function(self.likelihood.tape.without_guards(), self.likelihood.outputs)
+    def unchecked_likelihood(self) -> Function:
+        return Function(self.likelihood.tape.without_parameter_checks(), self.likelihood.outputs)
 
     @cached_property
     def prior_pattern(self) -> np.ndarray:
@@ -43,7 +47,7 @@ class Joint:
         """For each prior term and input, whether the term is that input's own density."""
         own = np.zeros(self.prior_pattern.shape, bool)
         row = column = 0
-        for prior in self.model.priors:
+        for prior in self.model.free_variables:
             terms, inputs = prior.terms.size, prior.copies.size
             own[row : row + terms, column : column + inputs] = np.eye(terms) if terms == inputs else True
             row, column = row + terms, column + inputs
@@ -62,16 +66,20 @@ class Joint:
                 return reached
             reached = wider
 
-    def responds(self, *factors: ObservedVariable) -> bool:
+    def responds(self, *observed_variables: ObservedVariable) -> bool:
         """Whether other outcomes change the shape of these factors by more than a token amount."""
-        if self._twin is None or not factors:
+        if self._redrawn_model is None or not observed_variables:
             return False
-        twins = {factor.name: factor for factor in self._twin.factors}
-        if self._twin.tape.inputs != self.model.tape.inputs or any(f.name not in twins for f in factors):
+        counterparts = {factor.name: factor for factor in self._redrawn_model.observed_variables}
+        if self._redrawn_model.tape.inputs != self.model.tape.inputs or any(
+            f.name not in counterparts for f in observed_variables
+        ):
             return True
-        own = Function(self.model.tape, joined([f.terms for f in factors]))(self.points).sum(axis=1)
-        other = Function(self._twin.tape, joined([twins[f.name].terms for f in factors]))(self.points).sum(
+        own = Function(self.model.tape, joined([f.terms for f in observed_variables]))(self.points).sum(
             axis=1
         )
+        other = Function(
+            self._redrawn_model.tape, joined([counterparts[f.name].terms for f in observed_variables])
+        )(self.points).sum(axis=1)
         with np.errstate(invalid="ignore"):
             return not np.ptp(own - other) <= 1e-3 * np.ptp(own)

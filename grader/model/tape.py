@@ -95,14 +95,14 @@ class Tape(Record):
         found = (addends == top[:, None]).any(axis=1) & np.isin(addends, ones).any(axis=1)
         return self.rewrite(quotients[found], Op.SIGMOID, self.operands[top[found], 0])
 
-    def without_guards(self) -> "Tape":
+    def without_parameter_checks(self) -> "Tape":
         """Without PyMC's checks that parameters are valid, which can be most of the work."""
         otherwise = self.operands[:, 2]
-        guards = np.flatnonzero(
+        checks = np.flatnonzero(
             (self.codes == Op.SELECT) & (self.codes[otherwise.clip(max=self.codes.size - 1)] == Op.CONSTANT)
         )
-        guards = guards[np.isnan(self.constants[self.operands[otherwise[guards], 0]])]
-        return self.rewrite(guards, Op.COPY, self.operands[guards, 1])
+        checks = checks[np.isnan(self.constants[self.operands[otherwise[checks], 0]])]
+        return self.rewrite(checks, Op.COPY, self.operands[checks, 1])
 
 
 def operand_rows(operands: tuple[np.ndarray, ...]) -> np.ndarray:

@@ -35,7 +35,7 @@ class FreeVariable(Record):
     """How a free variable enters the tape. Each array has one entry per unconstrained element."""
 
     name: str
-    law: Distribution
+    distribution: Distribution
     transformed: bool
     copies: Array  # copies of copies of inputs, which leaves room for two rewrites
     centres: Array  # a typical value, given the variables before it
@@ -47,7 +47,7 @@ class ObservedVariable(Record):
     """An observed variable, or a Potential."""
 
     name: str
-    law: Distribution | None  # None for a Potential
+    distribution: Distribution | None  # None for a Potential
     terms: Array
     observed: Array = NO_STEPS
     trials: Array = NO_STEPS  # these two are for the Binomial and the Bernoulli
@@ -57,18 +57,18 @@ class ObservedVariable(Record):
 class TracedModel(Record):
     tape: Tape
     variables: list[Variable]
-    priors: list[FreeVariable]
-    factors: list[ObservedVariable]
+    free_variables: list[FreeVariable]
+    observed_variables: list[ObservedVariable]
 
     @model_validator(mode="after")
     def _refers_to_its_tape(self) -> Self:
         tape = self.tape
-        flat = [steps for p in self.priors for steps in (p.copies, p.centres, p.scales, p.terms)]
-        flat += [steps for factor in self.factors for steps in (factor.terms, factor.chances)]
+        flat = [steps for p in self.free_variables for steps in (p.copies, p.centres, p.scales, p.terms)]
+        flat += [steps for factor in self.observed_variables for steps in (factor.terms, factor.chances)]
         for steps in flat + [variable.steps.ravel() for variable in self.variables]:
             if steps.dtype != np.int32 or steps.ndim != 1 or ((steps < 0) | (steps >= tape.codes.size)).any():
                 raise ValueError("a variable is not on the tape")
-        copies = joined([prior.copies for prior in self.priors])
+        copies = joined([prior.copies for prior in self.free_variables])
         for _ in range(2):
             if (tape.codes[copies] != Op.COPY).any():
                 raise ValueError("a free variable is not an input")
@@ -76,7 +76,7 @@ class TracedModel(Record):
         in_order = np.array_equal(tape.operands[sources, 0], np.arange(tape.inputs))
         if not in_order or (tape.codes[sources] != Op.INPUT).any():
             raise ValueError("the inputs are not the free variables")
-        for prior in self.priors:
+        for prior in self.free_variables:
             if prior.centres.size != prior.copies.size or prior.scales.size not in (0, prior.copies.size):
                 raise ValueError("a free variable's arrays differ in length")
             if any((steps >= prior.copies[: steps.size]).any() for steps in (prior.centres, prior.scales)):
@@ -86,12 +86,14 @@ class TracedModel(Record):
     @property
     def owners(self) -> np.ndarray:
         """For each input, the index of its prior."""
-        return np.repeat(np.arange(len(self.priors)), [prior.copies.size for prior in self.priors])
+        return np.repeat(
+            np.arange(len(self.free_variables)), [prior.copies.size for prior in self.free_variables]
+        )
 
     def about_centres(self) -> Tape:
         """The tape whose inputs are each variable's distance from its centre."""
-        copies = joined([prior.copies for prior in self.priors])
-        centres = joined([prior.centres for prior in self.priors])
+        copies = joined([prior.copies for prior in self.free_variables])
+        centres = joined([prior.centres for prior in self.free_variables])
         return self.tape.rewrite(copies, Op.ADD, self.tape.operands[copies, 0], centres)
 
 

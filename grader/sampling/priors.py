@@ -21,8 +21,8 @@ def pinned_parameters(target: Target, reference: FitSummary) -> list[str]:
 def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> FitSummary | None:
     """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
     joint = target.joint
-    fixed = [factor.terms for factor in joint.model.factors if not joint.responds(factor)]
-    terms = joined([prior.terms for prior in joint.model.priors] + fixed)
+    fixed = [factor.terms for factor in joint.model.observed_variables if not joint.responds(factor)]
+    terms = joined([prior.terms for prior in joint.model.free_variables] + fixed)
     return Target(joint, target.tape, terms, target.parameters).sample(settings, uncentred=True).fit
 
 

@@ -28,7 +28,7 @@ class Target:
 
     @property
     def can_uncentre(self) -> bool:
-        return any(prior.scales.size for prior in self.joint.model.priors)
+        return any(prior.scales.size for prior in self.joint.model.free_variables)
 
     def add_rows(self, unit: Unit, rows: Rows, needs: set[RowNeed]) -> None:
         rows.wanted = sorted(summary for each, summary in needs if each == unit)
@@ -44,10 +44,12 @@ class Target:
         return points[finite][:8]
 
     def sample(self, settings: SamplerSettings, uncentred: bool = False) -> SamplingOutcome:
-        job, priors = self._job(settings), self.joint.model.priors
+        job, priors = self._job(settings), self.joint.model.free_variables
         if uncentred:
             job = _uncentred(job, [prior for prior in priors if prior.scales.size])
-        heavy = [p.copies for p in priors if p.law.family in ("Cauchy", "StudentT") and not p.transformed]
+        heavy = [
+            p.copies for p in priors if p.distribution.family in ("Cauchy", "StudentT") and not p.transformed
+        ]
         return pool.run(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
 
     def integrate(self, settings: SamplerSettings) -> FitSummary:

@@ -26,16 +26,16 @@ _LOW_RANK = {"mass_matrix_eigval_cutoff": 10, "mass_matrix_gamma": 1e-3, "maxdep
 
 
 def sample(job: SamplingJob) -> SamplingOutcome:
-    deadline, guarded = time.process_time() + job.settings.seconds, Function(job.tape, job.terms)
+    deadline, checked = time.process_time() + job.settings.seconds, Function(job.tape, job.terms)
     try:
         with suppress(RuntimeError):
             # Guards only cut regions out of a density. If no draw lies in one, they made no difference.
-            quick = job.model_copy(update={"tape": job.tape.without_guards()})
+            quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
             inputs, divergences = _draws(job, Function(quick.tape, job.terms), deadline)
             flat = inputs.reshape(-1, job.tape.inputs)
-            if np.isfinite(guarded(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
+            if np.isfinite(checked(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
                 return SamplingOutcome(fit=summarise(quick, inputs, divergences))
-        return SamplingOutcome(fit=summarise(job, *_draws(job, guarded, deadline)))
+        return SamplingOutcome(fit=summarise(job, *_draws(job, checked, deadline)))
     except RuntimeError as error:
         return SamplingOutcome(problem=f"The sampler stopped: {error}"[:300])
     except TimeoutError:

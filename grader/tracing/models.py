@@ -51,7 +51,7 @@ class _ModelTracer:
         # A discrete variable that nothing depends on, such as a simulated count, is no part of the density.
         free = [rv for rv in model.free_RVs if rv.dtype.startswith("float") or self._is_used(rv)]
         priors = [self._prior(rv) for rv in free]
-        factors = [
+        observed_variables = [
             *map(self._observed, model.observed_RVs),
             *(f for each in model.potentials for f in self._potential(each)),
         ]
@@ -62,7 +62,9 @@ class _ModelTracer:
                 if (variable := self._variable(deterministic)).steps.size <= MAX_INPUTS:
                     variables.append(variable)
         tape = self.tape.finish()
-        return TracedModel.model_construct(tape=tape, variables=variables, priors=priors, factors=factors)
+        return TracedModel.model_construct(
+            tape=tape, variables=variables, free_variables=priors, observed_variables=observed_variables
+        )
 
     def _is_used(self, rv: Any) -> bool:
         model = self.model
@@ -81,9 +83,13 @@ class _ModelTracer:
     def _prior(self, rv: Any) -> FreeVariable:
         if not rv.dtype.startswith("float"):
             raise Unusable(f"{rv.name} is a discrete parameter, and every parameter here is continuous.")
-        transform, free, law = self.model.rvs_to_transforms[rv], self.model.rvs_to_values[rv], self._law(rv)
+        transform, free, distribution = (
+            self.model.rvs_to_transforms[rv],
+            self.model.rvs_to_values[rv],
+            self._law(rv),
+        )
         centre, scales = self._centre(rv, transform), NO_STEPS
-        if transform is None and law.family in _LOCATION_AND_SCALE and law.arguments:
+        if transform is None and distribution.family in _LOCATION_AND_SCALE and distribution.arguments:
             scale = self._value(self._arguments(rv)[-1])
             if isinstance(scale, Steps):
                 scales = np.broadcast_to(scale.index, centre.shape).ravel()
@@ -96,7 +102,7 @@ class _ModelTracer:
         )
         return FreeVariable(
             name=rv.name,
-            law=law,
+            distribution=distribution,
             transformed=transform is not None,
             copies=self._flat(copies),
             centres=centres,
@@ -142,7 +148,7 @@ class _ModelTracer:
         return np.concatenate([terms, jacobian])
 
     def _observed(self, rv: Any) -> ObservedVariable:
-        observed, law = self.known[rv], self._law(rv)
+        observed, distribution = self.known[rv], self._law(rv)
         if isinstance(observed, Steps):
             raise Unusable(f"The observed values of {rv.name} depend on a parameter.")
         arguments = [self._value(argument) for argument in self._arguments(rv)]
@@ -153,10 +159,17 @@ class _ModelTracer:
                     f"{rv.name} has {observed.size:,} observations, but {shape[0]:,} × {shape[-1]:,} terms"
                 )
         factor = ObservedVariable(
-            name=rv.name, law=law, terms=self._terms(rv), observed=np.asarray(observed, float).ravel()
+            name=rv.name,
+            distribution=distribution,
+            terms=self._terms(rv),
+            observed=np.asarray(observed, float).ravel(),
         )
-        if arguments and law.family in ("Binomial", "Bernoulli") and factor.terms.size == observed.size:
-            trials = arguments[0] if law.family == "Binomial" else np.ones(())
+        if (
+            arguments
+            and distribution.family in ("Binomial", "Bernoulli")
+            and factor.terms.size == observed.size
+        ):
+            trials = arguments[0] if distribution.family == "Binomial" else np.ones(())
             if not isinstance(trials, Steps):
                 factor.trials = np.broadcast_to(trials, observed.shape).astype(float).ravel()
                 factor.chances = np.broadcast_to(self.tape.index(arguments[-1]), observed.shape).ravel()
@@ -173,7 +186,7 @@ class _ModelTracer:
             else:
                 count += 1
                 yield ObservedVariable(
-                    name=f"{potential.name}#{count}", law=None, terms=self._flat(self._value(terms))
+                    name=f"{potential.name}#{count}", distribution=None, terms=self._flat(self._value(terms))
                 )
 
     def _variable(self, variable: Any) -> Variable:

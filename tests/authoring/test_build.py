@@ -122,8 +122,8 @@ def test_verify_finds_a_stub_that_earns_marks(course):
 
 
 def test_a_key_of_a_later_format_says_so(course):
-    edit(course / "key/public/index.json", '"format": 1', '"format": 2')
-    assert "has format 2, and this grader reads 1" in grade(course, "list")[1]
+    edit(course / "key/public/index.json", '"format": 2', '"format": 3')
+    assert "has format 3, and this grader reads 2" in grade(course, "list")[1]
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def task_of(request):
 def without_sampling(job):
     """The sampler is slow, so the job only crosses as it would and goes through the compiled loops."""
     job = SamplingJob.model_validate_json(job.model_dump_json())
-    total = Function(job.tape.without_guards(), job.terms).total_with_gradient()
+    total = Function(job.tape.without_parameter_checks(), job.terms).total_with_gradient()
     for start in job.starts:
         total(start)
     return SamplingOutcome(problem="Not sampled.")

@@ -65,11 +65,11 @@ def test_a_model_that_knows_the_public_outcomes_fails_in_a_class(grade_with, bui
 def test_a_class_has_probes_that_the_public_key_lacks(builtin_course, class_task):
     public, secret = builtin_course.expected_values("W1"), class_task("W1").expected_values
     assert public.redrawn != secret.redrawn
-    anchors = [
-        expected_values.models["multilevel_model"].references[0].anchors
+    base_points = [
+        expected_values.models["multilevel_model"].references[0].base_points
         for expected_values in (public, secret)
     ]
-    assert (anchors[0] != anchors[1]).mean() > 0.95
+    assert (base_points[0] != base_points[1]).mean() > 0.95
     assert public.cases["new_tanks"][0].seed != secret.cases["new_tanks"][0].seed
 
 

@@ -62,10 +62,10 @@ def test_outputs_that_are_tied_are_reported():
 
 @seeded
 @given(st.lists(st.tuples(st.floats(-8, 8), st.floats(0.05, 3)), min_size=1, max_size=4))
-def test_separable_integrals(factors):
-    means, sds = np.array(factors).T
+def test_separable_integrals(observed_variables):
+    means, sds = np.array(observed_variables).T
     found = integrate_separable(
-        lambda x: 1.5 - 0.5 * (((x - means) / sds) ** 2).sum(axis=1), np.zeros(len(factors))
+        lambda x: 1.5 - 0.5 * (((x - means) / sds) ** 2).sum(axis=1), np.zeros(len(observed_variables))
     )
     assert found == pytest.approx(1.5 + np.log(sds * np.sqrt(2 * np.pi)).sum(), abs=1e-7)
 
@@ -76,6 +76,6 @@ def test_a_coupled_integrand_is_refused():
 
 
 def test_quantiles_of_a_heavy_tail():
-    law = stats.t(2, 10)
-    found = even_quantiles(lambda x: law.logpdf(x[:, 0]), 100)
-    np.testing.assert_allclose(found, law.ppf((np.arange(100) + 0.5) / 100), atol=1e-4)
+    distribution = stats.t(2, 10)
+    found = even_quantiles(lambda x: distribution.logpdf(x[:, 0]), 100)
+    np.testing.assert_allclose(found, distribution.ppf((np.arange(100) + 0.5) / 100), atol=1e-4)

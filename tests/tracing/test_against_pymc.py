@@ -174,7 +174,7 @@ def test_density_and_gradient(build):
         parts = np.split(point, np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])[:-1])
         return own({name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)})
 
-    terms = joined([part.terms for part in (*traced.priors, *traced.factors)])
+    terms = joined([part.terms for part in (*traced.free_variables, *traced.observed_variables)])
     total = Function(traced.tape, terms).total_with_gradient()
     for point, direction in np.random.default_rng(0).normal(0, 0.5, (3, 2, traced.tape.inputs)):
         value, gradient = total(point)
