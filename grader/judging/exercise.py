@@ -12,6 +12,7 @@ from grader.judging.answers import ModelAnswer
 from grader.judging.figures import figures
 from grader.judging.marking import check_result, mark_all
 from grader.model.function import load_kernels
+from grader.results.code import excerpts
 from grader.results.exercise import ExerciseResult, ModelResult, Status
 from grader.results.totals import tidy
 from grader.sandbox.conversation import Conversation
@@ -54,6 +55,7 @@ def grade_exercise(
             context = CheckContext(task, conversation, models, outputs={})
             result = _result(task, mark_all(context))
         result.models, result.figures = [answer.result() for answer in models.values()], figures(context)
+        result.code = excerpts([located.file, *located.siblings], result.locations())
         result.flags = [
             answer.sampled.note for answer in models.values() if answer.sampled and answer.sampled.suspect
         ]

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from grader.phrases import listing
 from grader.reports.wording import STATUSES, counted, model_state, number
-from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.exercise import CheckResult, ExerciseResult, ModelResult
+from grader.results.readings import Difference
 from grader.results.student import StudentResult
 from grader.submission.files import Location
 
@@ -19,6 +21,23 @@ _OF_VERDICT = {"error": Urgency.BROKEN, "differs": Urgency.WRONG, "missing": Urg
 
 
 @dataclass
+class Slip:
+    """One difference, with every model of the exercise that has it and the line at which each does."""
+
+    difference: Difference
+    places: list[tuple[str, Location | None]]
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(model for model, _ in self.places))
+
+    @property
+    def locations(self) -> list[Location]:
+        """Models that share a helper function share a line, which is listed once."""
+        return list({str(place): place for _, place in self.places if place}.values())
+
+
+@dataclass
 class Fix:
     exercise: ExerciseResult
     name: str
@@ -28,9 +47,14 @@ class Fix:
     urgency: Urgency = Urgency.WRONG
     of_check: bool = False  # and not of a model or the whole exercise
     checks: list[CheckResult] = field(default_factory=list)
+    models: list[ModelResult] = field(default_factory=list)  # several, if mending the first shows how
+    slips: list[Slip] = field(default_factory=list)  # explained here, in place of `message`
+    repeats: list[Slip] = field(default_factory=list)  # explained under another model
 
     @property
     def subject(self) -> str:
+        if self.models:
+            return listing([model.name for model in self.models])
         others = len(self.checks) - 1 if self.of_check else 0
         return f"{self.name}, and {counted(others, 'more check')}" if others else self.name
 
@@ -44,10 +68,24 @@ class Fix:
         """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
         if self.of_check:
             return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
-        if self.location and check.location and check.location != self.location:
-            return False
-        on_its_fit = bool(check.fit and check.location and self.location)
-        return on_its_fit or (bool(self.message) and self.message in check.message)
+        causes = [(model.message, model.location) for model in self.models] or [(self.message, self.location)]
+        return any(_follows_from(check, *cause) for cause in causes)
+
+    @property
+    def has_differences(self) -> bool:
+        return bool(self.slips or self.repeats)
+
+    @property
+    def repeats_note(self) -> str:
+        """Points to where the model's other differences are explained."""
+        if not self.repeats:
+            return ""
+        others = listing(list(dict.fromkeys(slip.models[0] for slip in self.repeats)))
+        return f"It also shares {counted(len(self.repeats), 'difference')} with {others}."
+
+    def has_just(self, slips: list[Slip]) -> bool:
+        own = self.slips + self.repeats
+        return len(own) == len(slips) and all(slip in own for slip in slips)
 
     def add(self, check: CheckResult) -> None:
         self.checks.append(check)
@@ -55,9 +93,16 @@ class Fix:
         self.location = self.location or check.location
 
 
+def _follows_from(check: CheckResult, message: str, location: Location | None) -> bool:
+    if location and check.location and check.location != location:
+        return False
+    on_its_fit = bool(check.fit and check.location and location)
+    return on_its_fit or (bool(message) and message in check.message)
+
+
 def fixes(result: StudentResult) -> list[Fix]:
     """The most urgent first, and among equals whatever costs most."""
-    found = [fix for exercise in result.exercises for fix in _exercise_fixes(exercise)]
+    found = [fix for exercise in result.exercises for fix in exercise_fixes(exercise)]
     return sorted(found, key=lambda fix: (fix.urgency, -fix.marks))
 
 
@@ -75,6 +120,12 @@ def said_of(check: CheckResult, exercise: ExerciseResult) -> str:
         return exercise.id
     said = (check.message, check.location)
     return next((model.name for model in exercise.models if (model.message, model.location) == said), "")
+
+
+def models_to_show(exercise: ExerciseResult) -> tuple[list[ModelResult], list[ModelResult]]:
+    """Splits the models into those with something to read, and those that simply agree."""
+    agreed = [m for m in exercise.models if m.verdict == "same" and not (m.notes or m.reading)]
+    return [model for model in exercise.models if model not in agreed], agreed
 
 
 def standing(result: StudentResult) -> str:
@@ -97,18 +148,35 @@ def standing(result: StudentResult) -> str:
     return " ".join(sentences)
 
 
-def _exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
+def slips(exercise: ExerciseResult) -> list[Slip]:
+    found: dict[tuple[str, str, str], Slip] = {}
+    for model in exercise.models:
+        for each in model.differences:
+            slip = found.setdefault((each.kind, each.variable, each.message), Slip(each, []))
+            slip.places.append((model.name, each.location or model.location))
+    return list(found.values())
+
+
+def exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
     if exercise.status in ("missing", "grader_fault"):
         return []
     found: list[Fix] = []
     if exercise.status != "graded":
         place = next((check.location for check in exercise.checks if check.message == exercise.message), None)
         found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, "", place, Urgency.BROKEN))
+    all_slips = slips(exercise)
     for model in exercise.models:
+        own = [slip for slip in all_slips if model.name in slip.models]
+        repeats = [slip for slip in own if slip.models[0] != model.name]
+        if own and (same := next((fix for fix in found if fix.has_just(own)), None)):
+            same.models.append(model)
+            continue
         said = [(fix.message, fix.location) for fix in found]
-        if model_state(model)[0] == "failed" and (model.message, model.location) not in said:
+        if model_state(model)[0] == "failed" and (own or (model.message, model.location) not in said):
             urgency = _OF_VERDICT[model.verdict]
-            found.append(Fix(exercise, model.name, model.message, model.hint, model.location, urgency))
+            fix = Fix(exercise, model.name, model.message, model.hint, model.location, urgency)
+            fix.models, fix.slips, fix.repeats = [model], [s for s in own if s not in repeats], repeats
+            found.append(fix)
     for check in exercise.checks:
         if check.outcome == "failed":
             cause = next((fix for fix in found if fix.explains(check)), None)

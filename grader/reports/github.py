@@ -1,8 +1,9 @@
 """GitHub Actions: a job summary in Markdown, and annotations on the student's own lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from grader.phrases import listing
 from grader.reports import advice
 from grader.reports.release import before_release
 from grader.reports.wording import (
@@ -12,6 +13,7 @@ from grader.reports.wording import (
     measurements_text,
     one_line,
     out_of,
+    places_within,
     printable,
 )
 from grader.results.student import StudentResult
@@ -38,23 +40,38 @@ def job_summary(result: StudentResult) -> str:
 def annotations(result: StudentResult) -> str:
     """Lines for standard output. Each is one whole command, whatever a student's text holds."""
     result = before_release(result)
-    errors = [
-        _annotation(
-            "error",
-            f"{fix.exercise.id} {fix.subject}",
-            f"{fix.message}\nHint: {fix.hint}" if fix.hint else fix.message,
-            fix.location or fix.exercise.file,
-        )
-        for fix in advice.fixes(result)
-    ]
+    problems = [problem for fix in advice.fixes(result) for problem in _problems(fix)]
     if missing := ", ".join(exercise.id for exercise in advice.unanswered(result)):
-        errors.append(_annotation("error", "No answer found", missing, None))
+        problems.append(("No answer found", missing, None))
+    # Each level has its own limit, so what does not fit among the errors is shown as notices.
+    if (rest := len(problems) - 2 * ANNOTATIONS_PER_LEVEL) > 0:
+        problems[-rest - 1 :] = [(f"{rest + 1} more to fix", "The job's summary lists them all.", None)]
+    errors = [
+        _annotation("error" if number < ANNOTATIONS_PER_LEVEL else "notice", *problem)
+        for number, problem in enumerate(problems)
+    ]
     warnings = [
         _annotation("warning", f"{exercise.id} marks pending", reason, exercise.file)
         for exercise in result.exercises
         for reason in dict.fromkeys(check.message for check in exercise.checks if check.outcome == "pending")
     ]
-    return "".join(errors[:ANNOTATIONS_PER_LEVEL] + warnings[:ANNOTATIONS_PER_LEVEL])
+    return "".join(errors + warnings[:ANNOTATIONS_PER_LEVEL])
+
+
+def _problems(fix: advice.Fix) -> Iterator[tuple[str, str, Location | str | None]]:
+    """Gives a title, a message and a place for each line that has to change."""
+
+    def with_hint(message: str, hint: str) -> str:
+        return f"{message}\nHint: {hint}" if hint else message
+
+    exercise = fix.exercise
+    if not fix.has_differences:
+        yield f"{exercise.id} {fix.subject}", with_hint(fix.message, fix.hint), fix.location or exercise.file
+    for slip in fix.slips:
+        title, difference = f"{exercise.id} {listing(slip.models)}", slip.difference
+        places: Sequence[Location | str | None] = slip.locations or [exercise.file]
+        for place in places:
+            yield title, with_hint(difference.message, difference.hint), place
 
 
 def _annotation(level: str, title: str, message: str, place: Location | str | None) -> str:
@@ -78,8 +95,7 @@ def _summary_lines(result: StudentResult) -> Iterator[str]:
         yield "### What to fix first\n"
     for fix in fixes:
         place = f" ({_text(str(fix.location))})" if fix.location else ""
-        hint = f"<br>**Hint:** {_text(fix.hint)}" if fix.hint else ""
-        yield f"1. **{_text(f'{fix.exercise.id} {fix.subject}')}**{place}<br>{_text(fix.message)}{hint}"
+        yield "<br>".join([f"1. **{_text(f'{fix.exercise.id} {fix.subject}')}**{place}", *_advice_lines(fix)])
     yield "\n### Marks\n\n| Exercise | Result | Marks |\n| --- | --- | --: |"
     for exercise in result.exercises:
         marks = out_of(exercise.score, exercise.max_score)
@@ -92,6 +108,19 @@ def _summary_lines(result: StudentResult) -> Iterator[str]:
                 marks = out_of(check.score, check.max_score)
                 yield _row(check.name, OUTCOMES[check.outcome], marks, measurements_text(check))
             yield "\n</details>"
+
+
+def _advice_lines(fix: advice.Fix) -> Iterator[str]:
+    said = [] if fix.has_differences else [(fix.message, fix.hint)]
+    for slip in fix.slips:
+        places = places_within(slip.locations, fix.location)
+        said.append((f"{places}: " * bool(places) + slip.difference.message, slip.difference.hint))
+    for message, hint in said:
+        yield _text(message)
+        if hint:
+            yield f"**Hint:** {_text(hint)}"
+    if fix.repeats:
+        yield _text(fix.repeats_note)
 
 
 def _row(*cells: str) -> str:

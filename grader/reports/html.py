@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from grader.locations import TEMPLATES
 from grader.reports import advice, charts, overview, wording
+from grader.reports.marked_code import marked_code
 from grader.reports.summary import StudentSummary
 from grader.results.student import ClassFindings, StudentResult
 
@@ -51,7 +52,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(advice=advice, charts=charts, overview=overview, wording=wording)
+    environment.globals.update(
+        advice=advice, charts=charts, overview=overview, wording=wording, marked_code=marked_code
+    )
     environment.filters.update(
         number=wording.number, counted=wording.counted, out_of=wording.out_of, prose=_prose
     )

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from grader.reports import advice, overview
+from grader.reports import advice, overview, wording
 from grader.reports.summary import StudentSummary
 from grader.reports.wording import STAND_IN, counted, exercise_state, number, one_line, out_of, printable
-from grader.results.exercise import ExerciseResult
+from grader.results.exercise import ExerciseResult, ModelResult
 from grader.results.store import OutFolder
 from grader.results.student import ClassFindings, StudentResult
 
@@ -30,6 +30,8 @@ def print_student(result: StudentResult) -> None:
     if rest := fixes[len(shown) :]:
         ids = ", ".join(dict.fromkeys(fix.exercise.id for fix in rest))
         _say(console, f"{len(rest)} more to fix, in {ids}. Check one exercise to see all of its own.\n")
+    if len(result.exercises) == 1:
+        _print_remarks(console, result.exercises[0])
 
     _print_exercises(console, result.exercises)
     if stand_ins := [exercise.id for exercise in result.exercises if exercise.stand_in_data]:
@@ -97,10 +99,65 @@ def _print_fix(console: Console, fix: advice.Fix) -> None:
     _say(console, (f"{fix.exercise.id} ", "bold red"), (one_line(fix.subject), "bold"), (cost, "dim"))
     if place := fix.location or fix.exercise.file:
         _say(console, (one_line(str(place)), "cyan"), indent=2)
-    _say(console, fix.message, indent=2)
-    if fix.hint:
-        _say(console, ("Hint: ", "bold"), fix.hint, indent=2)
+    if not fix.has_differences:
+        _print_advice(console, "", fix.message, fix.hint)
+    for model in fix.models:
+        _print_reading(console, model, named=len(fix.models) > 1)
+    for slip in fix.slips:
+        places = one_line(wording.places_within(slip.locations, fix.location))
+        _print_advice(console, places and f"{places}: ", slip.difference.message, slip.difference.hint)
+    if fix.repeats:
+        _say(console, (fix.repeats_note, "dim"), indent=2)
     console.print()
+
+
+def _print_advice(console: Console, place: str, message: str, hint: str) -> None:
+    _say(console, (place, "cyan"), message, indent=2)
+    if hint:
+        _say(console, ("Hint: ", "bold"), hint, indent=4 if place else 2)
+
+
+def _print_reading(console: Console, model: ModelResult, named: bool = False) -> None:
+    """The statement stands to the right where the terminal has room, and otherwise on the next line."""
+    if not model.reading:
+        return
+    yours, theirs = wording.READING
+    if named:
+        yours = f"{one_line(model.name)}, as the grader reads it"
+    signs = ("x ", "ok") if console.options.ascii_only else ("✗", "✓")
+    labels = [one_line(wording.line_label(line.location, model.location)) for line in model.reading]
+    found = [
+        f"{label:>{max(map(len, labels))}}  {one_line(line.found) or wording.NOT_FOUND}"
+        for label, line in zip(labels, model.reading, strict=True)
+    ]
+    stated = [one_line(wording.beside(line)) for line in model.reading]
+    width = max(map(len, [yours, *found]))
+    beside = not console.is_terminal or width + max(map(len, [theirs, *stated])) + 9 <= console.width
+    console.print()
+    _say(console, (f"{yours:{width + len(signs[0]) + 4}}{theirs}" if beside else yours, "bold"), indent=2)
+    for line, left, right in zip(model.reading, found, stated, strict=True):
+        sign, style = (signs[line.agrees], "green" if line.agrees else "red"), "dim" * line.agrees
+        if beside:
+            _say(console, f"{left:{width}}  ", sign, (right and f"  {right}", style), indent=2)
+            continue
+        _say(console, sign, f" {left}", indent=2)
+        if right:
+            _say(console, ("" if line.agrees else "Statement: ", "bold"), (right, style), indent=8)
+    console.print()
+
+
+def _print_remarks(console: Console, exercise: ExerciseResult) -> None:
+    """Prints what costs no marks: notes on names, and how a model that is not wrong was read."""
+    for model in exercise.models:
+        reading = model.reading and wording.model_state(model)[0] != "failed"
+        if reading or model.notes:
+            _say(console, (one_line(f"{exercise.id} {model.name}"), "bold"), (" (a note)", "dim"))
+            for note in model.notes:
+                _say(console, note, indent=2)
+            if reading:
+                _print_reading(console, model)
+            else:
+                console.print()
 
 
 def _print_exercises(console: Console, exercises: Sequence[ExerciseResult]) -> None:

@@ -1,9 +1,14 @@
 """The words and numbers that every output shares."""
 
 import re
+from collections.abc import Sequence
 
 from grader.results.exercise import CheckResult, ExerciseResult, FitKind, ModelResult, Outcome, Status
+from grader.results.readings import MathsLine
+from grader.submission.files import Location
 
+READING = ("Your model, as the grader reads it", "The statement")
+NOT_FOUND, NOT_STATED = "(missing)", "(no such line)"
 OUTCOMES: dict[Outcome, str] = {
     "passed": "passed",
     "failed": "failed",
@@ -68,7 +73,7 @@ def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
 
 def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
     """None where the verdict is neither good nor bad."""
-    if model.open and model.verdict == "differs":
+    if model.open and model.verdict == "differs" and not model.differences:
         return None, "your own coding"
     states: dict[str, tuple[Outcome, str]] = {
         "same": ("passed", "same as the reference"),
@@ -78,6 +83,28 @@ def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
         "error": ("failed", "did not run"),
     }
     return states[model.verdict]
+
+
+def place_within(location: Location, home: Location | None) -> str:
+    """Says "line 9", and adds the cell or the file only where it is not that of `home`."""
+    if home is None or location.file != home.file:
+        return str(location)
+    return f"cell {location.cell}, " * (location.cell != home.cell) + f"line {location.line}"
+
+
+def places_within(locations: Sequence[Location], home: Location | None) -> str:
+    return "; ".join(place_within(location, home) for location in locations)
+
+
+def line_label(location: Location | None, home: Location | None) -> str:
+    """For the margin of a model's reading, where a bare number is a line."""
+    return place_within(location, home).removeprefix("line ") if location else ""
+
+
+def beside(line: MathsLine) -> str:
+    """Gives what stands beside a line of the student's model: the statement's line, and any note."""
+    stated = line.stated or ("" if line.agrees else NOT_STATED)
+    return " ".join(filter(None, [stated, line.note and f"({line.note})"]))
 
 
 def measurements(check: CheckResult) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from grader.records import Record
+from grader.results.code import Excerpt
 from grader.results.figures import Figure
 from grader.results.readings import Difference, MathsLine
 from grader.submission.files import Location
@@ -67,7 +68,18 @@ class ExerciseResult(Record):
     models: list[ModelResult] = []
     checks: list[CheckResult] = []
     figures: list[Figure] = []
+    code: list[Excerpt] = []  # the student's own, around the locations above
     flags: list[str] = []  # for the instructor alone: what deserves a human look
+
+    def locations(self) -> list[Location]:
+        """Lists every place in the student's code that the result refers to, with the faults first."""
+        places = [
+            *(difference.location for model in self.models for difference in model.differences),
+            *(check.location for check in sorted(self.checks, key=lambda check: check.passed)),
+            *(model.location for model in self.models),
+            *(line.location for model in self.models for line in model.reading),
+        ]
+        return [place for place in places if place]
 
     def marks(self, outcome: Outcome) -> float:
         return tidy(sum(check.max_score for check in self.checks if check.outcome == outcome))

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from reports import samples
 from reports.samples import MARKUP, check, exercise, student
+from reports.slips import wrong_models
 
 from grader.reports.html import class_page, inline_report, student_report
 from grader.reports.summary import summarise
@@ -34,6 +35,7 @@ def report_saying(text):
 
 PAGES = {
     "report": lambda: student_report(samples.mixed()),
+    "differences": lambda: student_report(student(wrong_models())),
     "figures": lambda: student_report(student(exercise("W1", [], figures=samples.awkward_figures()))),
     "report with long words": lambda: report_saying(UNBROKEN),
     "class": lambda: class_page(samples.cohort(30, 25), samples.findings()),
@@ -99,6 +101,13 @@ def test_dark_mode_is_for_screens_and_print_opens_what_is_folded(show):
     assert (page.evaluate(background), page.evaluate(folded)) == ("rgb(20, 24, 23)", False)
     page.emulate_media(media="print")
     assert (page.evaluate(background), page.evaluate(folded)) == ("rgb(255, 255, 255)", True)
+
+
+def test_what_agrees_is_folded_away_and_what_differs_is_not(show):
+    page = show(student_report(student(wrong_models())))
+    assert not page.get_by_text("single_model is the stated model").is_visible()
+    assert page.get_by_text("multilevel_model is the stated model").is_visible()
+    assert page.get_by_text("probit(p[i]) = a[tank[i]]").is_visible()
 
 
 def test_every_picture_has_text(show):
