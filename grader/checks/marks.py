@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from grader.records import Record
 from grader.sandbox.messages import Failure, Output
 from grader.submission.files import Location
 
@@ -25,6 +26,13 @@ class CheckContext:
     outputs: dict[str, dict[str, Output]]  # what analyses returned on the real inputs, for plots
 
 
+class WrittenAnswer(Record):
+    """What a student gave for a `Written` check, for a person to mark."""
+
+    text: str = ""
+    png: str = ""  # in base64; the grader has encoded it afresh, so it holds nothing but pixels
+
+
 @dataclass
 class Mark:
     outcome: Outcome
@@ -38,6 +46,8 @@ class Mark:
     explanation: str = ""
     location: Location | None = None
     failure: Failure | None = None  # the answer did not run
+    package: str = ""  # one that the answer needs, and that is not installed
+    written: WrittenAnswer | None = None
     wants_draws: tuple[str, ...] = ()  # models whose next round of sampling could change the outcome
 
 

@@ -40,6 +40,8 @@ def check_result(check: Check, mark: Mark) -> CheckResult:
         tolerance=mark.tolerance,
         fit=mark.fit,
         explanation=mark.explanation,
+        package=mark.package,
+        written=mark.written,
         hidden=check.hidden,
         location=mark.location,
     )

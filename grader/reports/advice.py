@@ -81,7 +81,7 @@ class Fix:
         if not self.repeats:
             return ""
         others = listing(list(dict.fromkeys(slip.models[0] for slip in self.repeats)))
-        return f"It also shares {counted(len(self.repeats), 'difference')} with {others}."
+        return f"It shares {counted(len(self.repeats), 'difference')} with {others}, explained there."
 
     def has_just(self, slips: list[Slip]) -> bool:
         own = self.slips + self.repeats

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from markupsafe import Markup
 
@@ -24,6 +25,7 @@ class Remark:
 class CodeLine:
     number: int
     html: Markup
+    indent: int  # a line that has to wrap goes on from here
     remarks: list[Remark]
 
 
@@ -53,8 +55,13 @@ def marked_code(exercise: ExerciseResult, everything: bool = False) -> MarkedCod
         if own or everything:
             start = excerpt.start
             lines = [
-                CodeLine(number, html, [remark for line, remark in own if line == number])
-                for number, html in enumerate(highlighted(excerpt), start.line)
+                CodeLine(
+                    number,
+                    html,
+                    len(text) - len(text.lstrip()),
+                    [remark for line, remark in own if line == number],
+                )
+                for number, html, text in zip(count(start.line), highlighted(excerpt), excerpt.lines)
             ]
             listings.append(Listing(start.file + f", cell {start.cell}" * bool(start.cell), lines))
     unplaced = [r for r in differences if not any(r.location and e.holds(r.location) for e in exercise.code)]

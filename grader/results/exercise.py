@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from grader.checks.marks import WrittenAnswer
 from grader.records import Record
 from grader.results.code import Excerpt
 from grader.results.figures import Figure
@@ -52,6 +53,8 @@ class CheckResult(Record):
     tolerance: str = ""
     fit: FitKind | None = None
     explanation: str = ""  # why a conclusion's answer is right
+    package: str = ""  # what must be installed before this pending check can be marked
+    written: WrittenAnswer | None = None
     hidden: bool = False  # students may not see this result before marks are released
     location: Location | None = None
 

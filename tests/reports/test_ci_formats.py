@@ -100,7 +100,10 @@ def test_text_cannot_end_an_annotation_or_start_another():
 def test_githubs_limits_are_kept():
     checks = [check(f"C{i}", "failed", message=f"{i}:" + "é" * 9000) for i in range(80)]
     result = student(exercise("W1", checks))
-    assert [len(line.split("::")[2]) for line in annotations(result).splitlines()] == [4096] * 10
+    *lines, last = annotations(result).splitlines()
+    assert [line.split()[0] for line in lines] == ["::error"] * 10 + ["::notice"] * 9
+    assert {len(line.split("::")[2]) for line in lines} == {4096}
+    assert last.startswith("::notice title=61 more to fix::")
     assert 2**19 < len(job_summary(result).encode()) <= 2**20
     assert job_summary(result).endswith("See the report.\n")
 

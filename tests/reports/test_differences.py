@@ -58,7 +58,7 @@ def test_the_terminal_prints_the_reading_beside_the_statement_and_a_slip_once(ca
     assert re.search(r"✓  \(your sigma is sigma_tank\)", printed)
     assert printed.count(WIDE) == 1
     assert f"line 6; line 15: {WIDE}" in printed
-    assert "It also shares 1 difference with multilevel_model." in printed
+    assert "It shares 1 difference with multilevel_model, explained there." in printed
 
 
 def test_models_with_the_same_slips_are_one_thing_to_fix(capsys):
