@@ -47,8 +47,8 @@ def model_key(
         first, last = _near_posterior(parameters, fit, random)
         base_points = np.vstack([first, base_points, last]).astype(np.float32)
         probes = Probes(parameters, base_points)
-        probe_values = [probe_values(density, probes) for density in densities]
-        if not all(np.isfinite(each.prior + each.likelihood).all() for each in probe_values):
+        values = [probe_values(density, probes) for density in densities]
+        if not all(np.isfinite(each.prior + each.likelihood).all() for each in values):
             raise solution.slip(
                 f"the density of {builder} is zero or undefined at typical values of its parameters."
             )
@@ -56,7 +56,7 @@ def model_key(
         references.append(
             Reference(
                 builder=builder, label=label, parameters=parameters,
-                base_points=base_points, probe_values=probe_values, fit=fit_id,
+                base_points=base_points, probe_values=values, fit=fit_id,
                 far_prior=far.prior, far_lowest=far.lowest, observations=observations(candidates[0].joint),
             )
         )  # fmt: skip
