@@ -79,11 +79,16 @@ class Request(Record):
     seconds: float
 
 
+# unsupported: the grader's limit, and no fault of the student's. broadcast: a model, but a wrong one.
+# not_installed: the answer needs a real package that this machine lacks, so it could not be judged.
+FailureKind = Literal["missing", "error", "timeout", "unsupported", "broadcast", "not_installed"]
+
+
 class Failure(Record):
-    # unsupported: the grader's limit, and no fault of the student's. broadcast: a model, but a wrong one.
-    kind: Literal["missing", "error", "timeout", "unsupported", "broadcast"]
+    kind: FailureKind
     message: str = Field(max_length=2000)
     hint: str = Field(default="", max_length=2000)
+    package: str = Field(default="", pattern=r"^([A-Za-z0-9][A-Za-z0-9._-]{0,60})?$")  # the name to install
 
 
 class Output(Record):
@@ -97,6 +102,7 @@ class Output(Record):
 class Reply(Record):
     location: Location | None = None  # of the failure, or else of the definition
     failure: Failure | None = None
+    notes: list[Annotated[str, Field(max_length=500)]] = Field(default=[], max_length=10)  # on style only
     model: TracedModel | None = None
     outputs: list[dict[str, Output]] = []  # one for each call
     text: str | None = Field(default=None, max_length=2000)

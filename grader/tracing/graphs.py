@@ -24,6 +24,8 @@ _MOVES = {
     "ExtractDiag", "JoinDims", "SplitDims",
 }  # fmt: skip
 _WRITES = {"IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"}
+_COMBINATIONS = {"MakeVector", "Join", "IfElse"}
+_ALONG_AN_AXIS = {"CumOp", "SortOp", "Softmax", "LogSoftmax"}
 _COPIES = {
     "ViewOp",
     "DeepCopyOp",
@@ -86,43 +88,60 @@ class Tracer:
         return result if isinstance(result, list) else [result]
 
     def _record(self, node: Apply, op: Any, values: list[Any]) -> Any:
-        tape, name, first = self.tape, type(op).__name__, values[0]
+        """Puts one operation on the tape, by the kind that it belongs to."""
+        name = type(op).__name__
         if isinstance(op, Elemwise) or hasattr(op, "impl"):
-            return record_elementwise(tape, getattr(op, "scalar_op", op), values)
-        if isinstance(op, CAReduce) and (kind := type(op.scalar_op).__name__) in DIRECT:
-            return tape.reduce(DIRECT[kind], first, _axes(op.axis, first), empty=kind in ("Mul", "AND"))
+            return record_elementwise(self.tape, getattr(op, "scalar_op", op), values)
+        if isinstance(op, CAReduce) and type(op.scalar_op).__name__ in DIRECT:
+            return self._reduced(op, values[0])
         if name in ("Shape", "Shape_i"):
-            return _computed(node, [first.index])
+            return _computed(node, [values[0].index])
         if name in matrices.BY_NAME:
-            return matrices.BY_NAME[name](tape, op, *(Steps(tape.index(value)) for value in values))  # type: ignore[operator]
-        if name == "MakeVector":
-            return tape.move(lambda *parts: np.stack(parts), *values)
-        if name == "Join":
-            axis, parts = (op.axis, values) if hasattr(op, "axis") else (int(first), values[1:])
-            return tape.move(lambda *parts: np.concatenate(parts, axis), *parts)
-        if name == "IfElse":
-            return [
-                tape.select(first, *pair) for pair in zip(values[1:], values[1 + op.n_outs :], strict=False)
-            ]
+            operands = [Steps(self.tape.index(value)) for value in values]
+            return matrices.BY_NAME[name](self.tape, op, *operands)  # type: ignore[operator]
+        if name in _COMBINATIONS:
+            return self._combined(op, values)
+        # From here on, the operands after the array (and what is written into it) are indices or sizes.
         if any(isinstance(value, Steps) for value in values[2 if name in _WRITES else 1 :]):
             raise Unsupported(f"{name} with a parameter as an index, a size or a second operand")
         if name in _WRITES:
-            return self._written(node, first, values[1], values[2:])
-        if name in _MOVES:
-            return [
-                Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [first.index, *values[1:]])
-            ]
-        if name == "Alloc":
-            return Steps(np.broadcast_to(first.index, [int(size) for size in values[1:]]))
-        if name == "CumOp":
-            flat = Steps(first.index.ravel()) if op.axis is None else first
-            return matrices.cumulate(tape, Op.ADD if op.mode == "add" else Op.MULTIPLY, flat, op.axis or 0)
-        if name == "SortOp":
-            return matrices.sort(tape, first, int(values[1]) if len(values) > 1 else op.axis)
-        if name in ("Softmax", "LogSoftmax"):
-            logs = matrices.log_softmax(tape, first, _axes(op.axis, first))
-            return tape.apply(Op.EXP, logs) if name == "Softmax" else logs
+            return self._written(node, values[0], values[1], values[2:])
+        if name in _MOVES or name == "Alloc":
+            return _moved(node, values[0], values[1:])
+        if name in _ALONG_AN_AXIS:
+            return self._along_axis(op, values[0], values[1:])
         raise Unsupported(f"the operation {name}")
+
+    def _reduced(self, op: CAReduce, array: Steps) -> Steps:
+        kind = type(op.scalar_op).__name__
+        return self.tape.reduce(DIRECT[kind], array, _axes(op.axis, array), empty=kind in ("Mul", "AND"))
+
+    def _combined(self, op: Any, values: list[Any]) -> Any:
+        """Stacks several arrays, joins them, or chooses between them."""
+        match type(op).__name__:
+            case "MakeVector":
+                return self.tape.move(lambda *parts: np.stack(parts), *values)
+            case "Join":
+                axis, arrays = (op.axis, values) if hasattr(op, "axis") else (int(values[0]), values[1:])
+                return self.tape.move(lambda *parts: np.concatenate(parts, axis), *arrays)
+            case _:
+                condition, chosen, otherwise = values[0], values[1 : 1 + op.n_outs], values[1 + op.n_outs :]
+                return [self.tape.select(condition, *pair) for pair in zip(chosen, otherwise, strict=True)]
+
+    def _along_axis(self, op: Any, array: Steps, settings: list[Any]) -> Steps:
+        """Records a running sum or product, a sort, or a softmax."""
+        tape = self.tape
+        match type(op).__name__:
+            case "CumOp":
+                flat = Steps(array.index.ravel()) if op.axis is None else array
+                return matrices.cumulate(
+                    tape, Op.ADD if op.mode == "add" else Op.MULTIPLY, flat, op.axis or 0
+                )
+            case "SortOp":
+                return matrices.sort(tape, array, int(settings[0]) if settings else op.axis)
+            case name:
+                logs = matrices.log_softmax(tape, array, _axes(op.axis, array))
+                return tape.apply(Op.EXP, logs) if name == "Softmax" else logs
 
     def _checked(self, op: CheckAndRaise, value: Value, conditions: list[Value]) -> Value:
         """An invalid parameter gives NaN, which keeps it apart from a point outside the support."""
@@ -188,6 +207,12 @@ def _computed(node: Apply, values: list[Any]) -> list[Any]:
     results: list[list[Any]] = [[None] for _ in node.outputs]
     node.op.perform(node, values, results)
     return [_widened(result) for [result] in results]
+
+
+def _moved(node: Apply, array: Steps, settings: list[Any]) -> list[Steps]:
+    if type(node.op).__name__ == "Alloc":  # a view, since the result can be far larger than the array
+        return [Steps(np.broadcast_to(array.index, [int(size) for size in settings]))]
+    return [Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [array.index, *settings])]
 
 
 def _shuffled(op: DimShuffle, value: Value) -> Value:
