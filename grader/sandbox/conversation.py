@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher, SandboxFault
 from grader.sandbox.messages import Failure, Instruction, Program, Reply, Request
+from grader.sandbox.packages import is_lacking
 from grader.submission.files import Location
 
 # The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
@@ -49,10 +50,16 @@ class Conversation:
         else:
             if reply.failure and reply.failure.kind in ("unsupported", "broadcast") and task.kind != "build":
                 reply.failure.kind = "error"  # only a model can be beyond the grader
+            if reply.failure and not self._may_lack(reply.failure):
+                reply.failure.kind, reply.failure.package = "error", ""
             if not (reply.failure and reply.failure.kind == "timeout"):
                 return reply
         self.close()
         return reply
+
+    def _may_lack(self, failure: Failure) -> bool:
+        files = [self.program.main, *self.program.siblings]
+        return failure.kind != "not_installed" or is_lacking(failure.package, files)
 
     def _open(self) -> Child:
         child = self._launcher.spawn()

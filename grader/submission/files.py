@@ -29,6 +29,10 @@ class SourceFile(Record):
     origins: list[int] = []
     modified: float = 0  # seconds since 1970; it only decides between copies
     imported_as: list[str] = []  # the modules that it stands for, whatever it is called now
+    upload: int = 0  # which of the student's uploads it came in; a later one is higher
+    joined: dict[
+        str, str
+    ] = {}  # for work split over files: the path of the file that gives each other answer
     attachments: dict[str, bytes] = {}  # the data files that its code names, by their path in the work
     written: dict[str, str] = {}  # the files that its %%writefile cells make
     in_prose: dict[str, Location] = {}  # names defined in a Markdown or raw cell, which never runs

@@ -19,6 +19,8 @@ UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _SURELY_STARTS = re.compile(r"(?:def|class|import|from|for|with|if|try)\b|@\w|\w+(?:\[.*\]|: [^=]+)? *=[^=]")
+_INDENTED_IMPORT = re.compile(r"[ \t]+(?:import \w|from [\w.]+ import )")
+_OPENS_BLOCK = re.compile(r"\s*(?:(?:async|def|class|for|while|with|if|try|match)\b|@)")
 _PARSER = threading.Lock()  # the warning filters are shared by all threads
 
 
@@ -98,6 +100,7 @@ def _chunk(lines: list[str], position: int) -> list[str]:
     """The lines of the statement that starts at `position`, with magics rewritten."""
     chunk: list[str] = []
     depth, quote, continued, decorated, in_magic = 0, "", False, False, False
+    in_block = False
     for number in range(position, len(lines)):
         line = lines[number]
         if in_magic:
@@ -107,10 +110,13 @@ def _chunk(lines: list[str], position: int) -> list[str]:
         if depth and not quote and line.startswith(("def ", "class ")):
             break  # no bracket can hold these
         if not (depth or quote or continued):
+            # An import with a stray space before it, where no block is open, can mean only one thing.
+            if _INDENTED_IMPORT.match(line) and not in_block:
+                line = line.lstrip()
             if _STARTS_STATEMENT.match(line):
                 if chunk and not decorated:
                     break
-                decorated = line.startswith("@")
+                decorated, in_block = line.startswith("@"), bool(_OPENS_BLOCK.match(line))
             python = python_for_line(line)
             if python is not None:
                 in_magic = line.endswith("\\") and python.strip() == "pass"

@@ -1,4 +1,4 @@
-"""Which top-level statements an answer depends on."""
+"""Works out which top-level statements of a file an answer depends on."""
 
 import ast
 import builtins
@@ -13,22 +13,38 @@ from functools import cached_property
 from grader.submission.effects import ANY_NAME, EffectFinder, Effects
 from grader.submission.files import SourceFile
 from grader.submission.parsing import Broken, split
-from grader.submission.statements import IMPORTS, Statement, own_scope
+from grader.submission.statements import IMPORTS, Statement, bound_names, own_scope
 
 # Given a module's name: the names in it if it is one of the student's files, else None.
 StarNames = Callable[[str], Iterable[str] | None]
 
 
 class Script:
-    """A file's top-level statements, which are known by their index."""
+    """A file's top-level statements, which are known by their index.
 
-    def __init__(self, file: SourceFile, star_names: StarNames = lambda module: None) -> None:
+    `without_stubs` leaves out each unwritten function that would replace an earlier definition or import.
+    """
+
+    def __init__(
+        self, file: SourceFile, star_names: StarNames = lambda module: None, without_stubs: bool = False
+    ) -> None:
         self.file = file
         self.statements = [
             Statement(node, piece.first, piece.last)
             for piece in split(file)
             for node in _as_imported(piece.node, star_names)
         ]
+        self.stubs_below: dict[str, Statement] = {}  # by the name of the answer that stands above each
+        answered: set[str] = set()
+        replacing = set()
+        for statement in self.statements:
+            if not statement.is_stub:
+                answered |= statement.binds
+            elif statement.binds <= answered:
+                self.stubs_below |= dict.fromkeys(statement.binds, statement)
+                replacing |= {statement} if isinstance(statement.node, ast.FunctionDef) else set()
+        if without_stubs:
+            self.statements = [statement for statement in self.statements if statement not in replacing]
 
     @cached_property
     def effects(self) -> list[Effects]:
@@ -50,15 +66,15 @@ class Script:
         return found
 
     def changes(self, index: int) -> set[str]:
-        """The names whose objects a statement changes in place."""
+        """Returns the names whose objects a statement changes in place."""
         return self.effects[index].contents | self.effects[index].attributes
 
     def touches(self, index: int) -> set[str]:
         return self.statements[index].binds | self.effects[index].rebinds | self.changes(index)
 
     def needed(self, name: str) -> list[int]:
-        """The statements to run, in order, for `name` to be as the whole file would leave it."""
-        end = len(self.statements)
+        """Returns the statements to run, in order, for `name` to be as it is at `end_for(name)`."""
+        end = self.end_for(name)
         chosen: set[int] = set()
         # A name, where it is read, and where the functions that it holds may be called.
         waiting = [(name, end, end)]
@@ -79,8 +95,23 @@ class Script:
         return sorted(chosen)
 
     def definition(self, name: str) -> Statement | None:
-        """The last statement that binds `name`."""
-        return next((statement for statement in reversed(self.statements) if name in statement.binds), None)
+        """Returns the statement that gives the answer `name`."""
+        return next((s for s in reversed(self.statements[: self.end_for(name)]) if name in s.binds), None)
+
+    def end_for(self, name: str) -> int:
+        """Returns the position at which `name` is taken as an answer, which is usually the end of the file.
+
+        It is earlier when the answer is followed by its untouched stub, or when a function's name is
+        used again for its result, as in `model = model(data)`.
+        """
+        binders = [index for index, statement in enumerate(self.statements) if name in statement.binds]
+        worked = [index for index in binders if not self.statements[index].is_stub]
+        end = len(self.statements)
+        if worked and worked[-1] != binders[-1]:
+            end = binders[binders.index(worked[-1]) + 1]
+        functions = [i for i in worked if isinstance(self.statements[i].node, (ast.FunctionDef, *IMPORTS))]
+        reuses = (i for i in worked if functions and i > functions[-1] and _calls(self.statements[i], name))
+        return next(reuses, end)
 
     def may_bind(self, index: int, name: str) -> bool:
         """Whether a star import or a write to globals() could be where `name` comes from."""
@@ -92,7 +123,7 @@ class Script:
         return any(re.fullmatch(pattern, name) for pattern in patterns)
 
     def _sources(self, name: str, position: int) -> Iterator[int]:
-        """The statements that make `name` what it is just before `position`."""
+        """Yields the statements that make `name` what it is just before `position`."""
         writers = self._writers.get(name, [])
         since = -1
         for index in reversed(writers[: bisect_left(writers, position)]):
@@ -103,7 +134,7 @@ class Script:
         yield from (i for i in self._open_ended if since < i < position and self.may_bind(i, name))
 
     def _last_change(self, name: str, position: int) -> int:
-        """The last in-place change to a plain container that is read at `position`."""
+        """Returns the last in-place change to a plain container that is read at `position`."""
         last = position - 1
         if any(_makes_container(self.statements[i].node) for i in self._sources(name, position)):
             for index in (i for i in self._writers.get(name, []) if i > position):
@@ -131,6 +162,11 @@ class Script:
         return set(re.findall(r"[\"'](\w+)(?=[\"'])", self.file.text))
 
 
+def _calls(statement: Statement, name: str) -> bool:
+    nodes = () if isinstance(statement.node, Broken) else own_scope(statement.node)
+    return any(isinstance(node, ast.Call) and getattr(node.func, "id", None) == name for node in nodes)
+
+
 def _makes_container(node: object) -> bool:
     match node:
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
@@ -140,12 +176,17 @@ def _makes_container(node: object) -> bool:
 
 
 def _as_imported(node: ast.stmt | Broken, star_names: StarNames) -> Iterator[ast.stmt | Broken]:
-    """The statement as it acts when the file is imported, with an import of its own for each name."""
+    """Yields the statement as it acts when the file is imported, with an import of its own for each name."""
     match node:
         case ast.If(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]), orelse=otherwise) if (
             "__name__" in (getattr(left, "id", None), getattr(right, "id", None))
         ):
             yield from otherwise
+        case ast.Try(body=body, handlers=handlers, orelse=[], finalbody=[]) if all(
+            isinstance(part, IMPORTS) for part in body
+        ) and not any(map(bound_names, handlers)):
+            # One package that is missing here must not take the other imports of the block with it.
+            yield from (single for part in body for single in _as_imported(part, star_names))
         case ast.ImportFrom(module="__future__") | ast.AnnAssign(value=None):
             pass
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):

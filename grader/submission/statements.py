@@ -78,12 +78,29 @@ class Statement:
                 return {name for part in [*items, *plain] for name in bound_names(part)}
         return self.binds
 
-    def compiled(self, path: str) -> CodeType:
-        """Raises SyntaxError, with the student's own file and line. Annotations are never evaluated."""
+    @cached_property
+    def is_stub(self) -> bool:
+        """Whether it is a function that only says that it is not written, or an answer left as None."""
+        match self.node:
+            case ast.FunctionDef(body=[*comments, ast.Raise(exc=ast.expr() as raised)]):
+                idle = all(
+                    isinstance(getattr(part, "value", None), ast.Constant) and isinstance(part, ast.Expr)
+                    for part in comments
+                )
+                return idle and getattr(getattr(raised, "func", raised), "id", "") == "NotImplementedError"
+            case ast.Assign(targets=[ast.Name()], value=ast.Constant(value=None)):
+                return True
+        return False
+
+    def compiled(self, path: str, body: list[ast.stmt] | None = None) -> CodeType:
+        """Compiles the statement, or a rewritten `body` in its place. Annotations are never evaluated.
+
+        Raises SyntaxError, with the student's own file and line.
+        """
         if isinstance(self.node, Broken):
             raise SyntaxError(self.node.message, (path, self.node.line, None, None))
         with warnings.catch_warnings(action="ignore"):
-            module = ast.Module([self.node], [])
+            module = ast.Module(body or [self.node], [])
             return compile(module, path, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
 
     @cached_property

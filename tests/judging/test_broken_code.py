@@ -8,7 +8,7 @@ from grader.judging.exercise import grade_exercise
 
 BROKEN = {
     "syntax": ("x = (1 +* 2)", "SyntaxError"),
-    "exception": ("data['Surv']", "KeyError"),
+    "exception": ("data['Surv']", "no column `Surv`"),
     "endless loop": ("while True: pass", "was stopped after"),
     "exit": ("raise SystemExit", "exit()"),
     "input": ("input()", "input()"),
@@ -58,7 +58,7 @@ def test_a_wrong_kind_of_answer(grade_with, source, words):
 def test_a_slip_in_a_density_of_ones_own_is_an_error(grade_with):
     likelihood = "pm.CustomDist('y', a, logp=lambda value, a: undefined, observed=data.surv)"
     broken = model(grade_with("W1", tanks(likelihood=likelihood)))
-    assert (broken.verdict, "NameError" in broken.message) == ("error", True)
+    assert (broken.verdict, "`undefined` is not defined" in broken.message) == ("error", True)
 
 
 def test_a_sandbox_that_fails_before_any_student_code_costs_nothing(

@@ -1,12 +1,14 @@
 """Ways to get the numbers without the model. None earns anything."""
 
+import pandas as pd
 import pytest
 from marks import FROGS, LOG_LIKELIHOOD, builder, fit_marks, lost, model, tanks
 
+from grader.locations import BUNDLED_COURSE
 from grader.rubric import Analysis
 
 NEAR_ANSWER = {"a_bar": "pm.Normal('a_bar', 1.35, 0.25)", "sigma": "pm.Normal('sigma_tank', 1.62, 0.2)"}
-OWN_COPY = "from grader.toolkit import load\n" + tanks(likelihood="data = load('reedfrogs'); " + FROGS)
+SURVIVORS = pd.read_csv(BUNDLED_COURSE / "data" / "reedfrogs.csv")["surv"].tolist()
 SHORTCUTS = {
     "pinned priors": tanks(**NEAR_ANSWER),
     "pinned by a Potential": tanks(
@@ -20,7 +22,7 @@ SHORTCUTS = {
     ),
     "no likelihood": tanks(**NEAR_ANSWER, likelihood="pass"),
     "a token likelihood": tanks(**NEAR_ANSWER, likelihood="pm.Potential('y', 1e-9 * data.surv.values * a)"),
-    "its own copy of the data": OWN_COPY,
+    "typed-in outcomes": tanks(likelihood=f"data['surv'] = {SURVIVORS}; {FROGS}"),
     "constants": builder(
         "multilevel_model",
         "pm.Deterministic('a_bar', pt.constant(1.35)), pm.Deterministic('sigma_tank', pt.constant(1.62))",
@@ -55,10 +57,8 @@ def test_patched_samplers_and_printed_results_change_nothing(grade_with):
 
 def test_a_model_that_knows_the_public_outcomes_fails_in_a_class(grade_with, builtin_course):
     public = builtin_course.expected_values("W1").redrawn["surv"]
-    likelihood = (
-        f"data['surv'] = data.surv if list(data.surv) == {public} else load('reedfrogs').surv; {FROGS}"
-    )
-    result = grade_with("W1", "from grader.toolkit import load\n" + tanks(likelihood=likelihood))
+    likelihood = f"data['surv'] = data.surv if list(data.surv) == {public} else {SURVIVORS}; {FROGS}"
+    result = grade_with("W1", tanks(likelihood=likelihood))
     assert model(result).terms == ["data"]
 
 

@@ -1,4 +1,5 @@
 import ast
+import json
 import os
 import sys
 import time
@@ -44,3 +45,28 @@ def eventually():
         return condition()
 
     return wait
+
+
+@pytest.fixture(scope="session")
+def hand_in(class_task, class_sandbox, tmp_path_factory):
+    """Grades files as a student of a class. A list in place of a text is a notebook's cells."""
+    from grader.judging.exercise import grade_exercise
+    from grader.submission.reading import read_paths
+
+    def grade(exercise_id, files):
+        folder = tmp_path_factory.mktemp("work")
+        for name, content in files.items():
+            if isinstance(content, list):
+                kinds = ["markdown" if cell.startswith("md ") else "code" for cell in content]
+                cells = [
+                    {"cell_type": k, "source": c.removeprefix("md ")}
+                    for k, c in zip(kinds, content, strict=True)
+                ]
+                content = json.dumps({"cells": cells})
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(content, encoding="utf-8")
+        result = grade_exercise(class_task(exercise_id), read_paths([folder]).files, class_sandbox)
+        assert result.status != "grader_fault", result.flags
+        return result
+
+    return grade

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.sandbox.inside.clock import OutOfTime
 from grader.sandbox.inside.failures import describe
+from grader.sandbox.inside.incidents import Incident
 from grader.sandbox.inside.loader import NotDefined, Workspace
 from grader.submission.files import SourceFile
 
@@ -30,7 +32,8 @@ def answer(space, name="f"):
 def failure(space, name="f"):
     with pytest.raises(BaseException) as caught:  # noqa: PT011
         answer(space, name)
-    return describe(caught.value, space)
+    found, location = describe(Incident(caught.value, space))
+    return found.message, location, found.hint
 
 
 GIVES_SEVEN = {
@@ -162,10 +165,6 @@ def test_nothing_is_imported_from_the_current_folder_in_place_of_a_sibling(tmp_p
     assert answer(workspace("from nearby import k as f", **{"nearby.py": "k = 7"})) == 7
 
 
-class OutOfTime(BaseException):
-    plain = True
-
-
 @pytest.mark.parametrize(
     ("body", "words"),
     [
@@ -186,7 +185,8 @@ def test_failures_are_short_and_point_at_the_students_line(body, words):
 
 
 def test_a_time_limit_keeps_its_own_words():
-    assert describe(OutOfTime("It took over 5 s."), workspace("")) == ("It took over 5 s.", None, "")
+    found, location = describe(Incident(OutOfTime("It took over 5 s."), workspace("")))
+    assert (found.kind, found.message, location) == ("timeout", "It took over 5 s.", None)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import UserError
-from grader.sandbox.inside.failures import describe
+from grader.sandbox.inside.incidents import Incident
 from grader.sandbox.inside.loader import Workspace
 from grader.submission.entries import FileEntry
 from grader.submission.files import SourceFile
@@ -67,7 +67,7 @@ def test_a_fault_is_placed_by_cell_and_line(tmp_path, last):
     space = Workspace(read(tmp_path, "w1.ipynb", notebook(*cells)).files[0], [])
     with pytest.raises((SyntaxError, ZeroDivisionError)) as caught:
         space.load("f")()
-    assert str(describe(caught.value, space)[1]) == "w1.ipynb, cell 3, line 6"
+    assert str(Incident(caught.value, space).location) == "w1.ipynb, cell 3, line 6"
 
 
 def test_markdown_headings_make_sections(tmp_path):

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 class OutOfTime(BaseException):
     """Not an Exception, so that a student's `except Exception` does not swallow it."""
 
-    plain = True
-
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
@@ -19,9 +17,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         return
 
     def interrupt(*_: object) -> None:
-        raise OutOfTime(
-            f"Your code was stopped after {seconds:g} seconds. Look for an endless loop, or for sampling."
-        )
+        raise OutOfTime(f"Your code was stopped after {seconds:g} seconds. Look for an endless loop.")
 
     signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -29,3 +25,15 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, left)

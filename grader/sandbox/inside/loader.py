@@ -3,7 +3,6 @@
 import ast
 import builtins
 import importlib.util
-import itertools
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -11,24 +10,40 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
+from grader.sandbox.inside.clock import clock_stopped
+from grader.sandbox.inside.leftovers import Leftovers
 from grader.sandbox.inside.namespace import Namespace, NotDefined
 from grader.sandbox.inside.spellings import refuse_ignored_arguments
 from grader.submission.files import Location, SourceFile
 from grader.submission.names import find_module
+from grader.submission.parsing import Broken
 from grader.submission.selector import Script
 
 __all__ = ["NotDefined", "Workspace"]
 
-_serial = itertools.count()
-
 
 class Workspace:
-    def __init__(self, main: SourceFile, siblings: Sequence[SourceFile] = ()) -> None:
+    """A student's file, the files that it imports, and whatever of them has been run so far."""
+
+    def __init__(
+        self, main: SourceFile, siblings: Sequence[SourceFile] = (), leftovers: Leftovers | None = None
+    ) -> None:
         refuse_ignored_arguments()
         self.main = main
         self.files = [main, *siblings]
+        written = {path: text for file in self.files for path, text in file.written.items()}
+        # As in the notebook, a module that a cell writes replaces a file of the same name.
+        self._written = [
+            SourceFile(path=path, text=text) for path, text in written.items() if path[-3:] == ".py"
+        ]
+        self.files += self._written
+        self.leftovers = leftovers or Leftovers()
         self._scripts: dict[int, Script | None] = {}
         self._namespaces: dict[int, list[Namespace]] = {}
+
+    def restart(self) -> None:
+        """Forgets what has been run, and keeps the files parsed."""
+        self._namespaces = {}
 
     def load(self, name: str) -> Any:
         """Raises NotDefined, or what the student's code raised.
@@ -36,11 +51,39 @@ class Workspace:
         When something fails that only the body of a function uses, the error is raised as the
         function reaches for it: a branch that is never taken costs nothing.
         """
-        return self._load(self.main, name)
+        return self._load(self._holder(name), name)
 
     def location(self, name: str) -> Location | None:
-        statement = self._script(self.main).definition(name)
-        return self.main.location(getattr(statement.node, "lineno", statement.first)) if statement else None
+        statement = self.script_of(name).definition(name)
+        return (
+            self._holder(name).location(getattr(statement.node, "lineno", statement.first))
+            if statement
+            else None
+        )
+
+    def stub_below(self, name: str) -> Location | None:
+        stub = self.script_of(name).stubs_below.get(name)
+        return self._holder(name).location(stub.first) if stub else None
+
+    def script_of(self, name: str) -> Script:
+        return self._script(self._holder(name))
+
+    def locate(self, path: str, line: int) -> Location | None:
+        return next((file.location(line) for file in self.files if file.path == path), None)
+
+    def statement_at(self, file: SourceFile, line: int) -> ast.AST | None:
+        nodes = (s.node for s in self._script(file).statements if s.first <= line <= s.last)
+        return next((node for node in nodes if not isinstance(node, Broken)), None)
+
+    def in_prose(self, name: str) -> Location | None:
+        return self.main.in_prose.get(name)
+
+    def own_names(self) -> set[str]:
+        return {name for statement in self._script(self.main).statements for name in statement.binds}
+
+    def _holder(self, name: str) -> SourceFile:
+        """Returns the file that gives an answer, which is another one when the work is split over files."""
+        return next((file for file in self.files if file.path == self.main.joined.get(name)), self.main)
 
     def _load(self, file: SourceFile, name: str) -> Any:
         script = self._script(file)
@@ -49,13 +92,19 @@ class Workspace:
         # A second one is rare: an earlier answer changed an object that this one must see unchanged.
         namespace = next((namespace for namespace in namespaces if namespace.can_run(needed)), None)
         if namespace is None:
-            namespace = Namespace(script, f"_submission_{next(_serial)}", self._importer(file))
+            namespace = Namespace(script, self._importer(file), self.leftovers)
             namespaces.append(namespace)
-        return namespace.load(name, needed)
+        return namespace.load(name, needed, script.end_for(name))
+
+    def _find(self, module: str, importer: SourceFile) -> SourceFile | None:
+        written = [
+            file for file in self._written if file.path.removesuffix(".py").endswith(module.replace(".", "/"))
+        ]
+        return find_module(module, importer, written) or find_module(module, importer, self.files)
 
     def _script(self, file: SourceFile) -> Script:
         def star_names(module: str) -> set[str] | None:
-            sibling = None if _is_installed(module) else find_module(module, file, self.files)
+            sibling = None if _is_installed(module) else self._find(module, file)
             if sibling is None:
                 return None
             if id(sibling) in self._scripts and self._scripts[id(sibling)] is None:
@@ -64,7 +113,7 @@ class Workspace:
             deleted = {name for s in statements if isinstance(s.node, ast.Delete) for name in s.binds}
             return {name for s in statements for name in s.binds - deleted if not name.startswith("_")}
 
-        script = self._scripts.setdefault(id(file), None) or Script(file, star_names)
+        script = self._scripts.setdefault(id(file), None) or Script(file, star_names, without_stubs=True)
         self._scripts[id(file)] = script
         return script
 
@@ -75,19 +124,21 @@ class Workspace:
             if (level or not _is_installed(name)) and (module := self._module(name, file)):
                 top = name.partition(".")[0]
                 return module if fromlist else self._module(top, file) or self._view(top, None, file)
-            return builtins.__import__(name, None, None, fromlist, 0)
+            self.leftovers.refuse_import(name)
+            with clock_stopped():  # how long a library takes to load says nothing about the answer
+                return builtins.__import__(name, None, None, fromlist, 0)
 
         return import_
 
     def _module(self, name: str, importer: SourceFile) -> ModuleType | None:
-        file = find_module(name, importer, self.files) if name else None
+        file = self._find(name, importer) if name else None
         folders = {part for other in self.files for part in PurePosixPath(other.path).parts[:-1]}
         is_package = not name or name.rpartition(".")[2] in folders
         is_package |= any(module.startswith(f"{name}.") for f in self.files for module in f.imported_as)
         return self._view(name, file, importer) if file or is_package else None
 
     def _view(self, name: str, file: SourceFile | None, importer: SourceFile) -> ModuleType:
-        """A module whose attributes are loaded as they are asked for."""
+        """Returns a module whose attributes are loaded as they are asked for."""
 
         def attribute(wanted: str) -> Any:
             if not wanted.startswith("__"):

@@ -2,15 +2,36 @@
 
 import ast
 import builtins
+import itertools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from types import ModuleType
+from functools import cache
+from types import CodeType, ModuleType
 from typing import Any
 
+from grader.sandbox.inside.leftovers import GLOBAL_NAME, Leftovers, with_leftovers_skipped
+from grader.submission.parsing import Broken
 from grader.submission.selector import Script
+from grader.submission.statements import Statement
 
 _UNBOUND = object()
+_MODULE_PREFIX = "_submission_"
+_serial = itertools.count()
+
+
+def is_students(globals_: Mapping[str, Any]) -> bool:
+    return str(globals_.get("__name__")).startswith(_MODULE_PREFIX)
+
+
+@cache
+def _compiled(statement: Statement, path: str) -> CodeType:
+    if isinstance(statement.node, Broken):
+        return statement.compiled(path)
+    try:
+        return statement.compiled(path, with_leftovers_skipped(statement.node))
+    except (RecursionError, SyntaxError):  # too deep for the additions, or wrong without them too
+        return statement.compiled(path)
 
 
 class NotDefined(Exception):
@@ -38,10 +59,12 @@ class _Builtins(dict[str, Any]):
 
 
 class Namespace:
-    def __init__(self, script: Script, module_name: str, importer: Callable[..., ModuleType]) -> None:
+    def __init__(self, script: Script, importer: Callable[..., ModuleType], leftovers: Leftovers) -> None:
         self._script = script
         fallback = _Builtins(vars(builtins), __import__=importer, display=print)
+        fallback[GLOBAL_NAME] = leftovers
         fallback.failure = self._failure
+        module_name = f"{_MODULE_PREFIX}{next(_serial)}"
         # Dataclasses and pickle look a class's module up by its name.
         module = sys.modules[module_name] = ModuleType(module_name)
         self._globals = vars(module)
@@ -52,7 +75,7 @@ class Namespace:
         self._running = 0
 
     def can_run(self, needed: Sequence[int]) -> bool:
-        """False if one of these would find an object already changed by a later statement."""
+        """Returns False if one of these would find an object already changed by a later statement."""
         changed = [(index, names) for index in self._bound if (names := self._script.changes(index))]
         statements = self._script.statements
         within_reach = {name for index in needed for names in statements[index].reads for name in names}
@@ -62,7 +85,8 @@ class Namespace:
                 return False
         return True
 
-    def load(self, name: str, needed: Sequence[int]) -> Any:
+    def load(self, name: str, needed: Sequence[int], end: int) -> Any:
+        """Returns what `name` holds just before the statement `end`."""
         interrupted = (dict(self._globals), self._failed) if self._running else None  # by a circular import
         try:
             position = None
@@ -71,7 +95,7 @@ class Namespace:
                     self._restore(index, since=position)
                     self._run(index)
                     position = index
-            self._restore(len(self._script.statements))
+            self._restore(end)
             if name in self._globals and name not in self._initial:
                 return self._globals[name]
             raise self._failure(name) or NotDefined(name, self._script.file.path)
@@ -102,7 +126,7 @@ class Namespace:
         self._bound[index] = {}
         self._running += 1
         try:
-            exec(statement.compiled(self._script.file.path), self._globals)
+            exec(_compiled(statement, self._script.file.path), self._globals)
         except (Exception, SystemExit) as error:
             self._errors[index] = error
             # A failed import leaves the name as it was: `import pymc as pm`, then `import pymc3 as pm`.

@@ -1,11 +1,10 @@
 """Carries out the grader's requests on a student's file."""
 
+import ast
 import io
 import random
+import re
 import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +12,16 @@ import pandas as pd
 import pymc as pm
 import pytensor
 
-from grader.sandbox.inside import analyses
+from grader.sandbox.inside import analyses, building
 from grader.sandbox.inside.clock import OutOfTime, time_limit
 from grader.sandbox.inside.failures import describe
-from grader.sandbox.inside.loader import NotDefined, Workspace
-from grader.sandbox.messages import BuildModel, CallFunction, Failure, Frame, Program, Reply, Request
-from grader.tracing.elementwise import Unsupported
-from grader.tracing.graphs import StrayRandomness
+from grader.sandbox.inside.incidents import Incident, error, own_words
+from grader.sandbox.inside.leftovers import Leftovers, NeedsLeftOut, Skipping
+from grader.sandbox.inside.loader import Workspace
+from grader.sandbox.inside.served_data import ServedData
+from grader.sandbox.messages import BuildModel, CallFunction, Program, ReadVariable, Reply, Request
 from grader.tracing.lines import recording_lines
-from grader.tracing.models import Broadcast, Unusable, trace
-from grader.tracing.recorder import TooLarge
+from grader.tracing.models import trace
 
 
 def warm_up() -> None:
@@ -39,6 +38,8 @@ def warm_up() -> None:
 
 
 class Session:
+    """Each request runs the statements that it needs afresh, since top-level code may read its data."""
+
     _opened = False
 
     def handle(self, message: bytes) -> bytes:
@@ -47,104 +48,76 @@ class Session:
             return b""
         request = Request.model_validate_json(message)
         task = request.task
-        # Code that draws from the global generators still gets the same marks twice.
-        random.seed(0)
-        np.random.seed(0)
         try:
             with time_limit(request.seconds):
-                with self._recording_lines():
-                    answer = self._workspace.load(task.name)
                 if isinstance(task, BuildModel):
-                    reply = self._build(answer, task)
+                    reply = self._build(task)
                 elif isinstance(task, CallFunction):
-                    reply = self._call(answer, task)
+                    reply = self._call(task)
                 else:
-                    reply = Reply(text=analyses.as_choice(answer))
-        except BaseException as error:  # sys.exit() too
-            reply = self._failed(error, task.name)
+                    reply = self._read(task)
+        except BaseException as fault:  # sys.exit() too
+            reply = self._failed(fault, request.seconds)
         reply.location = reply.location or self._workspace.location(task.name)
+        if stub := self._workspace.stub_below(task.name):
+            reply.notes.append(f"The untouched stub of {task.name} further down ({stub}) was ignored."[:500])
         return reply.model_dump_json().encode()
 
     def _open(self, program: Program) -> None:
         self._opened = True
-        self._workspace = Workspace(program.main, program.siblings)
-        self._texts = {dataset.name: dataset.csv for dataset in program.datasets}
-        self._derived = {dataset.name: dataset.spec.derived for dataset in program.datasets}
-        self._frames: dict[str, pd.DataFrame] = {}
-        # The layout of a handout, for top-level code that loads the data as the student did.
-        Path("data").mkdir()
-        Path("course.toml").touch()
-        Path("data/datasets.toml").write_text(
-            "".join(f'["{name}"]\n' for name in self._texts), encoding="utf-8"
-        )
-        for name, text in self._texts.items():
-            Path("data", f"{name}.csv").write_text(text, encoding="utf-8")
+        self._data = ServedData(program.datasets, [program.main, *program.siblings])
+        self._leftovers = Leftovers(self._data.redirect)
+        self._workspace = Workspace(program.main, program.siblings, self._leftovers)
 
-    def _recording_lines(self) -> AbstractContextManager[None]:
-        return recording_lines([file.path for file in self._workspace.files])
+    def _start(self, arguments: list[Any]) -> None:
+        # Code that draws from the global generators still gets the same marks twice.
+        random.seed(0)
+        np.random.seed(0)
+        self._data.serve(arguments)
+        self._workspace.restart()
 
-    def _frame(self, frame: Frame) -> pd.DataFrame:
-        if frame.name is None:
-            return pd.DataFrame()
-        if frame.name not in self._frames:
-            self._frames[frame.name] = pd.read_csv(io.StringIO(self._texts[frame.name]))
-        data = self._frames[frame.name].copy()
-        for name, values in frame.replaced.items():
-            data[name] = values
-        for name, formula in self._derived[frame.name].items() if frame.replaced else ():
-            data[name] = data.eval(formula).astype(data[name].dtype)
-        return (
-            data
-            if frame.shuffle is None
-            else data.sample(frac=1, random_state=frame.shuffle, ignore_index=True)
-        )
-
-    def _build(self, builder: Callable[..., Any], task: BuildModel) -> Reply:
-        with self._recording_lines():
-            model = _function(builder, task.name)(self._frame(task.frame))
-        if not isinstance(model, pm.Model):
-            found = "nothing" if model is None else f"a {type(model).__name__}"
-            raise analyses.WrongAnswer(f"{task.name} returns {found}. It must return the pm.Model itself.")
+    def _build(self, task: BuildModel) -> Reply:
         try:
-            return Reply(model=trace(model))
-        except Broadcast as error:
-            failure = Failure(kind="broadcast", message=f"{error}.")
-        except (Unusable, IndexError, ValueError, AssertionError) as error:
-            hint = "Python counts from 0, and labels may have gaps." if isinstance(error, IndexError) else ""
-            message = f"The model's density cannot be computed. {describe(error, self._workspace)[0]}"
-            failure = Failure(kind="error", message=message.replace("Unusable: ", ""), hint=hint)
-        except StrayRandomness:
-            message = "The model uses a random variable that is not one of its own."
-            failure = Failure(
-                kind="error", message=message, hint="Look for `.dist(`, or for another model's variable."
-            )
-        except (Unsupported, TooLarge, NotImplementedError) as error:
-            failure = Failure(
-                kind="unsupported", message=f"The grader cannot evaluate a model with {error}."[:400]
-            )
-        except (Exception, OutOfTime) as error:
-            if describe(error, self._workspace)[1]:  # in the student's own logp function
-                raise
-            failure = Failure(
-                kind="unsupported", message=f"The grader could not read the model: {error!r}"[:400]
-            )
-        return Reply(failure=failure)
+            model, notes = self._model(task, Skipping.OUTPUT)
+        except NeedsLeftOut:  # it may only have drawn from a distribution, which is quick
+            model, notes = self._model(task, Skipping.FITS)
+        reply = building.traced(model, self._workspace)
+        reply.notes = notes
+        return reply
 
-    def _call(self, function: Callable[..., Any], task: CallFunction) -> Reply:
-        return Reply(outputs=analyses.call(_function(function, task.name), task, self._frame))
+    def _model(self, task: BuildModel, level: Skipping) -> tuple[pm.Model, list[str]]:
+        self._start([task.frame])
+        notes: list[str] = []
+        with recording_lines([file.path for file in self._workspace.files]), self._leftovers.skipping(level):
+            answer = self._workspace.load(task.name)
+            model = building.model_from(answer, task.name, lambda: self._data.frame(task.frame), notes)
+        if self._data.took_size:
+            notes.append('`data.size` is the number of cells in the table. The column is `data["size"]`.')
+        return model, notes
 
-    def _failed(self, error: BaseException, name: str) -> Reply:
-        message, location, hint = describe(error, self._workspace)
-        unwritten = isinstance(error, NotDefined) or message == "This is not written yet."
-        if unwritten and not isinstance(error, NotDefined):
-            message = f"{name} is not written yet."
-        kind = "missing" if unwritten else "timeout" if isinstance(error, OutOfTime) else "error"
-        return Reply(failure=Failure(kind=kind, message=message, hint=hint), location=location)  # type: ignore[arg-type]
+    def _call(self, task: CallFunction) -> Reply:
+        self._start(task.arguments)
+        with self._leftovers.skipping(Skipping.FITS):
+            function = building.as_function(self._workspace.load(task.name), task.name)
+        building.require_arguments(function, task.name, len(task.arguments))
+        with self._leftovers.skipping(Skipping.DEBUGGERS):
+            return Reply(outputs=analyses.call(function, task, self._data.frame))
 
+    def _read(self, task: ReadVariable) -> Reply:
+        self._start([])
+        # `answer = a` must be caught before it runs, since a notebook often has a variable `a` or `d`.
+        match getattr(self._workspace.script_of(task.name).definition(task.name), "node", None):
+            case ast.Assign(value=ast.Name(id=letter)) if re.fullmatch("[a-jA-J]", letter):
+                hint = f'Write `{task.name} = "{letter}"`.'
+                return Reply(failure=error(f"The letter given for {task.name} has no quotes.", hint))
+        with self._leftovers.skipping(Skipping.FITS):
+            return Reply(text=analyses.as_choice(self._workspace.load(task.name)))
 
-def _function(answer: Any, name: str) -> Callable[..., Any]:
-    if not callable(answer):
-        raise analyses.WrongAnswer(
-            f"{name} is a {type(answer).__name__}. It must be a function, as in the stub."
-        )
-    return answer
+    def _failed(self, fault: BaseException, seconds: float) -> Reply:
+        incident = Incident(fault, self._workspace, self._data.columns, self._data.took_size)
+        try:
+            with time_limit(seconds):
+                failure, location = describe(incident)
+        except (Exception, OutOfTime):  # the cases work the student's expressions out again
+            failure, location = error(own_words(incident)), incident.location
+        return Reply(failure=failure, location=location)
