@@ -224,7 +224,7 @@ def unknown_name(incident: Incident) -> Failure | None:
 
 @case(FileNotFoundError, PermissionError, URLError)
 def unreadable_file(incident: Incident) -> Failure:
-    quoted = [part.value for part in incident.parts(incident.node) if isinstance(part, ast.Constant)]
+    quoted = [str(part.value) for part in incident.parts(incident.node) if isinstance(part, ast.Constant)]
     name = getattr(incident.error, "filename", None) or (incident.node and next(iter(quoted), None))
     return error(
         f"The file {name} cannot be opened."
