@@ -57,8 +57,8 @@ def non_centred_model(data: pd.DataFrame) -> pm.Model:
 
 
 # How do the two cures compare, for sigma_block?
-#   a) A higher target acceptance does as well, since fewer divergences mean efficient sampling.
-#   b) Smaller steps cut the divergences, but the rewrite gives far more effective draws.
+#   a) A higher target acceptance does as well, since smaller steps always sample efficiently.
+#   b) Smaller steps are no sure cure, while the rewrite gives far more effective draws.
 #   c) The rewrite samples better, at the price of a different posterior.
 #   d) Neither helps, since six blocks are too few to sample a sigma from.
 which_cure = None  # a letter, in quotes

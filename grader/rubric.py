@@ -2,9 +2,12 @@
 
 from grader.checks.analyses import Analysis
 from grader.checks.arguments import Between, Data, Fit, LogLikelihood, Rng, Value
+from grader.checks.base import Mistake
 from grader.checks.conclusions import Conclusion
-from grader.checks.estimates import Quantity, Trend, Waic, WaicOrder
+from grader.checks.criteria import Loo, LooOrder, Waic, WaicOrder
+from grader.checks.estimates import Quantity, Trend
 from grader.checks.models import Form, SameModel, Structure
+from grader.checks.written import Written
 from grader.course.plots import (
     AnalysisPlot,
     IntervalPlot,
@@ -13,11 +16,11 @@ from grader.course.plots import (
     ShrinkagePlot,
     WaicPlot,
 )
-from grader.course.rubric import Mistake, Model, Rubric, Sampler, Variant
+from grader.course.rubric import Model, Rubric, Sampler, Variant
 
 __all__ = [
     "Analysis", "AnalysisPlot", "Between", "Conclusion", "Data", "Fit", "Form", "IntervalPlot",
-    "LogLikelihood", "Mistake", "Model", "PosteriorPlot", "Quantity", "Rng", "Rubric", "SameModel",
-    "Sampler", "SamplerTable", "ShrinkagePlot", "Structure", "Trend", "Value", "Variant", "Waic",
-    "WaicOrder", "WaicPlot",
+    "LogLikelihood", "Loo", "LooOrder", "Mistake", "Model", "PosteriorPlot", "Quantity", "Rng", "Rubric",
+    "SameModel", "Sampler", "SamplerTable", "ShrinkagePlot", "Structure", "Trend", "Value", "Variant", "Waic",
+    "WaicOrder", "WaicPlot", "Written",
 ]  # fmt: skip

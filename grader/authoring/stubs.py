@@ -8,10 +8,7 @@ import ast
 import io
 import textwrap
 import tokenize
-from collections.abc import Iterator
-from string import ascii_lowercase
 
-from grader.checks.conclusions import Conclusion
 from grader.course.rubric import Rubric
 from grader.errors import UserError
 
@@ -25,8 +22,9 @@ def stub_text(solution_text: str, rubric: Rubric) -> str:
     if ast.get_docstring(module) is None:
         raise UserError("A solution must start with its statement, as a docstring.")
     lines = solution_text.split("\n")
-    conclusions = [check for check in rubric.checks if isinstance(check, Conclusion)]
-    unwritten = [name for name in rubric.answer_names if name not in {check.name for check in conclusions}]
+    variables = {name: check for check in rubric.checks if check.blank() for name in check.answer_names()}
+    prompts = {name: _comment(check.prompt()) for check in rubric.checks for name in check.answer_names()}
+    unwritten = [name for name in rubric.answer_names if name not in variables]
 
     statement, *body = module.body
     imports: list[str] = []
@@ -34,7 +32,7 @@ def stub_text(solution_text: str, rubric: Rubric) -> str:
     for node in body:
         if isinstance(node, ast.FunctionDef) and node.name in unwritten:
             unwritten.remove(node.name)
-            blocks.append(_emptied(node, lines))
+            blocks.append(prompts.get(node.name, "") + _emptied(node, lines))
         elif isinstance(node, ast.ImportFrom) and (borrowed := _answers_imported(node, unwritten)):
             unwritten = [name for name in unwritten if name not in borrowed]
             blocks.extend(_borrowed(name, node.module or "") for name in borrowed)
@@ -50,7 +48,8 @@ def stub_text(solution_text: str, rubric: Rubric) -> str:
         )
 
     head = "\n\n".join(filter(None, [_source(statement, lines), "\n".join(imports)]))
-    return "\n\n\n".join([head, *blocks, *map(_question, conclusions)]) + "\n"
+    questions = [prompts[name] + check.blank() for name, check in variables.items()]
+    return "\n\n\n".join([head, *blocks, *questions]) + "\n"
 
 
 def _first_line(node: ast.stmt) -> int:
@@ -104,10 +103,12 @@ def _borrowed(name: str, module: str) -> str:
     return f'def {name}(data):\n    """{advice}"""\n{_UNWRITTEN}'
 
 
-def _question(conclusion: Conclusion) -> str:
-    def commented() -> Iterator[str]:
-        yield textwrap.fill(conclusion.question, _WIDTH, initial_indent="# ", subsequent_indent="# ")
-        for letter, option in zip(ascii_lowercase, conclusion.options, strict=False):
-            yield textwrap.fill(option, _WIDTH, initial_indent=f"#   {letter}) ", subsequent_indent="#      ")
-
-    return "\n".join([*commented(), f"{conclusion.name} = None  # a letter, in quotes"])
+def _comment(paragraphs: list[str]) -> str:
+    """An indented paragraph is an option, whose later lines are set in past its letter."""
+    return "".join(
+        textwrap.fill(
+            text, _WIDTH, initial_indent="# ", subsequent_indent="# " + "     " * text.startswith(" ")
+        )
+        + "\n"
+        for text in paragraphs
+    )

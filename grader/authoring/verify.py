@@ -1,9 +1,11 @@
-"""`grade verify`: every stub fails, every solution gets full marks, every exercise has a hint."""
+"""`grade verify`: stubs fail, solutions pass, fits bear out conclusions, and every exercise has a hint."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from grader.authoring.class_tasks import class_tasks
+from grader.authoring.evidence import contradictions
+from grader.authoring.sources import read_exercises
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.effort import FitMode
@@ -20,6 +22,7 @@ def verify(
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
         tasks = class_tasks(course, ids, jobs)
         solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
+        sources = read_exercises(course.solutions)
 
         def problems(task: GradingTask) -> list[str]:
             exercise_id = task.exercise.id
@@ -28,6 +31,7 @@ def verify(
                 "With the public key, the solution",
                 grade_exercise(course.task(exercise_id), solutions, launcher),
             )
+            found += contradictions(course, sources[exercise_id])
             if not (path := course.stub_path(exercise_id)).exists():
                 return [*found, f"There is no stub {path}. Run `grade build`."]
             stub = grade_exercise(task, read_paths([path]).files, launcher)
@@ -54,5 +58,5 @@ def _shortfalls(who: str, result: ExerciseResult) -> list[str]:
     return found + [
         f"{who} gets nothing for {c.name!r}: {c.message}"
         for c in result.checks
-        if c.outcome in ("failed", "pending")
+        if c.outcome in ("failed", "pending") and not c.written
     ]

@@ -1,34 +1,49 @@
-"""Checks on a student's functions of fits and data. They run on reference draws, so that a slip in
-a model is not charged again here."""
+"""Checks on a student's functions of fits and data.
+
+They run on reference draws, so that a slip in a model is not charged again here. A slip in one analysis is
+not charged again either, in the analyses that call it.
+"""
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import PositiveFloat
 
-from grader.checks.arguments import Argument, Data, Fit, LogLikelihood, Rng, argument_values
-from grader.checks.base import BaseCheck, Use, part
-from grader.checks.cases import Case, Expectation
+from grader.checks.arguments import Argument, Rng, argument_values, datasets_in, fits_in
+from grader.checks.base import BaseCheck, Mistake, Use, part
+from grader.checks.cases import Case, Result
 from grader.checks.marks import CheckContext, Mark, failed_to_run
-from grader.checks.outputs import (
-    Mismatch,
-    aligned,
-    by_distribution,
-    exactly,
-    features,
-    numeric_shapes,
-    tables,
-)
-from grader.sandbox.messages import CallFunction
+from grader.checks.outputs import Mismatch, Outputs, aligned, compare, summary
+from grader.phrases import listing
+from grader.sandbox.messages import CallFunction, Failure, InnerCall, Reply
 
 if TYPE_CHECKING:
     from grader.authoring.solutions import Solution
     from grader.course.key import GradingTask
 
-_REPEATS = 24  # calls of a student's random analysis
-_REFERENCE_CALLS = 150
+# Calls of a random analysis: the student's, the solution's, and a known wrong function's.
+_REPEATS, _REFERENCE_CALLS, _MISTAKE_CALLS = 24, 150, 48
+
+
+@dataclass
+class Attempt:
+    """A student's function, run on a check's cases."""
+
+    mark: Mark
+    calls: list[list[Outputs]] = field(default_factory=list)  # by case; empty if the function did not run
+
+    @property
+    def is_a_slip(self) -> bool:
+        """True for a wrong result that was really computed, which a placeholder's constant is not."""
+        results = {
+            str([part.text or np.asarray(part.values).tobytes() for part in calls[0].values()])
+            for calls in self.calls
+        }
+        return self.mark.outcome == "failed" and len(results) > 1
 
 
 @part
@@ -44,6 +59,7 @@ class Analysis(BaseCheck):
     arguments: list[Argument]
     within: PositiveFloat = 1e-6  # relative to the size of the expected output
     own_work: bool = False  # calling the toolkit's or ArviZ's version earns nothing
+    mistakes: tuple[Mistake, ...] = ()
     kind: Literal["analysis"] = "analysis"
 
     def default_title(self) -> str:
@@ -56,17 +72,10 @@ class Analysis(BaseCheck):
         return [self.function]
 
     def given_fits(self) -> list[Use]:
-        uses = []
-        for argument in self.arguments:
-            if isinstance(argument, Fit):
-                uses.append(Use(argument.model))
-            elif isinstance(argument, LogLikelihood):
-                names = [argument.models] if isinstance(argument.models, str) else argument.models
-                uses += [Use(name, rows=("row", "log_likelihood")) for name in names]
-        return uses
+        return fits_in(self.arguments)
 
     def datasets(self) -> list[str]:
-        return [argument.name for argument in self.arguments if isinstance(argument, Data)]
+        return datasets_in(self.arguments)
 
     @property
     def is_random(self) -> bool:
@@ -81,47 +90,114 @@ class Analysis(BaseCheck):
         )
 
     def cases(self, solution: Solution, task: GradingTask, random: np.random.RandomState) -> list[Case]:
-        cases = [Case(altered=altered, seed=int(random.randint(2**31 - 1))) for altered in (False, True)]
-        for case in cases:
-            calls = solution.ask(self.call(case, task, _REFERENCE_CALLS)).outputs
-            case.expected = calls[0]
-            if not self.is_random:
-                continue
-            try:
-                found = [tables(outputs, numeric_shapes(case.expected)) for outputs in calls]
-            except Mismatch:
-                raise solution.slip(f"{self.function} must return the same shape on every call.") from None
-            for key in found[0]:
-                values = np.array([features(each[key]) for each in found])
-                case.distribution[key] = Expectation(
-                    calls=len(calls), mean=values.mean(axis=0), sd=values.std(axis=0, ddof=1)
+        # A public case may not give away the results of a hidden check.
+        others = [
+            c.function for c in _analyses(task) if c.function != self.function and self.hidden >= c.hidden
+        ]
+        cases = []
+        for altered in (False, True):
+            seed = int(random.randint(2**31 - 1))
+            case = Case(altered=altered, seed=seed, alteration="split" if self.is_random else "skewed")
+            reply = solution.ask(
+                self.call(case, task, _REFERENCE_CALLS).model_copy(update={"record": others})
+            )
+            right = _summary(reply, self.function, solution, case)
+            case.expected, case.distribution, case.inner_calls = (
+                right.expected,
+                right.distribution,
+                reply.inner_calls,
+            )
+            for name in (mistake.builder for mistake in self.mistakes):
+                request = self.call(case, task, _MISTAKE_CALLS).model_copy(
+                    update={"name": name, "own_work": False}
                 )
+                case.mistakes[name] = _summary(solution.ask(request), name, solution, case)
+            cases.append(case)
         return cases
 
+    def test_solution(self, solution: Solution, task: GradingTask) -> None:
+        """Refuses a known mistake that the check would pass."""
+        cases = self.cases(solution, task, np.random.RandomState(0)) if self.mistakes else []
+        for name in (mistake.builder for mistake in self.mistakes):
+            requests = [
+                self.call(case, task).model_copy(update={"name": name, "own_work": False}) for case in cases
+            ]
+            if self._agrees([solution.ask(request).outputs for request in requests], list(cases)):
+                raise solution.slip(f"the mistake {name} passes the check of {self.function}.")
+
     def mark(self, context: CheckContext) -> Mark:
-        marks = []
-        for case in context.task.expected_values.cases[self.label]:
+        return self._attempt(context).mark
+
+    def _attempt(self, context: CheckContext) -> Attempt:
+        if self.label in context.attempts:
+            return context.attempts[self.label]
+        cases = context.task.expected_values.cases[self.label]
+        attempt = context.attempts[self.label] = self._run(context, cases, mended=set())
+        if attempt.calls:
+            with suppress(Mismatch):  # then there is nothing to plot
+                context.outputs[self.label] = aligned(attempt.calls[0][0], cases[0].expected)
+        if attempt.mark.outcome == "failed":
+            called = {call.function for case in cases for call in case.inner_calls}
+            inner = [check for check in _analyses(context.task) if check.function in called]
+            if slips := {check.function for check in inner if check._attempt(context).is_a_slip}:
+                attempt = context.attempts[self.label] = self._run(context, cases, mended=slips)
+                if attempt.mark.outcome == "passed":
+                    attempt.mark.message = (
+                        f"It is right once the result of {listing(sorted(slips))} is, "
+                        "so that slip is not charged again."
+                    )
+        return attempt
+
+    def _run(self, context: CheckContext, cases: list[Case], mended: set[str]) -> Attempt:
+        """Calls to the functions in `mended` give the solution's results, where the key has them."""
+        calls: list[list[Outputs]] = []
+        marks: list[Mark] = []
+        for case in cases:
             request = self.call(case, context.task)
+            request.replay = [call for call in case.inner_calls if call.function in mended]
+            request.times = _independent_calls(request.times, request.replay)
             reply = context.conversation.ask(request)
-            if reply.failure:
-                return failed_to_run(reply.failure, reply.location)
-            try:
-                if len(reply.outputs) != request.times:
-                    raise Mismatch("returned nothing.")
-                calls = [aligned(outputs, case.expected) for outputs in reply.outputs]
-                context.outputs.setdefault(self.function, calls[0])
-                marks.append(
-                    by_distribution(calls, case, self.within)
-                    if self.is_random
-                    else exactly(calls[0], case, self.within)
-                )
-            except Mismatch as mismatch:
-                mark = mismatch.mark
-                mark.message, mark.location = f"{self.function} {mark.message}", reply.location
-                mark.mistake = f"{self.function} gives the wrong result"
-                if case.altered:
-                    mark.message = f"It is right on the usual inputs, but on others {mark.message}"
-                    advice = "Compute it from the function's own arguments, all draws included."
-                    mark.hint = f"{self.hint} {advice}".strip()
-                return mark
-        return marks[0]
+            if reply.failure or len(reply.outputs) != request.times:
+                failure = reply.failure or Failure(kind="error", message=f"{self.function} returned nothing.")
+                wrong = next((mark for mark in marks if mark.outcome == "failed"), None)
+                return Attempt(wrong or failed_to_run(failure, reply.location))
+            calls.append(reply.outputs)
+            marks.append(mark := compare(reply.outputs, case, self.within))
+            mark.location = reply.location
+            if mark.outcome == "failed":
+                self._explain(mark, case)
+        mark = next((mark for mark in marks if mark.outcome == "failed"), marks[0])
+        for mistake in self.mistakes if mark.outcome == "failed" else ():
+            if self._agrees(calls, [case.mistakes[mistake.builder] for case in cases]):
+                mark.hint, mark.mistake = mistake.hint, f"{self.function}: {mistake.hint}"
+                break
+        return Attempt(mark, calls)
+
+    def _explain(self, mark: Mark, case: Case) -> None:
+        mark.message = f"{self.function} {mark.message}"
+        mark.mistake = f"{self.function} gives the wrong result"
+        if case.altered:
+            mark.message = f"It is right on the usual inputs, but on others {mark.message}"
+            mark.hint = (
+                f"{self.hint} Compute it from the function's own arguments, all draws included.".strip()
+            )
+
+    def _agrees(self, calls: list[list[Outputs]], results: list[Result]) -> bool:
+        pairs = zip(calls, results, strict=True)
+        return all(compare(own, result, self.within).outcome == "passed" for own, result in pairs)
+
+
+def _analyses(task: GradingTask) -> list[Analysis]:
+    return [check for check in task.exercise.rubric.checks if isinstance(check, Analysis)]
+
+
+def _summary(reply: Reply, name: str, solution: Solution, case: Case) -> Result:
+    try:
+        return summary(reply.outputs, spiky=case.altered)
+    except Mismatch:
+        raise solution.slip(f"{name} must return the same shape on every call.") from None
+
+
+def _independent_calls(wanted: int, replay: list[InnerCall]) -> int:
+    """Replayed results come round again, and a repeat would pass for fresh evidence."""
+    return min([wanted, *(len(call.results) for call in replay)])

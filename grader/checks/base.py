@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Self, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, dataclass_transform
 
 import pydantic
-from pydantic import ConfigDict, Field, PositiveFloat
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat
 
 from grader.sampling.fits import RowNeed, Statistic
 
@@ -29,6 +29,22 @@ def part(cls: type[T]) -> type[T]:
     """Makes a part of a rubric, which is validated like any record but takes positional arguments."""
     config = ConfigDict(extra="forbid", defer_build=True)
     return pydantic.dataclasses.dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
+
+
+def _function_name(function: Any) -> Any:
+    return getattr(function, "__name__", function)
+
+
+# Written as a function that the rubric's file defines, and stored as its name.
+Builder = Annotated[Any, BeforeValidator(_function_name)]
+
+
+@part
+class Mistake:
+    """A known wrong model or analysis, and what to tell whoever writes it."""
+
+    builder: Builder
+    hint: str
 
 
 @dataclass(frozen=True)
@@ -70,6 +86,14 @@ class BaseCheck:
     def answer_names(self) -> list[str]:
         """Lists what the student must define for this check, apart from the rubric's models."""
         return []
+
+    def prompt(self) -> list[str]:
+        """Gives the paragraphs that the stub shows as a comment above the answer."""
+        return []
+
+    def blank(self) -> str:
+        """Gives the stub's assignment for an answer that is a variable and not a function."""
+        return ""
 
     def uses(self) -> list[Use]:
         """Lists what is read from the student's models."""

@@ -1,8 +1,10 @@
 """What the key holds about one call of an analysis."""
 
+from typing import Literal
+
 from grader.model.arrays import Array
 from grader.records import Record
-from grader.sandbox.messages import Output
+from grader.sandbox.messages import InnerCall, Output
 
 
 class Expectation(Record):
@@ -11,12 +13,21 @@ class Expectation(Record):
     calls: int
     mean: Array
     sd: Array
+    thresholds: Array | None = None  # by column; if set, the shares below these take the place of quantiles
 
 
-class Case(Record):
-    """One call of an analysis. Its arguments follow from the rubric's and these."""
+class Result(Record):
+    """What a function returned in one case."""
 
-    altered: bool  # the outcomes are redrawn and the draws rescaled, so a remembered answer fails
-    seed: int
     expected: dict[str, Output] = {}  # of a random analysis, one call's
     distribution: dict[str, Expectation] = {}
+
+
+class Case(Result):
+    """One call of an analysis, with the solution's result. The seed decides its arguments."""
+
+    altered: bool  # the outcomes are redrawn and the draws changed, so that a remembered answer fails
+    seed: int
+    alteration: Literal["scaled", "skewed", "split"] = "scaled"  # how the draws are changed
+    mistakes: dict[str, Result] = {}  # by the name of the known wrong function
+    inner_calls: list[InnerCall] = []  # those that the solution made to the exercise's other analyses

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -25,6 +26,8 @@ class Conclusion(BaseCheck):
     question: str
     options: Annotated[list[str], Field(min_length=2, max_length=26)]  # lettered a, b, c, ... in this order
     why: str  # shown after marking, and kept out of the public key
+    # A function of `authoring.evidence.Fits` that is true if the fits bear out the right answer.
+    evidence: Annotated[Callable[[Any], Any] | None, Field(exclude=True)] = None
     kind: Literal["conclusion"] = "conclusion"
 
     def default_title(self) -> str:
@@ -35,6 +38,13 @@ class Conclusion(BaseCheck):
 
     def answer_names(self) -> list[str]:
         return [self.name]
+
+    def prompt(self) -> list[str]:
+        options = zip(ascii_lowercase, self.options, strict=False)
+        return [self.question, *(f"  {letter}) {option}" for letter, option in options)]
+
+    def blank(self) -> str:
+        return f"{self.name} = None  # a letter, in quotes"
 
     def public(self) -> Self:
         return replace(self, why="", hint="")

@@ -8,11 +8,24 @@ from pydantic import Field
 
 from grader.checks.analyses import Analysis
 from grader.checks.conclusions import Conclusion
-from grader.checks.estimates import Quantity, Trend, Waic, WaicOrder
+from grader.checks.criteria import Loo, LooOrder, Waic, WaicOrder
+from grader.checks.estimates import Quantity, Trend
 from grader.checks.models import Form, SameModel, Structure
+from grader.checks.written import Written
 
 Check = Annotated[
-    SameModel | Form | Structure | Quantity | Trend | Waic | WaicOrder | Analysis | Conclusion,
+    SameModel
+    | Form
+    | Structure
+    | Quantity
+    | Trend
+    | Waic
+    | WaicOrder
+    | Loo
+    | LooOrder
+    | Analysis
+    | Conclusion
+    | Written,
     Field(discriminator="kind"),
 ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from grader.records import Record
@@ -10,6 +10,7 @@ from grader.sandbox.messages import Failure, Output
 from grader.submission.files import Location
 
 if TYPE_CHECKING:
+    from grader.checks.analyses import Attempt
     from grader.course.key import GradingTask
     from grader.judging.answers import ModelAnswer
     from grader.results.exercise import FitKind, Outcome
@@ -23,7 +24,8 @@ class CheckContext:
     task: GradingTask
     conversation: Conversation
     models: dict[str, ModelAnswer]
-    outputs: dict[str, dict[str, Output]]  # what analyses returned on the real inputs, for plots
+    outputs: dict[str, dict[str, Output]]  # what analyses returned on the real inputs, by label, for plots
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # at analyses, by label
 
 
 class WrittenAnswer(Record):
@@ -54,6 +56,8 @@ class Mark:
 def failed_to_run(failure: Failure, location: Location | None) -> Mark:
     if failure.kind == "unsupported":
         return Mark("pending", failure.message, location=location)
+    if failure.kind == "not_installed":
+        return Mark("pending", failure.message, failure.hint, location=location, package=failure.package)
     mistake = "" if failure.kind == "missing" else failure.message
     return Mark("failed", failure.message, failure.hint, mistake, location=location, failure=failure)
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from grader.checks.cases import Case, Expectation
+from grader.checks.cases import Expectation, Result
 from grader.checks.marks import Mark
 from grader.phrases import listing
 from grader.sandbox.messages import Output
 
 _MAX_CORRELATED = 12
-NAMES = ("mean", "standard deviation", "10% quantile", "median", "90% quantile")
+_QUANTILES = {"10% quantile": 0.1, "median": 0.5, "90% quantile": 0.9}
+_THRESHOLDS = np.arange(0.05, 1, 0.1)  # as quantiles of the solution's draws
 Outputs = dict[str, Output]
 _ERRORS = 6  # hundreds of features are compared, and a right answer must pass them all
 _SLACK = 0.05  # of a column's sd: right ways to resample draws differ by a little
@@ -19,13 +20,53 @@ class Mismatch(Exception):
         self.mark = Mark("failed", message, value=value, target=target, tolerance=tolerance)
 
 
-def features(table: np.ndarray) -> np.ndarray:
-    """Of draws by columns: each of `NAMES` for every column, then the columns' correlations."""
+def _features(table: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
+    """Reduces draws by columns to each column's mean, sd and quantiles, and then the correlations.
+
+    With `thresholds`, the share of draws below each takes the place of the quantiles. Between two spikes
+    a quantile jumps about, and a share does not.
+    """
     with np.errstate(all="ignore"):
         mean, sd = table.mean(axis=0), table.std(axis=0)
         scores = np.where(sd > 1e-12 * np.abs(mean), (table - mean) / sd, 0)[:, :_MAX_CORRELATED]
         correlations = (scores.T @ scores / len(table))[np.triu_indices(scores.shape[1], 1)]
-        return np.concatenate([mean, sd, *np.quantile(table, [0.1, 0.5, 0.9], axis=0), correlations])
+        if thresholds is None:
+            shape = np.quantile(table, list(_QUANTILES.values()), axis=0)
+        else:
+            shape = (table[:, None] <= thresholds).mean(axis=0)
+        return np.concatenate([mean, sd, *shape, correlations])
+
+
+def summary(calls: list[Outputs], spiky: bool) -> Result:
+    """Reduces the calls of the solution, or of a known wrong function, to what the key holds."""
+    result = Result(expected=calls[0])
+    if len(calls) > 1:
+        found = [_tables(outputs, _numeric_shapes(calls[0])) for outputs in calls]
+        for key in found[0]:
+            thresholds = None
+            if spiky:  # raised a little, so that rounding cannot decide a tie
+                thresholds = (
+                    np.quantile(found[0][key], _THRESHOLDS, axis=0) + 1e-6 * np.abs(found[0][key]).max()
+                )
+            values = np.array([_features(each[key], thresholds) for each in found])
+            result.distribution[key] = Expectation(
+                calls=len(calls),
+                mean=values.mean(axis=0),
+                sd=values.std(axis=0, ddof=1),
+                thresholds=thresholds,
+            )
+    return result
+
+
+def compare(calls: list[Outputs], result: Result, within: float) -> Mark:
+    """Marks calls against a result. A failure's message is a sentence without its subject."""
+    try:
+        calls = [aligned(outputs, result.expected) for outputs in calls]
+        if result.distribution:
+            return _by_distribution(calls, result, within)
+        return _exactly(calls[0], result, within)
+    except Mismatch as mismatch:
+        return mismatch.mark
 
 
 def _part(key: str) -> str:
@@ -94,7 +135,7 @@ def _shown(values: np.ndarray) -> str:
     return ", ".join(f"{value:.4g}" for value in values.ravel()[:4]) + ", …" * (values.size > 4)
 
 
-def exactly(found: Outputs, case: Case, within: float) -> Mark:
+def _exactly(found: Outputs, case: Result, within: float) -> Mark:
     mark = Mark("passed")
     for key, expected in reversed(case.expected.items()):
         if expected.values is None:
@@ -119,7 +160,7 @@ def exactly(found: Outputs, case: Case, within: float) -> Mark:
     return mark
 
 
-def tables(outputs: Outputs, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
+def _tables(outputs: Outputs, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
     """Each call as draws by columns. Parts of one length share a table, so that their correlations count."""
     parts = {key: np.atleast_1d(_shaped(outputs[key], shape, key)) for key, shape in shapes.items()}
     columns = {key: part.reshape(len(part), -1) for key, part in parts.items()}
@@ -127,12 +168,12 @@ def tables(outputs: Outputs, shapes: dict[str, tuple[int, ...]]) -> dict[str, np
     return {", ".join(columns): np.hstack(list(columns.values()))} if together else columns
 
 
-def numeric_shapes(outputs: Outputs) -> dict[str, tuple[int, ...]]:
+def _numeric_shapes(outputs: Outputs) -> dict[str, tuple[int, ...]]:
     return {key: output.values.shape for key, output in outputs.items() if output.values is not None}
 
 
-def by_distribution(calls: list[Outputs], case: Case, within: float) -> Mark:
-    found = [tables(outputs, numeric_shapes(case.expected)) for outputs in calls]
+def _by_distribution(calls: list[Outputs], case: Result, within: float) -> Mark:
+    found = [_tables(outputs, _numeric_shapes(case.expected)) for outputs in calls]
     marks = [
         _compare_features([each[key] for each in found], key, expected, within)
         for key, expected in case.distribution.items()
@@ -141,19 +182,18 @@ def by_distribution(calls: list[Outputs], case: Case, within: float) -> Mark:
 
 
 def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, within: float) -> Mark:
-    own, width = np.array([features(table) for table in calls]), calls[0].shape[1]
-    means, size = own.mean(axis=0), len(NAMES) * width
-    scales = np.concatenate(
-        [np.tile(expected.mean[width : 2 * width], len(NAMES)), np.ones(means.size - size)]
-    )
+    own, width = np.array([_features(table, expected.thresholds) for table in calls]), calls[0].shape[1]
+    means, column_sds = own.mean(axis=0), expected.mean[width : 2 * width]
+    # The slack is in units of a column's sd, or of 1 for a share or a correlation.
+    in_own_units = np.tile(column_sds, 2 + len(_QUANTILES) * (expected.thresholds is None))
+    scales = np.concatenate([in_own_units, np.ones(means.size - in_own_units.size)])
     # A discrete feature's rare value may be absent from the reference's calls, so the student's sd counts.
     sd = np.maximum(expected.sd, np.minimum(np.nan_to_num(own.std(axis=0, ddof=1)), expected.sd + scales))
     error = np.sqrt(sd**2 / len(calls) + expected.sd**2 / expected.calls)
     tolerance = _ERRORS * error + max(_SLACK, within) * scales + 1e-9 * (1 + np.abs(expected.mean))
     excess = np.nan_to_num(np.abs(means - expected.mean) / tolerance, nan=np.inf)
     worst = int(excess.argmax()) if excess.max() > 1 else 0
-    what = "correlation between columns" if worst >= size else NAMES[worst // width]
-    what += f" in column {worst % width}" * (width > 1 and worst < size)
+    what = _feature_name(worst, width, expected.thresholds)
     shown = f"{means[worst]:.3g} ({what})", f"{expected.mean[worst]:.3g}", f"± {tolerance[worst]:.2g}"
     if excess.max() > 1:
         raise Mismatch(
@@ -161,3 +201,14 @@ def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, 
             *shown,
         )
     return Mark("passed", value=shown[0], target=shown[1], tolerance=shown[2])
+
+
+def _feature_name(position: int, width: int, thresholds: np.ndarray | None) -> str:
+    row, column = divmod(position, width)
+    shape = (
+        _QUANTILES if thresholds is None else [f"share up to {each:.3g}" for each in thresholds[:, column]]
+    )
+    names = ["mean", "standard deviation", *shape]
+    if row >= len(names):
+        return "correlation between columns"
+    return names[row] + f" in column {column}" * (width > 1)

@@ -60,12 +60,17 @@ class ShrinkagePlot:
 
 @part
 class AnalysisPlot:
-    """What an analysis returned, beside what was expected."""
+    """What an analysis returned, beside what was expected.
+
+    Each key or column is a series of its own. A random analysis shows a density, or an interval
+    for each column of its draws.
+    """
 
     function: str
     title: str
     x_label: str
     y_label: str = ""
+    first: int = 1  # the number of the first element, where the result has no numeric labels
     kind: Literal["analysis"] = "analysis"
 
     def uses(self) -> list[Use]:

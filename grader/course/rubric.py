@@ -1,21 +1,13 @@
 """A rubric: an exercise's models, checks, hints and plots."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
-from grader.checks.base import Use, part
+from grader.checks.base import Builder, Mistake, Use, part
 from grader.checks.kinds import Check, with_ids
 from grader.course.plots import Plot
 from grader.sampling.fits import RowNeed, Statistic
-
-
-def _function_name(function: Any) -> Any:
-    return getattr(function, "__name__", function)
-
-
-# Written as a function that the rubric's file defines, and stored as its name.
-Builder = Annotated[Any, BeforeValidator(_function_name)]
 
 
 @part
@@ -37,14 +29,6 @@ class Variant:
     parameters: list[str]
     label: str
     sampler: Sampler = Sampler()
-
-
-@part
-class Mistake:
-    """A known wrong model, with the same parameters, and what to tell whoever writes it."""
-
-    builder: Builder
-    hint: str
 
 
 @part

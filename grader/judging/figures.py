@@ -1,6 +1,7 @@
 """Fills a rubric's plots with the student's results and the reference's."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from grader.sampling.fits import FitSummary
 
 Role = Literal["student", "reference"]
 _LABELS = {"student": "Yours", "reference": "Reference"}
+_MAX_ROWS, _MAX_POINTS = 12, 400
 _INVERSE_LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "logit": lambda x: 0.5 + 0.5 * np.tanh(x / 2), "log": np.exp, "identity": np.asarray,
 }  # fmt: skip
@@ -83,7 +85,7 @@ def _intervals(plot: plots.IntervalPlot, context: CheckContext) -> Figure | None
                 low, centre, high = (
                     fit.parameters[name].statistics[key] for key in ("q5.5", "median", "q94.5")
                 )  # type: ignore[index]
-                for i in range(min(centre.size, 12)):
+                for i in range(min(centre.size, _MAX_ROWS)):
                     row = label.replace(name, f"{name}[{i}]", 1) if name in label else f"{label} [{i}]"
                     intervals.append(
                         Interval(
@@ -157,36 +159,69 @@ def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | Non
 
 
 def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
-    check = next(
-        (
-            c
-            for c in context.task.exercise.rubric.checks
-            if isinstance(c, Analysis) and c.function == plot.function
-        ),
-        None,
-    )
-    if check is None or plot.function not in context.outputs:
+    checks = context.task.exercise.rubric.checks
+    check = next((c for c in checks if isinstance(c, Analysis) and c.function == plot.function), None)
+    if check is None or check.label not in context.outputs:
         return None
-    both: dict[Role, Any] = {
-        "student": context.outputs[plot.function],
-        "reference": context.task.expected_values.cases[check.label][0].expected,
-    }
-    parts = {
-        role: [part.values for part in found.values() if part.values is not None]
-        for role, found in both.items()
-    }
-    if not all(each and each[-1].size for each in parts.values()):
+    expected = context.task.expected_values.cases[check.label][0].expected
+    parts: list[tuple[str, Role, np.ndarray]] = []
+    for key, wanted in expected.items():
+        own = context.outputs[check.label][key].values
+        if own is not None and wanted.values is not None and own.size == wanted.values.size > 0:
+            parts += [(key, "student", own.reshape(wanted.values.shape)), (key, "reference", wanted.values)]
+    if not parts:
         return None
     if check.is_random:
-        description = f"The density of what {plot.function} drew, over that of what the reference drew."
-        series = [_density(role, each[-1]) for role, each in parts.items()]
-        return Curves(title=plot.title, description=description, x_label=plot.x_label, series=series)
-    values = {role: np.concatenate([part.ravel() for part in each])[:400] for role, each in parts.items()}
-    series = [_series(_LABELS[role], role, np.arange(1, y.size + 1), y) for role, y in values.items()]
-    description = f"What {plot.function} returned, in order, over what was expected."
-    return Scatter(
-        title=plot.title, description=description, x_label=plot.x_label, y_label=plot.y_label, series=series
+        return _simulation(plot, {role: np.atleast_1d(values) for _, role, values in parts})
+    if all(values.size == 1 for _, _, values in parts):
+        rows = [
+            Interval(label=key or plot.function, role=role, centre=v.item(), low=v.item(), high=v.item())
+            for key, role, v in parts
+        ]
+        description = f"What {plot.function} returned, beside what was expected."
+        return Intervals(title=plot.title, description=description, x_label=plot.x_label, intervals=rows)
+    series: list[Series] = []
+    for key, role, values in parts:
+        y = values.ravel()[:_MAX_POINTS]
+        if role == "reference" and len(parts) > 2 and np.allclose(series[-1].y, y, rtol=1e-3, atol=0):
+            continue  # with several series, a reference that lies under the student's is only clutter
+        label = key + ", reference" * (role == "reference") if len(parts) > 2 else _LABELS[role]
+        series.append(_series(label, role, _positions(expected[key].labels, plot.first, y.size), y))
+    description = f"What {plot.function} returned, with the expected values" + " where they differ" * (
+        len(parts) > 2
     )
+    return Scatter(
+        title=plot.title,
+        description=f"{description}.",
+        x_label=plot.x_label,
+        y_label=plot.y_label,
+        series=series,
+    )
+
+
+def _positions(labels: list[str] | None, first: int, count: int) -> np.ndarray:
+    """Places elements at their labels if those are numbers, and otherwise counts them from `first`."""
+    with suppress(ValueError):
+        if labels and len(labels) >= count:
+            return np.array(labels[:count], dtype=float)
+    return np.arange(first, first + count)
+
+
+def _simulation(plot: plots.AnalysisPlot, draws: dict[Role, np.ndarray]) -> Figure:
+    """Shows the last part of a random analysis' result, whose first axis is the draws."""
+    tables = {role: values.reshape(len(values), -1) for role, values in draws.items()}
+    if (width := tables["reference"].shape[1]) == 1:
+        description = f"The density of what {plot.function} drew, over that of what the reference drew."
+        series = [_density(role, table) for role, table in tables.items()]
+        return Curves(title=plot.title, description=description, x_label=plot.x_label, series=series)
+    intervals = []
+    for index in range(min(width, _MAX_ROWS)):
+        for role, table in tables.items():
+            low, centre, high = np.quantile(table[:, index], [0.055, 0.5, 0.945])
+            label = f"{plot.x_label} {plot.first + index}"
+            intervals.append(Interval(label=label, role=role, centre=centre, low=low, high=high))
+    description = f"Medians and 89% intervals of what {plot.function} drew, and of what the reference drew."
+    return Intervals(title=plot.title, description=description, x_label=plot.y_label, intervals=intervals)
 
 
 def _sampler(plot: plots.SamplerTable, context: CheckContext) -> Figure | None:

@@ -25,6 +25,7 @@ class Tick:
 class Axis:
     low: float
     high: float
+    whole: bool = False  # every value is a whole number, so no tick falls between two
 
     @classmethod
     def around(cls, values: Iterable[float]) -> "Axis":
@@ -35,7 +36,7 @@ class Axis:
         if size < 1 / _LARGEST:
             return cls(-1, 1)
         margin = (high - low) * _MARGIN if high - low > size * 1e-9 else size / 10
-        return cls(low - margin, high + margin)
+        return cls(low - margin, high + margin, all(float(value).is_integer() for value in ordered))
 
     def share(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low)
@@ -45,7 +46,7 @@ class Axis:
 
     @property
     def ticks(self) -> list[Tick]:
-        rough = (self.high - self.low) / _MOST_TICKS
+        rough = max((self.high - self.low) / _MOST_TICKS, self.whole)
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         values = [step * i for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]

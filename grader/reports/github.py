@@ -53,7 +53,9 @@ def annotations(result: StudentResult) -> str:
     warnings = [
         _annotation("warning", f"{exercise.id} marks pending", reason, exercise.file)
         for exercise in result.exercises
-        for reason in dict.fromkeys(check.message for check in exercise.checks if check.outcome == "pending")
+        for reason in dict.fromkeys(
+            check.message for check in exercise.checks if check.outcome == "pending" and not check.written
+        )
     ]
     return "".join(errors + warnings[:ANNOTATIONS_PER_LEVEL])
 

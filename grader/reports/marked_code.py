@@ -92,6 +92,6 @@ def _other_remarks(exercise: ExerciseResult) -> Iterator[Remark]:
         a_choice = fix.of_check and all(check.kind == "conclusion" for check in fix.checks)
         if not (fix.has_differences or a_choice or fix.urgency == advice.Urgency.UNWRITTEN):
             yield Remark(fix.location, "failed", fix.message, fix.hint)
-    pending = (c for c in exercise.checks if c.outcome == "pending" and c.kind != "written")
+    pending = (c for c in exercise.checks if c.outcome == "pending" and not c.written)
     for check in {(check.message, str(check.location)): check for check in pending}.values():
         yield Remark(check.location, "pending", check.message, check.hint)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from grader.records import Record
 from grader.submission.files import Location, SourceFile
@@ -34,10 +33,13 @@ def excerpts(files: Sequence[SourceFile], locations: Iterable[Location]) -> list
                 shown[location.file] |= rows
     found = []
     for path, (file, lines) in texts.items():
-        places = [(row, file.location(row + 1)) for row in sorted(shown[path])]
-        for _, group in groupby(enumerate(places), lambda item: (item[1][0] - item[0], item[1][1].cell)):
-            run = [place for _, place in group]
-            found.append(Excerpt(start=run[0][1], lines=[_clipped(lines[row]) for row, _ in run]))
+        previous = None
+        for row in sorted(shown[path]):
+            place = file.location(row + 1)
+            if previous is None or (place.cell, place.line) != (previous.cell, previous.line + 1):
+                found.append(Excerpt(start=place, lines=[]))
+            found[-1].lines.append(_clipped(lines[row]))
+            previous = place
     return found
 
 
@@ -48,6 +50,8 @@ def _statement_around(location: Location, file: SourceFile, lines: list[str]) ->
         return range(0)
     top, end = (starts[cell - 1] - 1, min(starts[cell] - 1, len(lines))) if cell else (0, len(lines))
     first = last = row = top + location.line - 1
+    if file.origins:
+        first = last = row = file.origins.index(location.line) if location.line in file.origins else -1
     if not top <= row < end:
         return range(0)
 

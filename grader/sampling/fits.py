@@ -11,9 +11,11 @@ from grader.sampling.waic import Pointwise
 Statistic = Literal["mean", "sd", "q5.5", "q25", "median", "q75", "q94.5"]
 # "row" is a row of the data; "trial" splits each Binomial row into its Bernoulli trials.
 Unit = Literal["row", "trial"]
+Criterion = Literal["waic", "loo"]
 # What can be made from the log likelihood of each unit: a criterion, or the matrix of its draws.
 RowSummary = Literal["waic", "loo", "log_likelihood"]
 RowNeed = tuple[Unit, RowSummary]
+LOG_LIKELIHOOD_STRIDE = 2  # the log likelihood is kept for every second one of the kept draws
 
 PROBABILITIES: dict[Statistic, float] = {
     "q5.5": 0.055,
@@ -39,22 +41,28 @@ class Posterior(Record):
         return (self.statistics["q94.5"] - self.statistics["q5.5"]) / 3.2
 
 
-class WaicEstimate(Record):
+class CriterionEstimate(Record):
     pointwise: Pointwise
     error: float  # Monte Carlo
+    pareto_k: Array | None = None  # of each observation, for LOO
 
 
 class FitSummary(Record):
     parameters: dict[str, Posterior]
     draws: int
     divergences: int
-    waic: dict[Unit, WaicEstimate] = {}
+    waic: dict[Unit, CriterionEstimate] = {}
+    loo: dict[Unit, CriterionEstimate] = {}
     log_likelihood: Array | None = None  # thinned; kept for small data sets, and for analyses
     prior_spreads: dict[str, Array] = {}  # in a reference fit
+
+    def estimates(self, criterion: Criterion) -> dict[Unit, CriterionEstimate]:
+        return self.loo if criterion == "loo" else self.waic
 
     @property
     def row_summaries(self) -> set[RowNeed]:
         held: set[RowNeed] = {(unit, "waic") for unit in self.waic}
+        held |= {(unit, "loo") for unit in self.loo}
         if self.log_likelihood is not None:
             held.add(("row", "log_likelihood"))
         return held

@@ -1,17 +1,28 @@
 """Reduces draws of a tape's inputs to a fit."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from grader.model.function import Function
 from grader.model.tape import Tape
-from grader.sampling.fits import PROBABILITIES, FitSummary, Posterior, Statistic, WaicEstimate
+from grader.sampling.fits import (
+    LOG_LIKELIHOOD_STRIDE,
+    PROBABILITIES,
+    CriterionEstimate,
+    FitSummary,
+    Posterior,
+    Statistic,
+)
 from grader.sampling.jobs import Rows, SamplingJob
+from grader.sampling.loo import psis_loo
 from grader.sampling.waic import Chunk, Pointwise, combine
 
 KEPT_DRAWS = 240
 _MAX_KEPT_NUMBERS = 15_000
 _MAX_ROWS_KEPT = 100
 _MAX_WAIC_DRAWS = 16_000
+_MIN_LOO_DRAWS, _MAX_LOO_DRAWS, _MAX_LOO_NUMBERS = 1000, 8000, 20_000_000
 _CHUNK = 100
 
 
@@ -27,27 +38,57 @@ def summarise(job: SamplingJob, inputs: np.ndarray, divergences: int, exact: boo
     fit = FitSummary(parameters=parameters, draws=len(flat), divergences=divergences)
     for unit, rows in job.rows.items():
         fit.waic[unit] = _waic(job.tape, rows, flat[:: -(-len(flat) // _MAX_WAIC_DRAWS)])
+        if "loo" in rows.wanted:
+            fit.loo[unit] = _loo(job.tape, rows, flat)
         if unit == "row" and (rows.starts.size <= _MAX_ROWS_KEPT or "log_likelihood" in rows.wanted):
-            terms = Function(job.tape, rows.steps)(flat[thinned[::2]])
+            terms = Function(job.tape, rows.steps)(flat[thinned[::LOG_LIKELIHOOD_STRIDE]])
             fit.log_likelihood = _compact(np.add.reduceat(terms, rows.starts, axis=1) + rows.constants)
     return fit
 
 
-def _waic(tape: Tape, rows: Rows, draws: np.ndarray) -> WaicEstimate:
-    """In chunks of draws, whose spread also gives the Monte Carlo error. Equal rows are done once."""
-    steps, starts, places = rows.steps, rows.starts, np.arange(rows.starts.size)
-    if steps.size == starts.size:
-        steps, places = np.unique(steps, return_inverse=True)
-    function, chunks = Function(tape, steps), []
-    for part in np.array_split(draws, max(8, len(draws) // _CHUNK)):
-        terms = function(part)
-        chunks.append(
-            Chunk.of(terms if rows.steps.size == starts.size else np.add.reduceat(terms, starts, axis=1))
+class _LogLikelihood:
+    """Computes the log likelihood of each distinct unit of observation, without its constant."""
+
+    def __init__(self, tape: Tape, rows: Rows) -> None:
+        self._rows, self._summed = rows, rows.steps.size != rows.starts.size
+        steps, self.places = rows.steps, np.arange(rows.starts.size)  # each unit's column
+        if not self._summed:
+            steps, self.places = np.unique(steps, return_inverse=True)
+        self._function = Function(tape, steps)
+
+    def in_chunks(self, draws: np.ndarray) -> Iterator[np.ndarray]:
+        for part in np.array_split(draws, max(8, len(draws) // _CHUNK)):
+            terms = self._function(part)
+            yield np.add.reduceat(terms, self._rows.starts, axis=1) if self._summed else terms
+
+    def by_unit(self, distinct: Pointwise) -> Pointwise:
+        lppd, penalty = distinct.lppd[self.places] + self._rows.constants, distinct.penalty[self.places]
+        return Pointwise(lppd=lppd.astype(np.float32), penalty=penalty.astype(np.float32))
+
+    def estimate(self, whole: Pointwise, parts: list[Pointwise]) -> CriterionEstimate:
+        """The spread among parts of the draws gives the Monte Carlo error."""
+        totals = [part.deviance[self.places].sum() for part in parts]
+        return CriterionEstimate(
+            pointwise=self.by_unit(whole), error=np.std(totals, ddof=1) / np.sqrt(len(totals))
         )
-    whole, apart = combine(chunks), [combine([chunk]).deviance[places].sum() for chunk in chunks]
-    lppd, penalty = whole.lppd[places] + rows.constants, whole.penalty[places]
-    pointwise = Pointwise(lppd=lppd.astype(np.float32), penalty=penalty.astype(np.float32))
-    return WaicEstimate(pointwise=pointwise, error=np.std(apart, ddof=1) / np.sqrt(len(apart)))
+
+
+def _waic(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
+    log_likelihood = _LogLikelihood(tape, rows)
+    chunks = [Chunk.of(terms) for terms in log_likelihood.in_chunks(draws)]
+    return log_likelihood.estimate(combine(chunks), [combine([chunk]) for chunk in chunks])
+
+
+def _loo(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
+    """PSIS needs the whole matrix at once, so a large data set gets fewer draws."""
+    log_likelihood = _LogLikelihood(tape, rows)
+    most = int(np.clip(_MAX_LOO_NUMBERS // (log_likelihood.places.max() + 1), _MIN_LOO_DRAWS, _MAX_LOO_DRAWS))
+    chosen = np.linspace(0, len(draws) - 1, min(most, len(draws))).astype(int)
+    matrix = np.vstack(list(log_likelihood.in_chunks(draws[chosen])))
+    whole, pareto_k = psis_loo(matrix)
+    estimate = log_likelihood.estimate(whole, [psis_loo(part)[0] for part in np.array_split(matrix, 4)])
+    estimate.pareto_k = pareto_k[log_likelihood.places].astype(np.float32)
+    return estimate
 
 
 def _compact(values: np.ndarray) -> np.ndarray:

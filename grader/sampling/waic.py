@@ -10,6 +10,8 @@ from grader.records import Record
 
 
 class Pointwise(Record):
+    """Each observation's log predictive density, and the penalty that WAIC or LOO takes from it."""
+
     lppd: Array
     penalty: Array
 
@@ -18,8 +20,12 @@ class Pointwise(Record):
         return -2 * (self.lppd.astype(float) - self.penalty)
 
     @property
-    def waic(self) -> float:
+    def total(self) -> float:
         return float(self.deviance.sum())
+
+    @property
+    def waic(self) -> float:
+        return self.total
 
     @property
     def standard_error(self) -> float:

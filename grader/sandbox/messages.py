@@ -10,6 +10,9 @@ from grader.model.traced import TracedModel
 from grader.records import Record
 from grader.submission.files import Location, SourceFile
 
+MAX_PROSE = 20_000  # characters
+MAX_FIGURE_SIDE = 900  # pixels
+
 
 class Frame(Record):
     """A data set, with some columns replaced."""
@@ -24,6 +27,7 @@ class Draws(Record):
     kind: Literal["draws"] = "draws"
     values: dict[str, Array]  # chain, draw, and then the parameter's own axes
     coords: dict[str, dict[str, list[str | int | float]]]
+    log_likelihood: dict[str, Array] = {}  # chain, draw and row, under the outcome's name
 
 
 class Matrices(Record):
@@ -44,6 +48,22 @@ class Generator(Record):
 Argument = Annotated[Frame | Draws | Matrices | Plain | Generator, Field(discriminator="kind")]
 
 
+class Output(Record):
+    """One part of what an analysis returned."""
+
+    values: Array | None = None
+    text: list[str] | None = None
+    labels: list[str] | None = None  # a Series' or a DataFrame's index, if it is not 0, 1, 2, ...
+
+
+class InnerCall(Record):
+    """A call that one analysis makes to another."""
+
+    function: str
+    arguments: str  # a digest of their values
+    results: list[dict[str, Output]]  # several, if the function is random
+
+
 class BuildModel(Record):
     kind: Literal["build"] = "build"
     name: str
@@ -56,6 +76,19 @@ class CallFunction(Record):
     arguments: list[Argument]
     times: int = 1
     own_work: bool = False
+    record: list[str] = []  # the functions whose inner calls the reply lists
+    replay: list[InnerCall] = []  # inner calls that give these results in place of their own
+
+
+class DrawFigure(Record):
+    kind: Literal["figure"] = "figure"
+    name: str
+    arguments: list[Argument]
+
+
+class ReadProse(Record):
+    kind: Literal["prose"] = "prose"
+    name: str
 
 
 class ReadVariable(Record):
@@ -63,7 +96,9 @@ class ReadVariable(Record):
     name: str
 
 
-Instruction = Annotated[BuildModel | CallFunction | ReadVariable, Field(discriminator="kind")]
+Instruction = Annotated[
+    BuildModel | CallFunction | DrawFigure | ReadProse | ReadVariable, Field(discriminator="kind")
+]
 
 
 class Program(Record):
@@ -91,18 +126,13 @@ class Failure(Record):
     package: str = Field(default="", pattern=r"^([A-Za-z0-9][A-Za-z0-9._-]{0,60})?$")  # the name to install
 
 
-class Output(Record):
-    """One part of what an analysis returned."""
-
-    values: Array | None = None
-    text: list[str] | None = None
-    labels: list[str] | None = None  # a Series' or a DataFrame's index, if it is not 0, 1, 2, ...
-
-
 class Reply(Record):
     location: Location | None = None  # of the failure, or else of the definition
     failure: Failure | None = None
     notes: list[Annotated[str, Field(max_length=500)]] = Field(default=[], max_length=10)  # on style only
     model: TracedModel | None = None
     outputs: list[dict[str, Output]] = []  # one for each call
+    inner_calls: list[InnerCall] = []
+    prose: str = Field(default="", max_length=MAX_PROSE)
+    pixels: Array | None = None  # a figure, as rows by columns by red, green and blue
     text: str | None = Field(default=None, max_length=2000)

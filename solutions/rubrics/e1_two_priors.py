@@ -1,4 +1,29 @@
-from grader.rubric import Analysis, Conclusion, Data, Fit, Model, Quantity, Rubric, SameModel, ShrinkagePlot
+from scipy.special import expit
+
+from grader.rubric import (
+    Analysis,
+    Conclusion,
+    Data,
+    Fit,
+    Mistake,
+    Model,
+    Quantity,
+    Rubric,
+    SameModel,
+    ShrinkagePlot,
+)
+
+
+def mean_of_log_odds(fit, data):
+    estimate = expit(fit.posterior["a"].mean(("chain", "draw"))).to_numpy()
+    return (data["propsurv"] - estimate).abs().mean()
+
+
+def _which_shrinks_more(fits):
+    """The narrow prior holds the estimates nearer to 0."""
+    narrow, wide = (abs(fits.statistic(name, "a")).mean() for name in ["narrow_model", "wide_model"])
+    return narrow < wide
+
 
 rubric = Rubric(
     data="reedfrogs",
@@ -14,6 +39,13 @@ rubric = Rubric(
             points=2,
             hint="Average each tank's probabilities over every chain and draw, and take absolute values "
             "before the last average.",
+            mistakes=(
+                Mistake(
+                    mean_of_log_odds,
+                    "You average the log-odds and then take the inverse logit. Turn each draw into a "
+                    "probability first.",
+                ),
+            ),
         ),
         Conclusion(
             "which_shrinks_more",
@@ -28,6 +60,7 @@ rubric = Rubric(
             "estimate out there. Any prior shrinks towards its centre. What a multilevel model adds is "
             "that it learns the centre and the width from the data.",
             points=2,
+            evidence=_which_shrinks_more,
         ),
     ],
     hints=[

@@ -1,14 +1,22 @@
+import numpy as np
+
 from grader.rubric import (
     Analysis,
     Conclusion,
     Fit,
     IntervalPlot,
+    Mistake,
     Model,
     Quantity,
     Rubric,
     SameModel,
     ShrinkagePlot,
 )
+
+
+def ninety_five_percent(fit):
+    return {name: np.quantile(fit.posterior[name], [0.025, 0.975]) for name in ["a_bar", "sigma_group", "b"]}
+
 
 rubric = Rubric(
     data="binary_groups",
@@ -22,6 +30,7 @@ rubric = Rubric(
             points=2,
             hint="An 89% interval leaves 5.5% of the draws on each side. Pool the chains, and use "
             "np.quantile.",
+            mistakes=(Mistake(ninety_five_percent, "These are 95% intervals. The exercise asks for 89%."),),
         ),
         Conclusion(
             "what_makes_it_multilevel",

@@ -3,6 +3,7 @@ from grader.rubric import (
     Conclusion,
     Fit,
     IntervalPlot,
+    Mistake,
     Model,
     Quantity,
     Rubric,
@@ -12,6 +13,12 @@ from grader.rubric import (
 )
 
 TRUTH = {"a_bar": 4, "sigma_group": 1.5, "b": 0.8, "sigma": 2}
+
+
+def truth_minus_mean(fit, truth):
+    draws = fit.posterior
+    return {name: float((value - draws[name].mean()) / draws[name].std()) for name, value in truth.items()}
+
 
 rubric = Rubric(
     data="normal_groups",
@@ -26,6 +33,11 @@ rubric = Rubric(
             within=0.01,
             points=2,
             hint="Keep the sign: a gap is positive when the posterior mean is above the truth.",
+            mistakes=(
+                Mistake(
+                    truth_minus_mean, "Your signs are reversed. Subtract the truth from the posterior mean."
+                ),
+            ),
         ),
         Conclusion(
             "two_sigmas",

@@ -3,6 +3,7 @@ from grader.rubric import (
     Conclusion,
     Fit,
     IntervalPlot,
+    Mistake,
     Model,
     Quantity,
     Rubric,
@@ -12,6 +13,11 @@ from grader.rubric import (
 )
 
 TRUTH = {"a_bar": 2.8, "sigma_group": 0.4, "b": 0.3}
+
+
+def share_above(fit, truth):
+    return {name: float((fit.posterior[name] > value).mean()) for name, value in truth.items()}
+
 
 rubric = Rubric(
     data="count_groups",
@@ -24,6 +30,7 @@ rubric = Rubric(
             [Fit("multilevel_model"), Value(TRUTH)],
             points=2,
             hint="The mean of a comparison is the share of draws for which it holds.",
+            mistakes=(Mistake(share_above, "You count the draws above the true value."),),
         ),
         Conclusion(
             "meaning_of_sigma",

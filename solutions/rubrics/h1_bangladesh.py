@@ -1,8 +1,11 @@
+from scipy.special import expit
+
 from grader.rubric import (
     Analysis,
     Conclusion,
     Data,
     Fit,
+    Mistake,
     Model,
     PosteriorPlot,
     Quantity,
@@ -12,6 +15,21 @@ from grader.rubric import (
     Waic,
     WaicPlot,
 )
+
+
+def label_minus_one(data):
+    return data["district"].to_numpy() - 1
+
+
+def shift_of_mean_log_odds(fixed_fit, multilevel_fit):
+    fixed, multilevel = (expit(f.posterior["a"].mean(("chain", "draw"))) for f in (fixed_fit, multilevel_fit))
+    return (multilevel - fixed).to_numpy()
+
+
+def _largest_shift(fits):
+    """District 3, with its two women, moves most."""
+    return abs(fits.result("district_shift")).argmax() == 2
+
 
 rubric = Rubric(
     data="bangladesh",
@@ -25,13 +43,28 @@ rubric = Rubric(
         Waic("fixed_model", within=5, points=0.5),
         Waic("multilevel_model", within=5, points=0.5),
         Analysis(
-            "district_index", [Data()], hint="Count the distinct labels, and compare that with the largest."
+            "district_index",
+            [Data()],
+            hint="Count the distinct labels, and compare that with the largest.",
+            mistakes=(
+                Mistake(
+                    label_minus_one,
+                    "Subtracting 1 leaves a gap, because one label between 1 and 61 is never used.",
+                ),
+            ),
         ),
         Analysis(
             "district_shift",
             [Fit("fixed_model"), Fit("multilevel_model")],
             points=1.5,
             hint="Average probabilities rather than log-odds, and keep the sign: multilevel minus fixed.",
+            mistakes=(
+                Mistake(
+                    shift_of_mean_log_odds,
+                    "You average the log-odds and then take the inverse logit. Turn each draw into a "
+                    "probability first.",
+                ),
+            ),
         ),
         Conclusion(
             "label_as_index",
@@ -59,6 +92,7 @@ rubric = Rubric(
             why="An estimate moves far when it is both uncertain and unusual. District 3 has two women, both "
             "users: the fixed model half believes them, and the multilevel model pulls the district most of "
             "the way back to the rest.",
+            evidence=_largest_shift,
         ),
     ],
     hints=[

@@ -18,6 +18,15 @@ POOLED = ["cutpoints", *SLOPES]
 PERSON = [*POOLED, "a", "a_bar", "sigma_id"]
 SAMPLER = Sampler(target_accept=0.85, tune=400, draws=1400)
 
+
+def _slopes_with_people(fits):
+    """Taken together, the slopes grow."""
+    pooled, person = (
+        sum(abs(fits.statistic(name, b)) for b in SLOPES) for name in ["pooled_model", "person_model"]
+    )
+    return person > 1.1 * pooled
+
+
 rubric = Rubric(
     data="trolley",
     models=[Model("pooled_model", POOLED, sampler=SAMPLER), Model("person_model", PERSON, sampler=SAMPLER)],
@@ -49,6 +58,7 @@ rubric = Rubric(
             why="The design is balanced, so people are no confound. But on a logit scale, averaging over "
             "people who differ flattens every effect. The pooled slopes describe that average, and the "
             "multilevel slopes describe the larger change within one person.",
+            evidence=_slopes_with_people,
         ),
     ],
     hints=[

@@ -1,5 +1,28 @@
-from grader.rubric import Analysis, Conclusion, Fit, IntervalPlot, Model, Quantity, Rubric, SameModel, Waic
+from grader.rubric import (
+    Analysis,
+    Conclusion,
+    Fit,
+    IntervalPlot,
+    Mistake,
+    Model,
+    Quantity,
+    Rubric,
+    SameModel,
+    Waic,
+)
 from rubrics.h2_trolley_people import PERSON, SAMPLER, SLOPES
+
+
+def share_of_sigmas(fit):
+    people, stories = fit.posterior["sigma_id"], fit.posterior["sigma_story"]
+    return float((people / (people + stories)).mean())
+
+
+def _people_or_stories(fits):
+    """Stories clearly vary, and people vary at least twice as much."""
+    people, stories = (fits.statistic("story_model", name) for name in ["sigma_id", "sigma_story"])
+    return people > 2 * stories and fits.statistic("story_model", "sigma_story", "q5.5") > 0.2
+
 
 rubric = Rubric(
     data="trolley",
@@ -15,6 +38,11 @@ rubric = Rubric(
             [Fit("story_model")],
             points=1.5,
             hint="Square the sigmas, and form the share in each draw before you average.",
+            mistakes=(
+                Mistake(
+                    share_of_sigmas, "The sigmas are standard deviations. A variance is the square of one."
+                ),
+            ),
         ),
         Conclusion(
             "people_or_stories",
@@ -29,6 +57,7 @@ rubric = Rubric(
             "stories'. Having few stories makes sigma_story less certain, but it is clearly above zero: on "
             "the real data, adding stories improves WAIC by nearly 500.",
             points=1.5,
+            evidence=_people_or_stories,
         ),
     ],
     hints=[

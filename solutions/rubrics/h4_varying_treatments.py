@@ -1,3 +1,5 @@
+from itertools import combinations
+
 from grader.rubric import (
     Conclusion,
     IntervalPlot,
@@ -27,6 +29,15 @@ def parameters(effects: list[str]) -> list[str]:
     return ["a", "a_bar", "sigma_tank", *(f"{kind}_{name}" for name in effects for kind in ["g", "sigma"])]
 
 
+def _which_to_prefer(fits):
+    """No model is clearly ahead of another."""
+    gaps = [
+        fits.gap(*pair)
+        for pair in combinations(["pred_model", "size_model", "both_model", "interaction_model"], 2)
+    ]
+    return all(abs(gap) < min(2 * error + 1, 6) for gap, error in gaps)
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=[Model(name, parameters(effects), sampler=SAMPLER) for name, effects in EFFECTS.items()],
@@ -46,6 +57,7 @@ rubric = Rubric(
             why="The four lie within a few units, about as far apart as the standard errors of their "
             "differences, and their order changes from one run to the next. The tank intercepts absorb "
             "whatever a model leaves out.",
+            evidence=_which_to_prefer,
         ),
         Conclusion(
             "why_hard_to_sample",

@@ -16,6 +16,15 @@ from grader.rubric import (
 
 MODELS = ["complete_model", "no_pooling_model", "partial_model"]
 
+
+def _why_two_waics(fits):
+    """The question's two figures are right to a tenth."""
+    return [
+        abs(fits.result("waic_both_ways", unit) / stated - 1) < 0.1
+        for unit, stated in [("tank", 200), ("tadpole", 1000)]
+    ]
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=[
@@ -55,6 +64,7 @@ rubric = Rubric(
             "and asks about leaving out one tadpole instead of a whole tank. The two numbers are not on "
             "one scale.",
             points=1.5,
+            evidence=_why_two_waics,
         ),
     ],
     hints=[

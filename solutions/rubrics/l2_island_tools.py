@@ -40,6 +40,21 @@ def inverted_scale(data: pd.DataFrame) -> pm.Model:
     return model
 
 
+def counts_from_the_mean_rate(fit, data, rng):
+    a, b = (fit.posterior[name].to_numpy().reshape(-1, 1) for name in ["a", "b"])
+    return rng.poisson(
+        np.exp(a.mean() + b.mean() * np.log(data["population"].to_numpy())), (len(a), len(data))
+    )
+
+
+def _what_coverage_shows(fits):
+    """The Poisson's intervals miss several societies, and the gamma-Poisson's miss none."""
+    poisson, gamma = (
+        abs(fits.result("predictive_ranks", name) - 0.5) > 0.445 for name in ["poisson", "gamma_poisson"]
+    )
+    return poisson.sum() >= 3 and not gamma.any()
+
+
 rubric = Rubric(
     data="kline",
     models=[
@@ -81,6 +96,12 @@ rubric = Rubric(
             "simulate_tools",
             [Fit("poisson_model"), Data(), Rng()],
             hint="Return simulated counts rather than rates, each row from its own draw of a and b.",
+            mistakes=(
+                Mistake(
+                    counts_from_the_mean_rate,
+                    "You use the means of a and b in every row, which leaves out the uncertainty about them.",
+                ),
+            ),
         ),
         Conclusion(
             "what_coverage_shows",
@@ -95,6 +116,7 @@ rubric = Rubric(
             "intervals miss several of the ten. The gamma-Poisson covers them all, if anything too "
             "generously. Allowing for the extra variation also makes b less certain, though it stays "
             "near the same value.",
+            evidence=_what_coverage_shows,
         ),
     ],
     hints=[

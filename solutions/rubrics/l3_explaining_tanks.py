@@ -13,6 +13,13 @@ from rubrics._frog_predictors import TREATMENTS, additive, interaction, no_predi
 
 MODELS = ["null_model", "additive_model", "interaction_model"]
 
+
+def _what_the_treatments_change(fits):
+    """sigma_tank about halves, and WAIC hardly moves."""
+    ratio = fits.statistic("additive_model", "sigma_tank") / fits.statistic("null_model", "sigma_tank")
+    return 0.4 < ratio < 0.6 and abs(fits.gap("additive_model", "null_model")[0]) < 5
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=[no_predictor("null_model"), additive("additive_model"), interaction("interaction_model")],
@@ -38,6 +45,7 @@ rubric = Rubric(
             "these tanks is much the same and the unexplained part is smaller. It is not zero: tanks "
             "that were treated alike still differ.",
             points=1.5,
+            evidence=_what_the_treatments_change,
         ),
     ],
     hints=[

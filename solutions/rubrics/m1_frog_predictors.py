@@ -1,6 +1,13 @@
 from grader.rubric import Conclusion, IntervalPlot, Quantity, Rubric, ShrinkagePlot, Trend
 from rubrics._frog_predictors import FIVE_MODELS, FIVE_NAMES, five_structures
 
+
+def _why_sigma_changes(fits):
+    """Predation about halves sigma_tank, and size alone does little."""
+    tank, pred, size = (fits.statistic(f"{name}_model", "sigma_tank") for name in ["tank", "pred", "size"])
+    return pred < 0.6 * tank and size > 0.9 * tank
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=FIVE_MODELS,
@@ -23,6 +30,7 @@ rubric = Rubric(
             why="The tank intercepts soak up whatever the predictors leave out. Predation accounts for much "
             "of the difference between tanks, so sigma_tank halves when it comes in. Size alone accounts for "
             "little, which is not to say that it has no effect: it matters where there are predators.",
+            evidence=_why_sigma_changes,
         ),
     ],
     hints=[

@@ -1,5 +1,26 @@
-from grader.rubric import Analysis, Conclusion, LogLikelihood, Rubric, Waic, WaicOrder, WaicPlot
+from itertools import combinations
+
+from grader.rubric import Analysis, Conclusion, LogLikelihood, Mistake, Rubric, Waic, WaicOrder, WaicPlot
 from rubrics._frog_predictors import FIVE_MODELS, FIVE_NAMES, five_structures
+
+
+def mean_of_logs(log_lik):
+    return log_lik.mean(axis=0)
+
+
+def population_variance(log_lik):
+    return log_lik.var(axis=0)
+
+
+def standard_deviation(log_lik):
+    return log_lik.std(axis=0, ddof=1)
+
+
+def _what_waic_says(fits):
+    """No model is clearly ahead of another."""
+    gaps = [fits.gap(*pair) for pair in combinations(FIVE_NAMES, 2)]
+    return all(abs(gap) < min(2 * error + 1, 6) for gap, error in gaps)
+
 
 rubric = Rubric(
     data="reedfrogs",
@@ -15,12 +36,25 @@ rubric = Rubric(
             own_work=True,
             points=1.5,
             hint="Average the likelihoods over the draws, and only then take the logarithm.",
+            mistakes=(
+                Mistake(
+                    mean_of_logs,
+                    "You average the log likelihoods. Average the likelihoods, and then take the logarithm.",
+                ),
+            ),
         ),
         Analysis(
             "pointwise_penalty",
             [LogLikelihood("tank_model")],
             own_work=True,
             hint="NumPy's variance divides by the number of draws unless you pass ddof=1.",
+            mistakes=(
+                Mistake(
+                    population_variance,
+                    "This variance divides by the number of draws. The exercise asks for ddof=1.",
+                ),
+                Mistake(standard_deviation, "This is the standard deviation. The penalty is the variance."),
+            ),
         ),
         Analysis(
             "total_waic",
@@ -50,6 +84,7 @@ rubric = Rubric(
             "noise. An intercept per tank fits these tanks about as well with predictors as without. "
             "Predation matters a great deal, as sigma_tank showed: WAIC scores prediction, and does not "
             "measure causes.",
+            evidence=_what_waic_says,
         ),
     ],
     hints=[

@@ -11,6 +11,15 @@ from grader.rubric import (
     ShrinkagePlot,
 )
 
+ALL_SURVIVED = [1, 6, 19, 37]  # rows of the data, the small tanks first
+
+
+def _which_tanks_move(fits):
+    """The two largest changes are outward, and are in the large tanks where all survived."""
+    shift = fits.result("median_shift")
+    return set(abs(shift).argsort()[-2:]) == set(ALL_SURVIVED[2:]) and all(shift[ALL_SURVIVED] > 0)
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=[Model("cauchy_model", ["a", "a_bar", "sigma_tank"], sampler=Sampler(target_accept=0.95))],
@@ -38,6 +47,7 @@ rubric = Rubric(
             "must say how high. A Normal tail stops them quickly. A Cauchy tail hardly does, and leaves "
             "them without a posterior mean.",
             points=1.5,
+            evidence=_which_tanks_move,
         ),
     ],
     hints=[

@@ -11,6 +11,13 @@ from grader.rubric import (
     ShrinkagePlot,
 )
 
+
+def _where_t_falls(fits):
+    """The highest tank lies further out as the tails get heavier."""
+    normal, student_t, cauchy = fits.result("highest_medians")
+    return normal < student_t < cauchy
+
+
 rubric = Rubric(
     data="reedfrogs",
     models=[Model("student_t_model", ["a", "a_bar", "sigma_tank"], sampler=Sampler(target_accept=0.95))],
@@ -37,6 +44,7 @@ rubric = Rubric(
             why="The Cauchy is a t with 1 degree of freedom, and the Normal is the limit of many. With 2, "
             "the tails lie between theirs, and so does the shrinkage of the tanks out in those tails.",
             points=1.5,
+            evidence=_where_t_falls,
         ),
     ],
     hints=[

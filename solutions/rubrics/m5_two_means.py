@@ -1,8 +1,11 @@
+import pandas as pd
+
 from grader.rubric import (
     Analysis,
     Conclusion,
     Fit,
     IntervalPlot,
+    Mistake,
     Model,
     PosteriorPlot,
     Quantity,
@@ -11,6 +14,26 @@ from grader.rubric import (
     Waic,
 )
 from rubrics.w3_chimpanzees import BLOCK, SAMPLER
+
+
+def rank_correlation(fit):
+    a_bar, g_bar = (fit.posterior[name].to_numpy().ravel() for name in ["a_bar", "g_bar"])
+    correlation = pd.Series(a_bar).rank().corr(pd.Series(g_bar).rank())
+    return {
+        "a_bar": a_bar.std(),
+        "g_bar": g_bar.std(),
+        "sum": (a_bar + g_bar).std(),
+        "correlation": correlation,
+    }
+
+
+def _what_the_second_mean_does(fits):
+    """The two means are negatively correlated, and their sum is known better than either."""
+    a_bar, g_bar, total, correlation = (
+        fits.result("spread_of_means", key) for key in ["a_bar", "g_bar", "sum", "correlation"]
+    )
+    return total < min(a_bar, g_bar) and correlation < -0.5
+
 
 rubric = Rubric(
     data="chimpanzees",
@@ -27,6 +50,12 @@ rubric = Rubric(
             within=0.01,
             points=2,
             hint="Add the two means draw by draw, and take the standard deviation of that.",
+            mistakes=(
+                Mistake(
+                    rank_correlation,
+                    "This is Spearman's correlation, of the ranks. Use Pearson's, of the draws themselves.",
+                ),
+            ),
         ),
         Conclusion(
             "what_the_second_mean_does",
@@ -41,6 +70,7 @@ rubric = Rubric(
             "was. The two means become negatively correlated, and only their priors keep them finite. "
             "Their sum is known better than either, and WAIC hardly moves.",
             points=1.5,
+            evidence=_what_the_second_mean_does,
         ),
     ],
     hints=[

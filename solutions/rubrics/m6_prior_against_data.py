@@ -13,6 +13,18 @@ from grader.rubric import (
 
 MODELS = ["nn_model", "nt_model", "tn_model", "tt_model"]
 
+
+def _who_wins(fits):
+    """The Normal likelihood holds mu near 0, and the Normal prior holds it near 10."""
+    return abs(fits.statistic("nt_model", "mu")) < 1 and abs(fits.statistic("tn_model", "mu") - 10) < 1
+
+
+def _shape_of_tt(fits):
+    """There is far more mass near 0, and near 10, than near 5."""
+    low, middle, high = ((abs(fits.draws("tt_model", "mu") - at) < 1.5).mean() for at in [0, 5, 10])
+    return min(low, high) > 3 * middle
+
+
 rubric = Rubric(
     data="one_point",
     models=[Model(name, ["mu"], sampler=Sampler(method="quadrature")) for name in MODELS],
@@ -39,6 +51,7 @@ rubric = Rubric(
             why="Being ten units out is all but impossible for a Normal, and merely surprising for a t. So "
             "the t gives way: a t prior yields to the data, and a t likelihood treats the observation "
             "as an outlier.",
+            evidence=_who_wins,
         ),
         Conclusion(
             "shape_of_tt",
@@ -52,6 +65,7 @@ rubric = Rubric(
             why="Either the observation is an outlier or the prior is far off, and the two stories are "
             "equally likely. A compromise at 5 would need both. A quadratic approximation finds one "
             "peak only, and a short chain may too.",
+            evidence=_shape_of_tt,
         ),
     ],
     hints=[

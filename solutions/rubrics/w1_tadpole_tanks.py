@@ -1,9 +1,12 @@
+from scipy.special import expit
+
 from grader.rubric import (
     Analysis,
     AnalysisPlot,
     Conclusion,
     Data,
     Fit,
+    Mistake,
     Model,
     PosteriorPlot,
     Quantity,
@@ -16,6 +19,40 @@ from grader.rubric import (
 )
 
 MODELS = ["single_model", "multilevel_model", "half_normal_model"]
+
+
+def mean_of_log_odds(fit, data):
+    estimate = expit(fit.posterior["a"].mean(("chain", "draw"))).to_numpy()
+    return (data["propsurv"] - estimate).abs().groupby(data["density"]).mean().to_numpy()
+
+
+def _population(fit):
+    return [fit.posterior[name].to_numpy().ravel() for name in ["a_bar", "sigma_tank"]]
+
+
+def mean_of_sigma(fit, rng):
+    a_bar, sigma_tank = _population(fit)
+    return expit(rng.normal(a_bar, sigma_tank.mean()))
+
+
+def means_of_both(fit, rng):
+    a_bar, sigma_tank = _population(fit)
+    return expit(rng.normal(a_bar.mean(), sigma_tank.mean(), a_bar.size))
+
+
+def log_odds_returned(fit, rng):
+    return rng.normal(*_population(fit))
+
+
+def _which_tanks_shrink(fits):
+    """The tanks of density 10 move most."""
+    return fits.result("shrinkage_by_density").argmax() == 0
+
+
+def _effective_parameters(fits):
+    """The penalty falls from about 26 to about 21."""
+    return abs(fits.penalty("single_model") - 26) < 1.5 and abs(fits.penalty("multilevel_model") - 21) < 1.5
+
 
 rubric = Rubric(
     data="reedfrogs",
@@ -39,11 +76,29 @@ rubric = Rubric(
             [Fit("multilevel_model"), Data()],
             hint="Take the inverse logit of every draw before you average, and the absolute value tank by "
             "tank.",
+            mistakes=(
+                Mistake(
+                    mean_of_log_odds,
+                    "You average the log-odds and then take the inverse logit. Turn each draw into a "
+                    "probability first.",
+                ),
+            ),
         ),
         Analysis(
             "new_tanks",
             [Fit("multilevel_model"), Rng()],
             hint="A new tank is none of the 48. Its log-odds depend on both a_bar and sigma_tank.",
+            mistakes=(
+                Mistake(
+                    mean_of_sigma,
+                    "You use the mean of sigma_tank. Each new tank needs its own draw's sigma_tank.",
+                ),
+                Mistake(
+                    means_of_both,
+                    "You use the means of a_bar and sigma_tank, which leaves out the uncertainty about them.",
+                ),
+                Mistake(log_odds_returned, "These are log-odds. Turn them into probabilities."),
+            ),
         ),
         Conclusion(
             "which_tanks_shrink",
@@ -57,6 +112,7 @@ rubric = Rubric(
             why="Each estimate is a compromise between the tank's own data and the population of tanks. "
             "Ten tadpoles carry less information than 35, so the population gets more of a say.",
             points=0.5,
+            evidence=_which_tanks_shrink,
         ),
         Conclusion(
             "effective_parameters",
@@ -72,6 +128,7 @@ rubric = Rubric(
             "A prior centred where the tanks really are leaves the intercepts less to do: about 21 "
             "against 26.",
             points=0.5,
+            evidence=_effective_parameters,
         ),
     ],
     hints=[

@@ -16,6 +16,13 @@ from grader.rubric import (
 
 DENSITY = [density for density in [5, 10, 25, 35] for _ in range(15)]
 
+
+def _where_pooling_helps(fits):
+    """Partial pooling gains on average, and most in the smallest ponds."""
+    gain = fits.result("pooling_errors", "none") - fits.result("pooling_errors", "partial")
+    return gain.mean() > 0 and gain.argmax() == 0
+
+
 rubric = Rubric(
     data="ponds",
     models=[Model("partial_model", ["a", "a_bar", "sigma_pond"])],
@@ -59,6 +66,7 @@ rubric = Rubric(
             "noisiest, and makes little difference where a pond has data enough. It is a gain on "
             "average: a truly extreme pond can be shrunk too far.",
             points=1.5,
+            evidence=_where_pooling_helps,
         ),
     ],
     hints=[

@@ -17,6 +17,17 @@ BLOCK = [*ACTOR, "g", "sigma_block"]
 MODELS = {"actor_model": ACTOR, "block_model": BLOCK, "treatment_model": [*BLOCK, "sigma_treatment"]}
 SAMPLER = Sampler(target_accept=0.99)
 
+
+def _which_cluster_varies(fits):
+    """Blocks hardly vary, and add little to the penalty or to WAIC."""
+    return [
+        fits.statistic("block_model", "sigma_block") < 0.3,
+        fits.statistic("block_model", "sigma_actor") > 1.5,
+        fits.penalty("block_model") - fits.penalty("actor_model") < 3,
+        abs(fits.gap("block_model", "actor_model")[0]) < 3,
+    ]
+
+
 rubric = Rubric(
     data="chimpanzees",
     models=[
@@ -48,6 +59,7 @@ rubric = Rubric(
             "the model holds their effects near zero, where they neither help nor cost much. A cluster "
             "that turns out not to matter is cheap to include.",
             points=1.5,
+            evidence=_which_cluster_varies,
         ),
     ],
     hints=[

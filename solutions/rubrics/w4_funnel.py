@@ -1,5 +1,23 @@
 from grader.rubric import Conclusion, Form, IntervalPlot, Model, Rubric, SameModel, Sampler, SamplerTable
 
+
+def _what_goes_wrong(fits):
+    """The centred fit diverges, and misses the low values of v."""
+    return [
+        fits.divergences("centred_model") > 0,
+        fits.statistic("centred_model", "v") > 0.3,
+        fits.statistic("centred_model", "v", "sd") < 2.8,
+    ]
+
+
+def _why_the_rewrite_works(fits):
+    """The non-centred fit has no divergence, and finds the true sd of v."""
+    return (
+        not fits.divergences("non_centred_model")
+        and abs(fits.statistic("non_centred_model", "v", "sd") - 3) < 0.15
+    )
+
+
 rubric = Rubric(
     data=None,
     models=[
@@ -28,6 +46,7 @@ rubric = Rubric(
             "it. The chain diverges there and stays out, so the mean of v comes out too high and its sd "
             "below the true 3. That is bias, and no amount of thinning removes it.",
             points=1.5,
+            evidence=_what_goes_wrong,
         ),
         Conclusion(
             "why_the_rewrite_works",
@@ -42,6 +61,7 @@ rubric = Rubric(
             "sampler now moves where the curvature is the same everywhere, and the funnel is computed "
             "afterwards.",
             points=1.5,
+            evidence=_why_the_rewrite_works,
         ),
     ],
     hints=[

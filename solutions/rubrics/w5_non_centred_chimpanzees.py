@@ -47,6 +47,24 @@ CENTRED_FITS = (
     ),
 )
 
+
+def _which_cure(fits):
+    """Smaller steps leave some divergences, and the rewrite is several times as efficient as either."""
+    centred = max(fits.efficiency(each.builder, "sigma_block") for each in CENTRED_FITS)
+    return [
+        fits.divergences("centred_with_small_steps") > 0,
+        fits.efficiency("non_centred_model", "sigma_block") > 3 * centred,
+    ]
+
+
+def _which_cluster_needs_it(fits):
+    """Only the blocks' sigma may be near zero."""
+    block, actor = (
+        fits.statistic("non_centred_model", name, "q5.5") for name in ["sigma_block", "sigma_actor"]
+    )
+    return block < 0.05 and actor > 0.5
+
+
 rubric = Rubric(
     data="chimpanzees",
     models=[Model("non_centred_model", BLOCK, ordered_levels=("b",), sampler=SAMPLER, variants=CENTRED_FITS)],
@@ -60,15 +78,17 @@ rubric = Rubric(
             "which_cure",
             "How do the two cures compare, for sigma_block?",
             [
-                "A higher target acceptance does as well, since fewer divergences mean efficient sampling.",
-                "Smaller steps cut the divergences, but the rewrite gives far more effective draws.",
+                "A higher target acceptance does as well, since smaller steps always sample efficiently.",
+                "Smaller steps are no sure cure, while the rewrite gives far more effective draws.",
                 "The rewrite samples better, at the price of a different posterior.",
                 "Neither helps, since six blocks are too few to sample a sigma from.",
             ],
-            why="A higher target acceptance makes the sampler creep through the same funnel, with fewer "
-            "accidents and little more progress. The rewrite removes the funnel, and leaves the "
-            "posterior of the named parameters exactly as it was.",
+            why="A higher target acceptance makes the sampler creep through the same funnel. That "
+            "often cuts the divergences, but it adds little progress, and a chain can still "
+            "stick in the neck. The rewrite removes the funnel, and leaves the posterior of "
+            "the named parameters exactly as it was.",
             points=1.25,
+            evidence=_which_cure,
         ),
         Conclusion(
             "which_cluster_needs_it",
@@ -83,6 +103,7 @@ rubric = Rubric(
             "into it. The actors differ widely and the data pin most of them down, so they sample at "
             "least as well centred.",
             points=1.25,
+            evidence=_which_cluster_needs_it,
         ),
     ],
     hints=[

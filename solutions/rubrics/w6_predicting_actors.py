@@ -1,6 +1,30 @@
-from grader.rubric import Analysis, AnalysisPlot, Between, Conclusion, Fit, Rng, Rubric
+import numpy as np
+from scipy.special import expit
+
+from grader.rubric import Analysis, AnalysisPlot, Between, Conclusion, Fit, Mistake, Rng, Rubric
 
 FIT = Fit("W3.block_model")
+
+
+def mean_of_log_odds(fit):
+    return expit((fit.posterior["a_bar"] + fit.posterior["b"]).mean(("chain", "draw"))).to_numpy()
+
+
+def the_average_actor_again(fit):
+    return expit(fit.posterior["a_bar"] + fit.posterior["b"]).mean(("chain", "draw")).to_numpy()
+
+
+def an_actor_for_each_treatment(fit, rng):
+    a_bar, sigma = (fit.posterior[name].to_numpy().reshape(-1, 1) for name in ["a_bar", "sigma_actor"])
+    b = fit.posterior["b"].to_numpy().reshape(-1, 4)
+    return expit(rng.normal(a_bar, sigma, b.shape) + b)
+
+
+def _predicting_a_stranger(fits):
+    """A new actor's p may lie almost anywhere."""
+    low, high = np.quantile(fits.result("new_actors"), [0.055, 0.945])
+    return low < 0.2 and high > 0.9
+
 
 rubric = Rubric(
     data="chimpanzees",
@@ -18,6 +42,13 @@ rubric = Rubric(
             [FIT],
             points=1.5,
             hint="Use the draws of a_bar, rather than the mean of the seven known actors.",
+            mistakes=(
+                Mistake(
+                    mean_of_log_odds,
+                    "You average the log-odds and then take the inverse logit. Turn each draw into a "
+                    "probability first.",
+                ),
+            ),
         ),
         Analysis(
             "marginal_over_actors",
@@ -26,12 +57,24 @@ rubric = Rubric(
             points=2,
             hint="Average the probabilities of many actors, which is not the probability of the average "
             "actor.",
+            mistakes=(
+                Mistake(
+                    the_average_actor_again,
+                    "This is the average actor again. Actors vary around a_bar by sigma_actor.",
+                ),
+            ),
         ),
         Analysis(
             "new_actors",
             [FIT, Rng()],
             points=2,
             hint="Each row's actor comes from that draw's own a_bar and sigma_actor.",
+            mistakes=(
+                Mistake(
+                    an_actor_for_each_treatment,
+                    "You draw a new intercept for each treatment. One actor meets all four.",
+                ),
+            ),
         ),
         Analysis(
             "new_actor_change",
@@ -51,6 +94,7 @@ rubric = Rubric(
             "from the average, by an amount that sigma_actor describes, and here that is enough to put "
             "its p almost anywhere between 0 and 1.",
             points=1.5,
+            evidence=_predicting_a_stranger,
         ),
     ],
     hints=[
@@ -62,10 +106,18 @@ rubric = Rubric(
         "adds to `b`, shaped (draws, 4).",
     ],
     plots=(
-        AnalysisPlot("average_actor", "The average actor", "Treatment", "Probability of pulling left"),
         AnalysisPlot(
-            "marginal_over_actors", "Marginal over actors", "Treatment", "Probability of pulling left"
+            "average_actor", "The average actor", "Treatment", "Probability of pulling left", first=0
         ),
-        AnalysisPlot("new_actors", "Simulated new actors", "Treatment", "Probability of pulling left"),
+        AnalysisPlot(
+            "marginal_over_actors",
+            "Marginal over actors",
+            "Treatment",
+            "Probability of pulling left",
+            first=0,
+        ),
+        AnalysisPlot(
+            "new_actors", "Simulated new actors", "Treatment", "Probability of pulling left", first=0
+        ),
     ),
 )

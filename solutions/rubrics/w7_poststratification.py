@@ -1,3 +1,6 @@
+import pandas as pd
+from scipy.special import expit
+
 from grader.rubric import (
     Analysis,
     AnalysisPlot,
@@ -5,6 +8,7 @@ from grader.rubric import (
     Data,
     Fit,
     IntervalPlot,
+    Mistake,
     Model,
     Quantity,
     Rubric,
@@ -17,6 +21,21 @@ CLUSTERS = ["age", "decade", "educ", "state"]
 SIGMAS = [f"sigma_{cluster}" for cluster in CLUSTERS]
 PARAMETERS = ["a_bar", *(f"g_{cluster}" for cluster in CLUSTERS), *SIGMAS]
 FIT, CENSUS = Fit("survey_model"), Data("census")
+
+
+def mean_of_log_odds(fit, census):
+    means = fit.posterior.mean(("chain", "draw"))
+    effects = (
+        means[f"g_{name}"].to_numpy()[pd.factorize(census[name], sort=True)[0]]
+        for name in ["age", "decade", "educ", "state"]
+    )
+    return expit(float(means["a_bar"]) + sum(effects))
+
+
+def _why_it_beats_raw(fits):
+    """The post-stratified estimates are nearer the truth."""
+    return fits.result("state_errors", "poststratified") < fits.result("state_errors", "raw")
+
 
 rubric = Rubric(
     data="survey",
@@ -32,6 +51,13 @@ rubric = Rubric(
             points=1.5,
             hint="Every cell has a_bar and all four effects, even if nobody in the survey belongs to it. "
             "Take the inverse logit in each draw, and average afterwards.",
+            mistakes=(
+                Mistake(
+                    mean_of_log_odds,
+                    "You average the log-odds and then take the inverse logit. Turn each draw into a "
+                    "probability first.",
+                ),
+            ),
         ),
         *(
             Analysis(
@@ -61,6 +87,7 @@ rubric = Rubric(
             why="The survey has too many highly educated women, who keep their names more often, so its raw "
             "proportions run high. Census weights restore the true mix. That needs an estimate for "
             "every cell, even the empty ones, which the multilevel model supplies.",
+            evidence=_why_it_beats_raw,
         ),
     ],
     hints=[

@@ -79,7 +79,8 @@ def test_quick_commands_load_no_heavy_library(arguments):
 
 
 def test_every_kind_of_check_can_be_written_and_is_marked():
-    kinds = set(BaseCheck.__subclasses__())
+    families = BaseCheck.__subclasses__()
+    kinds = {kind for family in families for kind in family.__subclasses__() or [family]}
     assert kinds == set(get_args(get_args(Check)[0]))
     assert all(kind.mark is not BaseCheck.mark for kind in kinds)
     assert {kind.__name__ for kind in kinds} <= set(rubric.__all__)

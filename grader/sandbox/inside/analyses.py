@@ -13,7 +13,8 @@ import pandas as pd
 
 from grader.locations import PACKAGE
 from grader.sandbox.inside.given_fits import FitArgument
-from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices, Output
+from grader.sandbox.inside.inner_calls import InnerCalls
+from grader.sandbox.messages import Argument, CallFunction, Draws, Frame, Generator, Matrices, Output, Reply
 
 MAX_NUMBERS = 2_000_000
 _OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "sampling"))
@@ -23,20 +24,19 @@ class WrongAnswer(Exception):
     plain = True
 
 
-def call(
-    function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]
-) -> list[dict[str, Output]]:
-    makers = [_maker(argument, frame) for argument in task.arguments]
-    outputs = []
+def call(function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]) -> Reply:
+    makers = [maker(argument, frame) for argument in task.arguments]
+    outputs, inner = [], InnerCalls(task, lambda result, name: dict(_parts(result, name)))
     for repeat in range(task.times):
         arguments = [make(repeat) for make in makers]
-        with _own_work(task.name) if task.own_work and not repeat else nullcontext():
+        own_work = _own_work(task.name) if task.own_work and not repeat else nullcontext()
+        with inner.intercepted(function, arguments), own_work:
             result = function(*arguments)
         outputs.append(dict(_parts(result, task.name)))
-    return outputs
+    return Reply(outputs=outputs, inner_calls=inner.recorded())
 
 
-def _maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int], Any]:
+def maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int], Any]:
     if isinstance(argument, Frame):
         return lambda _: frame(argument)
     if isinstance(argument, Generator):

@@ -40,17 +40,23 @@ class FitArgument:
             own: dict[str, Any] = self._draws.coords[name] or unnamed  # type: ignore[assignment]
             variables[name] = (("chain", "draw", *own), values.copy())
             coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
+        groups: dict[str, xr.Dataset] = {"posterior": PosteriorGroup(variables, coords)}
+        for name, values in self._draws.log_likelihood.items():
+            labels = dict(zip(("chain", "draw", "row"), map(range, values.shape), strict=True))
+            groups["log_likelihood"] = PosteriorGroup({name: (tuple(labels), values.copy())}, labels)
         if old_arviz := sys.modules.get("arviz.data.inference_data"):  # PyMC 5 has imported it
-            self._fit = old_arviz.InferenceData(posterior=PosteriorGroup(variables, coords))
+            self._fit = old_arviz.InferenceData(**groups)
         else:
-            self._fit = _Tree(children={"posterior": _Tree(xr.Dataset(variables, coords))})
+            self._fit = _Tree(children={name: _Tree(xr.Dataset(group)) for name, group in groups.items()})
         self._variables = dict(self._fit.posterior.variables)
 
     def fresh(self) -> Any:
         now = self._fit.posterior.variables
         intact = now.keys() == self._variables.keys() and all(now[k] is v for k, v in self._variables.items())
-        if not intact or not all(
-            np.array_equal(now[name], kept) for name, kept in self._draws.values.items()
+        if (
+            self._draws.log_likelihood
+            or not intact
+            or not all(np.array_equal(now[name], kept) for name, kept in self._draws.values.items())
         ):
             self._build()
         return self._fit

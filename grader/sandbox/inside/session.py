@@ -12,14 +12,23 @@ import pandas as pd
 import pymc as pm
 import pytensor
 
-from grader.sandbox.inside import analyses, building
+from grader.sandbox.inside import analyses, building, written
 from grader.sandbox.inside.clock import OutOfTime, time_limit
 from grader.sandbox.inside.failures import describe
 from grader.sandbox.inside.incidents import Incident, error, own_words
 from grader.sandbox.inside.leftovers import Leftovers, NeedsLeftOut, Skipping
 from grader.sandbox.inside.loader import Workspace
 from grader.sandbox.inside.served_data import ServedData
-from grader.sandbox.messages import BuildModel, CallFunction, Program, ReadVariable, Reply, Request
+from grader.sandbox.messages import (
+    BuildModel,
+    CallFunction,
+    DrawFigure,
+    Program,
+    ReadProse,
+    ReadVariable,
+    Reply,
+    Request,
+)
 from grader.tracing.lines import recording_lines
 from grader.tracing.models import trace
 
@@ -52,7 +61,7 @@ class Session:
             with time_limit(request.seconds):
                 if isinstance(task, BuildModel):
                     reply = self._build(task)
-                elif isinstance(task, CallFunction):
+                elif isinstance(task, CallFunction | DrawFigure):
                     reply = self._call(task)
                 else:
                     reply = self._read(task)
@@ -95,16 +104,21 @@ class Session:
             notes.append('`data.size` is the number of cells in the table. The column is `data["size"]`.')
         return model, notes
 
-    def _call(self, task: CallFunction) -> Reply:
+    def _call(self, task: CallFunction | DrawFigure) -> Reply:
         self._start(task.arguments)
         with self._leftovers.skipping(Skipping.FITS):
             function = building.as_function(self._workspace.load(task.name), task.name)
         building.require_arguments(function, task.name, len(task.arguments))
         with self._leftovers.skipping(Skipping.DEBUGGERS):
-            return Reply(outputs=analyses.call(function, task, self._data.frame))
+            if isinstance(task, DrawFigure):
+                return Reply(pixels=written.pixels(function, task, self._data.frame))
+            return analyses.call(function, task, self._data.frame)
 
-    def _read(self, task: ReadVariable) -> Reply:
+    def _read(self, task: ReadVariable | ReadProse) -> Reply:
         self._start([])
+        if isinstance(task, ReadProse):
+            with self._leftovers.skipping(Skipping.FITS):
+                return Reply(prose=written.prose(self._workspace.load(task.name), task.name))
         # `answer = a` must be caught before it runs, since a notebook often has a variable `a` or `d`.
         match getattr(self._workspace.script_of(task.name).definition(task.name), "node", None):
             case ast.Assign(value=ast.Name(id=letter)) if re.fullmatch("[a-jA-J]", letter):

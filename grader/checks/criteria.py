@@ -1,0 +1,185 @@
+"""Checks on WAIC and on PSIS-LOO. Both are on the deviance scale, so lower is better."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from grader.checks.base import BaseCheck, Use, part
+from grader.checks.estimates import on_fits, settle
+from grader.checks.marks import CheckContext, Mark
+from grader.sampling.fits import Criterion, CriterionEstimate, FitSummary, Unit
+from grader.sampling.tolerance import decide
+from grader.sampling.waic import difference
+
+if TYPE_CHECKING:
+    from grader.judging.answers import ModelAnswer
+
+_CLEAR_ORDER = 2.5  # standard errors
+_TIE_ERRORS, _TIE_FLOOR = 3, 8  # a choice of priors alone moves the difference of two models by a few units
+_HIGH_K = 0.7  # above this Pareto k, importance sampling is unreliable for an observation
+
+
+@part
+class _Near(BaseCheck):
+    criterion: ClassVar[Criterion]
+
+    model: str
+    within: PositiveFloat
+    unit: Unit = "row"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model, rows=(self.unit, self.criterion))]
+
+    def default_title(self) -> str:
+        return f"{self.model}: {self.criterion.upper()}{' per trial' * (self.unit == 'trial')}"
+
+    def subject(self) -> list[str]:
+        return [self.model, self.unit]
+
+    def mark(self, context: CheckContext) -> Mark:
+        answer = context.models[self.model]
+
+        def judge(fit: FitSummary) -> Mark:
+            if mark := _without_rows([answer], self.unit, self.criterion):
+                return mark
+            own, wanted = (
+                fit.estimates(self.criterion)[self.unit],
+                answer.solution_fit.estimates(self.criterion)[self.unit],
+            )
+            value, target = own.pointwise.total, wanted.pointwise.total
+            decision = decide(value - target, np.hypot(own.error, wanted.error), self.within)
+            mark = Mark(
+                "failed", value=f"{value:.1f}", target=f"{target:.1f}", tolerance=f"± {self.within:g}"
+            )
+            failure = f"{self.criterion.upper()} is {value:.1f}, and should be about {target:.1f}."
+            return _with_pareto_k(settle(mark, decision, [self.model], failure), {self.model: own})
+
+        return on_fits(context, [self.model], judge)
+
+
+@part
+class _Order(BaseCheck):
+    criterion: ClassVar[Criterion]
+
+    models: Annotated[list[str], Field(min_length=2)]
+    unit: Unit = "row"
+
+    def uses(self) -> list[Use]:
+        return [Use(name, rows=(self.unit, self.criterion)) for name in self.models]
+
+    def default_title(self) -> str:
+        return f"The order by {self.criterion.upper()}{' per trial' * (self.unit == 'trial')}"
+
+    def subject(self) -> list[str]:
+        return [*sorted(self.models), self.unit]
+
+    def mark(self, context: CheckContext) -> Mark:
+        answers = [context.models[name] for name in self.models]
+
+        def judge(*fits: FitSummary) -> Mark:
+            if mark := _without_rows(answers, self.unit, self.criterion):
+                return mark
+            own = {
+                name: fit.estimates(self.criterion)[self.unit]
+                for name, fit in zip(self.models, fits, strict=True)
+            }
+            wanted = {
+                answer.spec.name: answer.solution_fit.estimates(self.criterion)[self.unit].pointwise
+                for answer in answers
+            }
+            gaps, errors, tolerances, failures, orders = [], [], [], [], []
+            for better, worse in combinations(sorted(wanted, key=lambda name: wanted[name].total), 2):
+                expected, error = difference(wanted[worse], wanted[better])
+                found = own[worse].pointwise.total - own[better].pointwise.total
+                if expected > _CLEAR_ORDER * error:
+                    # Allowing for Monte Carlo error, the lead may shrink to nothing but not reverse.
+                    gap, tolerance, claim = (
+                        max(expected - found, 0),
+                        expected / 1.5,
+                        f"{better} should beat {worse}",
+                    )
+                    orders.append(f"{better} < {worse}")
+                else:
+                    gap, tolerance = found - expected, max(_TIE_ERRORS * error, _TIE_FLOOR)
+                    claim = f"{better} and {worse} should tie"
+                gaps.append(gap)
+                tolerances.append(tolerance)
+                errors.append(np.hypot(own[worse].error, own[better].error))
+                failures.append(
+                    f"{claim}, but their {self.criterion.upper()}s are {own[better].pointwise.total:.1f} "
+                    f"and {own[worse].pointwise.total:.1f}."
+                )
+            decision = decide(np.array(gaps), np.array(errors), np.array(tolerances))
+            mark = Mark(
+                "failed", value=", ".join(f"{estimate.pointwise.total:.1f}" for estimate in own.values())
+            )
+            mark.target = "; ".join(orders) or "a tie, in any order"
+            mark.tolerance = f"within {_CLEAR_ORDER:g} standard errors is a tie"
+            mark = settle(mark, decision, self.models, failures[decision.worst])
+            return _with_pareto_k(mark, own)
+
+        return on_fits(context, self.models, judge)
+
+
+@part
+class Waic(_Near):
+    """The model's WAIC lies near the reference's."""
+
+    criterion = "waic"
+    kind: Literal["waic"] = "waic"
+
+
+@part
+class WaicOrder(_Order):
+    """Pairs that the reference's WAIC separates clearly keep their order, and ties stay ties."""
+
+    criterion = "waic"
+    kind: Literal["waic_order"] = "waic_order"
+
+
+@part
+class Loo(_Near):
+    """The model's PSIS-LOO lies near the reference's."""
+
+    criterion = "loo"
+    kind: Literal["loo"] = "loo"
+
+
+@part
+class LooOrder(_Order):
+    """Pairs that the reference's PSIS-LOO separates clearly keep their order, and ties stay ties."""
+
+    criterion = "loo"
+    kind: Literal["loo_order"] = "loo_order"
+
+
+def _without_rows(answers: list[ModelAnswer], unit: Unit, criterion: Criterion) -> Mark | None:
+    for answer in answers:
+        if answer.fit and unit not in answer.fit.estimates(criterion):
+            wrong_rows = any(fault.term == "likelihood" for fault in answer.faults)
+            message = (
+                f"The likelihood of {answer.spec.name} cannot be split "
+                f"into the data's {unit}s, as {criterion.upper()} needs."
+            )
+            return Mark("failed" if wrong_rows else "pending", message)
+    return None
+
+
+def _with_pareto_k(mark: Mark, estimates: dict[str, CriterionEstimate]) -> Mark:
+    """Reports the diagnostic of PSIS-LOO. A high k costs no marks, since the reference may have it too."""
+    sentences = [mark.message]
+    for name, estimate in estimates.items():
+        if (k := estimate.pareto_k) is not None:
+            high = int((k > _HIGH_K).sum())
+            sentences.append(
+                f"In {name}, Pareto k is above {_HIGH_K} for {high} of {k.size} observations, "
+                "so LOO is unreliable there."
+                if high
+                else f"In {name}, no Pareto k is above {_HIGH_K}."
+            )
+    mark.message = " ".join(filter(None, sentences))
+    return mark
