@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from grader.checks.marks import CheckContext
 from grader.course import plots
 from grader.judging.answers import ModelAnswer
 from grader.judging.columns import column, outcomes_and_trials
+from grader.phrases import listing
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
 from grader.sampling.fits import FitSummary
 
@@ -52,7 +54,10 @@ def _density(role: Role, draws: np.ndarray) -> Series:
     # A curve may fade out past the draws, but not past 0 or 1 if they all lie within.
     floor, ceiling = 0 if draws.min() >= 0 else -np.inf, 1 if 0 <= draws.min() <= draws.max() <= 1 else np.inf
     x = np.linspace(max(low - 3 * width, floor), min(high + 3 * width, ceiling), 60)
-    y = np.exp(-0.5 * ((x[:, None] - draws) / width) ** 2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
+    # Draws are mirrored in a bound, or the curve would dip where it meets one.
+    mirrored = np.concatenate([draws, *(2 * end - draws for end in (floor, ceiling) if np.isfinite(end))])
+    y = np.exp(-0.5 * ((x[:, None] - mirrored) / width) ** 2).sum(axis=1)
+    y /= draws.size * width * np.sqrt(2 * np.pi)
     return _series(_LABELS[role], role, x, y)
 
 
@@ -75,39 +80,36 @@ def _posterior(plot: plots.PosteriorPlot, context: CheckContext) -> Figure | Non
 
 
 def _intervals(plot: plots.IntervalPlot, context: CheckContext) -> Figure | None:
-    intervals = []
-    for name in plot.parameters:
-        for model in plot.models:
-            label = ", ".join([name] * (len(plot.parameters) > 1) + [model] * (len(plot.models) > 1)) or name
-            for role, fit in _fits(context.models[model]):
-                if name not in fit.parameters:
-                    break
-                low, centre, high = (
-                    fit.parameters[name].statistics[key] for key in ("q5.5", "median", "q94.5")
-                )  # type: ignore[index]
-                for i in range(min(centre.size, _MAX_ROWS)):
-                    row = label.replace(name, f"{name}[{i}]", 1) if name in label else f"{label} [{i}]"
-                    intervals.append(
-                        Interval(
-                            label=row if centre.size > 1 else label,
-                            role=role,
-                            centre=centre[i],
-                            low=low[i],
-                            high=high[i],
-                        )
-                    )
-    single = plot.parameters[0] if len(plot.parameters) == 1 else None
-    title = (
-        f"{single or 'Parameters'} across models"
-        if len(plot.models) > 1
-        else f"{single or 'Parameters'} in {plot.models[0]}"
-    )
-    description = "Posterior medians, with 89% intervals."
-    return (
-        Intervals(title=title, description=description, x_label=single or "Value", intervals=intervals)
-        if intervals
-        else None
-    )
+    intervals, description = [], "Posterior medians, with 89% intervals."
+    for name, model in product(plot.parameters, plot.models):
+        answer = context.models[model]
+        for role, fit in _fits(answer):
+            if name not in fit.parameters:
+                break
+            statistics = fit.parameters[name].statistics
+            low, centre, high = statistics["q5.5"], statistics["median"], statistics["q94.5"]
+            if centre.size > _MAX_ROWS:
+                description = f"Posterior medians, with 89% intervals, of the first {_MAX_ROWS} elements."
+            for i, element in enumerate(_element_names(answer, name, centre.size)[:_MAX_ROWS]):
+                words = [element] * (len(plot.parameters) > 1 or centre.size > 1) + [model] * (
+                    len(plot.models) > 1
+                )
+                label = ", ".join(words) or name
+                intervals.append(Interval(label=label, role=role, centre=centre[i], low=low[i], high=high[i]))
+    if not intervals:
+        return None
+    subject = listing(plot.parameters) if len(plot.parameters) < 3 else "Parameters"
+    title = f"{subject} across models" if len(plot.models) > 1 else f"{subject} in {plot.models[0]}"
+    x_label = plot.parameters[0] if len(plot.parameters) == 1 else "Value"
+    return Intervals(title=title, description=description, x_label=x_label, intervals=intervals)
+
+
+def _element_names(answer: ModelAnswer, name: str, size: int) -> list[str]:
+    """Names a vector's elements by the data's labels, where the solution has them."""
+    if size == 1:
+        return [name]
+    coords = [labels for p in answer.reference.parameters if p.name == name for labels in p.coords.values()]
+    return [f"{name}[{label}]" for label in next((c for c in coords if len(c) == size), range(size))]
 
 
 def _waic(plot: plots.WaicPlot, context: CheckContext) -> Figure | None:
@@ -146,11 +148,18 @@ def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | Non
     raw = np.bincount(index, outcomes) / np.bincount(index, trials)
     estimate = _INVERSE_LINKS[plot.link](fit.parameters[plot.parameter].statistics["median"].astype(float))
     furthest = int(np.abs(estimate - raw).argmax())
+    parameters = {each.name: each for each in context.models[plot.model].reference.parameters}
+    other_terms = set(parameters) - {plot.parameter, *parameters[plot.parameter].parents}
+    caveat = (
+        " The estimate is of the intercept alone, so other terms of the model account for part of a move."
+    )
     return Scatter(
         title=f"Shrinkage by {plot.cluster} in {plot.model}",
         description=f"Each {plot.cluster}'s own data, joined to its posterior median. "
         "The longest move is that of "
-        f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}.",
+        f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}."
+        + caveat
+        * bool(other_terms),
         x_label=plot.cluster.capitalize(),
         y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcome}",
         series=[_series("Raw", "data", x, raw), _series("Your estimate", "student", x, estimate)],

@@ -29,6 +29,11 @@ class Trace:
     path: str
     words: str  # for a reader who cannot see it
 
+    @property
+    def is_ring(self) -> bool:
+        """The large ring is drawn first, or it would hide the marks inside it."""
+        return self.look == "fifth"
+
 
 @dataclass
 class Plane:
@@ -54,6 +59,8 @@ def plane(figure: Scatter | Curves) -> Plane:
     kept = [_points(one, stride=math.ceil(longest / MOST_POINTS) or 1) for one in series]
     everything = [point for points in kept for point in points.values()]
     x = Axis.around(point[0] for point in everything)
+    if isinstance(figure, Scatter):
+        x.mark_levels(point[0] for point in everything)
     baseline = [0.0] if isinstance(figure, Curves) else []
     y = Axis.around([*baseline, *(point[1] for point in everything)])
     placed = [
