@@ -46,6 +46,7 @@ def line_model(data):
 
 
 def worst_row(fit):
+    assert len(az.loo(fit, pointwise=True).pareto_k) == 120
     return float(fit.log_likelihood["y"].mean(("chain", "draw")).min() + fit.posterior["b"].mean())
 
 
