@@ -123,6 +123,8 @@ def _argument(
             if argument.log_likelihood and fit.log_likelihood is not None:
                 kept = subset(len(fit.log_likelihood))
                 terms = fit.log_likelihood[kept].astype(float) * factor(case.seed)
+                # Stored terms are rounded, and ArviZ cannot fit a tail to values that tie.
+                terms *= 1 + random.uniform(-2e-4, 2e-4, terms.shape)
                 log_likelihood[_outcome(name, task)] = terms.reshape(_CHAINS, -1, terms.shape[1])
                 rows = kept * LOG_LIKELIHOOD_STRIDE
             else:

@@ -12,19 +12,16 @@ def psis_loo(log_likelihood: np.ndarray) -> tuple[Pointwise, np.ndarray]:
     import arviz as az
     import xarray as xr
 
-    lppd = pointwise(log_likelihood).lppd
-    # An observation that no parameter bears on has no tail to fit, and leaving it out changes nothing.
-    elpd, pareto_k, varies = lppd.copy(), np.zeros(lppd.size), np.ptp(log_likelihood, axis=0) > 1e-9
-    if varies.any():
-        group = xr.Dataset({"y": (("chain", "draw", "row"), log_likelihood[None][..., varies])})
-        older = az.__version__.startswith("0.")
-        data = (
-            az.InferenceData(log_likelihood=group)
-            if older
-            else xr.DataTree.from_dict({"log_likelihood": group})
-        )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # of a high k, which the check itself reports
-            result = az.loo(data, pointwise=True, reff=1.0, **({"scale": "log"} if older else {}))
-        elpd[varies], pareto_k[varies] = result.loo_i if older else result.elpd_i, result.pareto_k
+    # ArviZ cannot fit a tail to values that tie, as those of a discrete parameter or a constant term do.
+    untied = log_likelihood + np.linspace(-1e-7, 1e-7, len(log_likelihood))[:, None]
+    group = xr.Dataset({"y": (("chain", "draw", "row"), untied[None])})
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # of a high k, which the check itself reports
+        if az.__version__.startswith("0."):
+            result = az.loo(az.InferenceData(log_likelihood=group), pointwise=True, reff=1.0, scale="log")
+            elpd = result.loo_i.to_numpy()
+        else:
+            result = az.loo(xr.DataTree.from_dict({"log_likelihood": group}), pointwise=True, reff=1.0)
+            elpd = result.elpd_i.to_numpy()
+    lppd, pareto_k = pointwise(log_likelihood).lppd, result.pareto_k.to_numpy()
     return Pointwise(lppd=lppd, penalty=lppd - elpd), pareto_k

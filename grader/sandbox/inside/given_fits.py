@@ -47,7 +47,9 @@ class FitArgument:
         if old_arviz := sys.modules.get("arviz.data.inference_data"):  # PyMC 5 has imported it
             self._fit = old_arviz.InferenceData(**groups)
         else:
-            self._fit = _Tree(children={name: _Tree(xr.Dataset(group.data_vars)) for name, group in groups.items()})
+            self._fit = _Tree(
+                children={name: _Tree(xr.Dataset(group.data_vars)) for name, group in groups.items()}
+            )
         self._variables = dict(self._fit.posterior.variables)
 
     def fresh(self) -> Any:
