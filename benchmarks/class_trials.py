@@ -1,6 +1,6 @@
-"""Trials of `grade run` on synthetic classes: hostile students, random kills, and a lost Dask worker.
+"""Trials of `grade run` on synthetic classes: hostile or untidy students, random kills, a lost Dask worker.
 
-    python benchmarks/class_trials.py [hostile] [kills] [cluster] [--students N] [--kills N]
+    python benchmarks/class_trials.py [hostile] [untidy] [kills] [cluster] [--students N] [--kills N]
 
 Prints one line of JSON per trial, and exits with 1 if any fails. Everything that the hostile students aim at
 (a copy of the course, files, loopback servers, processes) is set up here, in a temporary folder.
@@ -234,6 +234,65 @@ def hostile(bench: Bench, options: argparse.Namespace) -> dict:
     }
 
 
+def notebook(text: str) -> str:
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in text.split("\n\n\n")]})
+
+
+def untidy_ways(text: str) -> dict[str, dict[str, str]]:
+    """Ways to hand in one answer, none of which should change its mark or need a decision."""
+    stub = (BUNDLED_COURSE / "exercises" / SOLUTION.name).read_text(encoding="utf-8")
+    begun = (
+        stub.replace("which_tanks_shrink = None", "which_tanks_shrink = 'b'")
+        if "tanks_shrink" in text
+        else stub
+    )
+    code = text[text.index("import numpy") :]
+    imports, cut = code[: code.index("def ")], code.index("def multilevel_model")
+    extras = {"README.md": "My work", "data/reedfrogs.csv": "a,b", "trace.png": "", ".DS_Store": ""}
+    return {
+        "script": {SOLUTION.name: text},
+        "notebook": {"Untitled3.ipynb": notebook(code)},
+        "week number": {"H2_answers.ipynb": notebook(code)},
+        "beside the stub": {SOLUTION.name: stub, "homework.ipynb": notebook(code)},
+        "draft and final": {"w1.py": begun, "w1_final.py": text},
+        "copies": {"w1.py": text, "w1 (1).py": text, "old/w1.py": begun},
+        "split": {"w1_part1.py": code[:cut], "w1_part2.py": imports + code[cut:]},
+        "text file": {"w1.txt": text},
+        "whole folder": {f"homework/exercises/{SOLUTION.name}": text, **extras},
+        "with an export": {"w1.ipynb": notebook(code), "w1.pdf": "%PDF", "w1.html": "<p>"},
+    }
+
+
+def untidy(bench: Bench, options: argparse.Namespace) -> dict:
+    """Two students hand in nothing that can be read. Nobody else should need a decision."""
+    size, rng = options.students or 100, random.Random(0)
+    kinds = list(HONEST)[:-1]
+    for kind in kinds:
+        bench.submit("tidy", kind, HONEST[kind])
+    bench.grade("tidy", "alone")
+    alone = {kind: result["score"] for kind, result in bench.results("alone").items()}
+    handed_in = {"lone-pdf": {"homework.pdf": "%PDF"}, "cut-short": {"w1.ipynb": notebook(RIGHT)[:-99]}}
+    unreadable, expected = set(handed_in), {}
+    for number in range(size - len(unreadable)):
+        kind = rng.choice(kinds)
+        ways = list(untidy_ways(HONEST[kind]).values())
+        handed_in[f"s{number:03}"], expected[f"s{number:03}"] = ways[number % len(ways)], alone[kind]
+    for student, files in handed_in.items():
+        for name, text in files.items():
+            path = bench.root / "class" / student / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+            os.utime(path, (rng.uniform(1e9, 2e9),) * 2)
+    bench.grade("class", "out")
+    results = bench.results("out")
+    pending = {student for student, result in results.items() if result["holds"]}
+    faults = {
+        "wrongly_pending_or_settled": sorted(pending ^ unreadable),
+        "wrong_marks": [student for student, score in expected.items() if results[student]["score"] != score],
+    }
+    return {"students": len(results), "need_a_decision": len(pending), "faults": faults}
+
+
 def kills(bench: Bench, options: argparse.Namespace) -> dict:
     size = options.students or 60
     bench.honest_class("class", size)
@@ -292,10 +351,10 @@ def cluster(bench: Bench, options: argparse.Namespace) -> dict:
 
 
 def main() -> int:
-    trials = {trial.__name__: trial for trial in (hostile, kills, cluster)}
+    trials = {trial.__name__: trial for trial in (hostile, untidy, kills, cluster)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("trials", nargs="*", help=f"any of {', '.join(trials)}; by default all")
-    parser.add_argument("--students", type=int, help="by default 300, 60 and 40")
+    parser.add_argument("--students", type=int, help="by default 300, 100, 60 and 40")
     parser.add_argument("--kills", type=int, default=20)
     options = parser.parse_args()
     if unknown := set(options.trials) - set(trials):

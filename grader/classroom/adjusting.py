@@ -1,42 +1,106 @@
-"""Adds one override to a graded class, and brings the outputs up to date without grading."""
+"""Records decisions on a graded class, and brings the outputs up to date without grading."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom.publishing import Publisher
 from grader.errors import UserError
 from grader.reports.summary import StudentSummary
-from grader.results.final import final_result
-from grader.results.overrides import LATE, apply_override
+from grader.results.decisions import DRAFT, LATE, Decision, login
+from grader.results.override_file import Override
+from grader.results.overrides import find_check
 from grader.results.store import OutFolder, load
 from grader.results.stored import Assignment
 
+EVERYONE_PENDING = "pending"  # in place of a student
+KEEP, WITHDRAW, UNDO = "keep", "withdraw", "undo"  # in place of a score
+_SOURCE = "The override"
 
-def add_override(
-    folder: Path, label: str, exercise: str, check: str, score: str, comment: str
-) -> StudentSummary:
+
+@dataclass(frozen=True)
+class OverrideRequest:
+    """The words of `grade override`."""
+
+    students: Sequence[str]
+    exercise: str
+    score: str
+    check: str = ""
+    comment: str = ""
+    bonus: bool = False
+    author: str | None = None
+
+
+@contextmanager
+def graded_class(folder: Path) -> Iterator[Publisher]:
+    """Holds the output folder of a run, with the edits to its `overrides.csv` recorded."""
     out = OutFolder(folder)
-    ungraded = UserError(f"{folder} holds no graded class. Give the --out of a `grade run`.")
     if not out.assignment.exists():
-        raise ungraded
+        raise UserError(f"{folder} holds no graded class. Give the --out of a `grade run`.")
     with out.held():
         assignment = load(out.assignment, Assignment)
         if assignment is None:
-            raise ungraded
+            raise UserError(f"{out.assignment} is damaged. Repeat `grade run`, which writes it again.")
         publisher = Publisher(out, assignment)
-        override = publisher.sheet.parse("The override", label, exercise, check, score, comment)
-        marks = publisher.stored_marks(override.student)
-        if marks is None or override.exercise not in (LATE, *(terms.id for terms in assignment.exercises)):
-            raise UserError(f"{folder} has no marks of {override.student} for {override.exercise}.")
-        if override.exercise != LATE:  # refuses one that does not fit, before anything is written
-            apply_override(final_result(marks, assignment, [], None).result, override, stale=False)
+        publisher.decisions.read_edits(publisher.students)
+        yield publisher
 
-        publisher.sheet.put(override)
-        publisher.sheet.save()
-        publisher.overrides = publisher.sheet.by_student()
-        marks.seen_work.pop(
-            override.signature, None
-        )  # giving it again says that the instructor has looked again
-        publisher.write_student(marks)
-        return next(
-            summary for summary in publisher.write_class().students if summary.student == override.student
-        )
+
+def override_marks(folder: Path, request: OverrideRequest) -> list[StudentSummary]:
+    """Decides for all the students named or, if it does not fit one of them, for none."""
+    with graded_class(folder) as publisher:
+        exercise = publisher.decisions.reader.exercise(_SOURCE, request.exercise, request.check)
+        students = list(dict.fromkeys(_students(publisher, request, exercise)))
+        publisher.decide([_decision(publisher, request, student, exercise) for student in students])
+        return [summary for summary in publisher.write_class().students if summary.student in students]
+
+
+def _students(publisher: Publisher, request: OverrideRequest, exercise: str) -> Iterator[str]:
+    for label in request.students:
+        if label != EVERYONE_PENDING or label in publisher.students:
+            yield publisher.decisions.reader.student(_SOURCE, label)
+            continue
+        held = [
+            student for student in publisher.students if _is_held(publisher, student, exercise, request.check)
+        ]
+        if not held:
+            raise UserError(f"Nobody is pending on {exercise}.")
+        yield from held
+
+
+def _is_held(publisher: Publisher, student: str, exercise: str, check: str) -> bool:
+    result = publisher.result(student)
+    if result is None or all(hold.exercise != exercise for hold in result.holds):
+        return False
+    marked = (each for each in result.exercises if each.id == exercise)
+    return not check or find_check(next(marked), check, check).outcome == "pending"
+
+
+def _decision(publisher: Publisher, request: OverrideRequest, student: str, exercise: str) -> Decision:
+    decisions, word, author = publisher.decisions, request.score.casefold(), request.author or login()
+    score = 0 if word in (KEEP, WITHDRAW, UNDO) else decisions.reader.score(_SOURCE, exercise, request.score)
+    if word == KEEP:
+        score = _present_score(publisher, student, exercise, request.check)
+    comment = request.comment.strip()
+    override = Override(student, exercise, request.check, score, comment, bonus=request.bonus or word == KEEP)
+    if word not in (WITHDRAW, UNDO):
+        return decisions.make(override, author, "command")
+    standing = [each for each in decisions.history.standing(student) if override.is_about(each)]
+    if not standing:
+        raise UserError(f"{student} has no override of {f'{exercise} {request.check}'.strip()} to {word}.")
+    if word == UNDO:
+        return decisions.history.undoing(standing[-1], author, "command")
+    return standing[-1].again(
+        author, "command", score=None, comment=comment, replaces=[each.id for each in standing]
+    )
+
+
+def _present_score(publisher: Publisher, student: str, exercise: str, check: str) -> float:
+    if exercise in (LATE, DRAFT):
+        raise UserError(f"`{exercise}` takes a number as its score, not `{KEEP}`.")
+    result = publisher.result(student)
+    marked = next((each for each in (result.exercises if result else []) if each.id == exercise), None)
+    if marked is None:
+        raise UserError(f"{publisher.out.path} has no marks of {student} for {exercise}.")
+    return (find_check(marked, check, check) if check else marked).score

@@ -7,13 +7,13 @@ from grader.errors import UserError
 from grader.platforms.base import Upload, unprefixed
 from grader.platforms.registry import PLATFORMS
 from grader.submission.entries import FileEntry, disk_entry, zip_entries
-from grader.submission.survey import file_format
+from grader.submission.walk import file_format
 
 _MAX_WRAPPERS = 3
 
 
 def sort_download(path: Path) -> tuple[list[tuple[str, Upload]], list[FileEntry]]:
-    """Each upload with the name of its platform, and what belongs to nobody."""
+    """Gives each upload with the name of its platform, and what belongs to nobody."""
     entries, around, platform, uploads = _unwrapped(path)
     claimed = {id(entry) for upload in uploads for entry in [*upload.source, upload.index]}
     rest = [entry for entry in entries if id(entry) not in claimed]
@@ -24,7 +24,7 @@ def sort_download(path: Path) -> tuple[list[tuple[str, Upload]], list[FileEntry]
 
 
 def _unwrapped(path: Path) -> tuple[Sequence[FileEntry], list[FileEntry], str, list[Upload]]:
-    """The level that holds the class, what lay beside its wrappers, and its platform and uploads."""
+    """Finds the level that holds the class, what lay beside its wrappers, and its platform and uploads."""
     entries = _top(path)
     platform, uploads = _recognise(entries)
     around: list[FileEntry] = []
@@ -65,7 +65,7 @@ def _recognise(entries: Sequence[FileEntry]) -> tuple[str, list[Upload]]:
 
 
 def _wrapper(entries: Sequence[FileEntry]) -> FileEntry | None:
-    """The one folder or zip that may hold the whole class."""
+    """Finds the one folder or zip that may hold the whole class."""
     holders = [e for e in entries if not e.is_junk and (e.kind == "folder" or file_format(e) == "zip")]
     return holders[0] if len(holders) == 1 and not holders[0].escapes else None
 
@@ -88,7 +88,7 @@ def _is_zipped_class(wrapper: FileEntry, inner: Sequence[FileEntry], download: P
 
 
 def _plain(entries: Sequence[FileEntry], loose_scripts: bool) -> list[Upload]:
-    """A folder or a zip for each student. Where there is neither, a script or a notebook for each."""
+    """Takes a folder or a zip for each student or, where there is neither, a script or a notebook."""
     visible = [entry for entry in entries if not (entry.is_junk or entry.escapes)]
     own = [e for e in visible if e.kind == "folder" or file_format(e) == "zip" or _is_linked_folder(e)]
     if loose_scripts and not own:

@@ -1,14 +1,13 @@
 """The class's files for a gradebook: the export that comes in, `grades.csv` and the zipped reports."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.platforms.base import Gradebook
 from grader.platforms.gradebook import StudentGrade
 from grader.platforms.registry import PLATFORMS
 from grader.records import atomic_file
-from grader.results.roster import Person
 from grader.results.store import OutFolder
 from grader.results.tables import csv_text, format_number, heading, read_table
 
@@ -32,17 +31,19 @@ def grades_csv(exercise_ids: Sequence[str], grades: Sequence[StudentGrade]) -> s
     for grade in grades:
         person, summary = grade.person, grade.summary
         marks = [*(exercise.score for exercise in summary.exercises), *(getattr(summary, t) for t in totals)]
-        concerns = ", ".join(dict.fromkeys(concern.kind for concern in summary.concerns))
+        concerns = ", ".join(
+            dict.fromkeys(c.kind if c.kind == "flag" else f"pending: {c.kind}" for c in summary.concerns)
+        )
         table.append([person.student, person.name, person.platform_id, *map(format_number, marks), concerns])
     return csv_text(table)
 
 
-def zip_reports(out: OutFolder, people: Sequence[Person]) -> None:
-    """Streamed to disk, since a large class's reports should not all be in memory."""
+def zip_reports(out: OutFolder, names: Mapping[str, str]) -> None:
+    """Zips each student's report under the name given for it. A large class's are never all in memory."""
     with atomic_file(out.reports) as file, zipfile.ZipFile(file, "w") as archive:
-        for person in people:
+        for student, name in names.items():
             # With ZipInfo's fixed date, equal reports give an equal zip.
-            member = zipfile.ZipInfo(person.feedback_path or f"{person.student}.html")
+            member = zipfile.ZipInfo(name or f"{student}.html")
             member.external_attr = 0o644 << 16
-            report = out.student(person.student).report.read_bytes()
+            report = out.student(student).report.read_bytes()
             archive.writestr(member, report, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -13,9 +13,11 @@ from grader.errors import UserError
 from grader.platforms.base import Upload
 from grader.platforms.registry import PLATFORMS
 from grader.records import digest
+from grader.results.roster import Person
+from grader.results.stored import Receipt
 from grader.submission.entries import FileEntry, clean_name
 from grader.submission.reading import Work, read_entries
-from grader.submission.survey import survey
+from grader.submission.walk import walk
 
 _UNSAFE = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]\Z')
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)  # on Windows
@@ -25,22 +27,21 @@ _LISTED = 50
 
 @dataclass
 class Submission:
-    student: str  # unique whatever the letter case, safe as a folder's name, the same in the next download
-    name: str = ""
-    platform: str = ""  # empty for a plain folder
-    platform_id: str = ""
-    submitted: datetime | None = None  # without a zone where the platform gives none
-    late: bool | None = None
-    feedback_path: str = ""  # what the platform wants a returned report to be called
+    """One attempt of one student, whose files have not been read yet."""
+
+    person: Person  # its `student` is unique in any letter case, safe as a folder's name, and stable
+    key: str = ""  # the platform's name for the attempt
+    order: float | None = None  # higher for a later attempt, where the platform shows that
+    receipt: Receipt = field(default_factory=Receipt)
     notes: list[str] = field(default_factory=list)
     entries: Sequence[FileEntry] = field(default=(), repr=False)
-    superseded: Sequence[FileEntry] = field(default=(), repr=False)
+    earlier: list["Submission"] = field(default_factory=list)  # the other attempts, the earliest first
 
     @cached_property
     def problem(self) -> str | None:
-        """Why none of it can be graded."""
+        """Says why none of it can be graded."""
         try:
-            found = list(survey(self.entries))
+            found = list(walk(self.entries))
         except UserError as error:
             return str(error)
         if found and all(file.entry.kind == "link" for file in found):
@@ -49,11 +50,7 @@ class Submission:
 
     def read(self) -> Work:
         """Raises UserError for work that is refused."""
-        work = read_entries(self.entries)
-        for entry in self.superseded:
-            path = clean_name(entry.name) + "/" * (entry.kind == "folder")
-            work.skipped.append((path, "it belongs to an earlier attempt"))
-        return work
+        return read_entries(self.entries)
 
 
 @dataclass
@@ -79,37 +76,54 @@ def read_class(path: Path) -> ClassDownload:
         _submission(_folder_name(key, shared=sharing[_folded(key[0])] > 1), key[1], own)
         for key, own in people.items()
     ]
-    return ClassDownload(sorted(submissions, key=lambda submission: submission.student), _notes(unclaimed))
-
-
-def _submission(student: str, platform: str, uploads: list[Upload]) -> Submission:
-    newest = max(uploads, key=_age) if len({upload.attempt for upload in uploads}) > 1 else uploads[0]
-    current = [upload for upload in uploads if upload.attempt == newest.attempt]
-    notes = list(newest.notes)
-    if earlier := {upload.attempt for upload in uploads} - {newest.attempt}:
-        when = f"{newest.submitted:%Y-%m-%d %H:%M}" if newest.submitted else newest.attempt
-        notes.append(f"The newest of {len(earlier) + 1} attempts was graded: that of {when}.")
-    returned = next((upload.feedback_path for upload in current if upload.feedback_path), "")
-    return Submission(
-        student=student,
-        name=clean_name(newest.name or ("" if student == newest.student else newest.student)),
-        platform=platform,
-        platform_id=clean_name(newest.platform_id),
-        submitted=newest.submitted,
-        late=None if newest.late is None else any(upload.late for upload in current),
-        feedback_path=clean_name(returned),
-        notes=[clean_name(note) for note in notes],
-        entries=[entry for upload in current for entry in upload.files],
-        superseded=[e for upload in uploads if upload.attempt != newest.attempt for e in upload.source],
+    return ClassDownload(
+        sorted(submissions, key=lambda submission: submission.person.student), _notes(unclaimed)
     )
 
 
-def _age(upload: Upload) -> tuple[float, float, str]:
+def _submission(student: str, platform: str, uploads: list[Upload]) -> Submission:
+    attempts: dict[str, list[Upload]] = defaultdict(list)
+    for upload in uploads:
+        attempts[upload.attempt].append(upload)
+    in_order = sorted(attempts.values(), key=_age) if len(attempts) > 1 else [uploads]
+    *earlier, latest = (_attempt(student, platform, own) for own in in_order)
+    latest.earlier = earlier
+    return latest
+
+
+def _attempt(student: str, platform: str, uploads: list[Upload]) -> Submission:
+    first = uploads[0]
+    person = Person(
+        student=student,
+        name=clean_name(first.name or ("" if student == first.student else first.student)),
+        platform=platform,
+        platform_id=clean_name(first.platform_id),
+        anonymous=first.anonymous,
+        feedback_path=clean_name(next((each.feedback_path for each in uploads if each.feedback_path), "")),
+    )
+    late = None if first.late is None else any(upload.late for upload in uploads)
+    return Submission(
+        person=person,
+        key=clean_name(first.attempt),
+        order=first.order or time_order(first.submitted),
+        receipt=Receipt(submitted=first.submitted, late=late),
+        notes=[clean_name(note) for note in first.notes],
+        entries=[entry for upload in uploads for entry in upload.files],
+    )
+
+
+def time_order(moment: datetime | None) -> float | None:
+    """Gives a time as a number that is the same on every machine, whatever its own zone."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+
+
+def _age(uploads: list[Upload]) -> tuple[float, float, str]:
     """Where the platform's time cannot be read, the files' own times decide."""
-    if upload.submitted:
-        return upload.submitted.timestamp(), 0, upload.attempt
-    files = [file for entry in upload.files for file in entry.children() or [entry]]
-    return 0, max((file.modified for file in files), default=0), upload.attempt
+    first = uploads[0]
+    if order := first.order or time_order(first.submitted):
+        return order, 0, first.attempt
+    files = [file for upload in uploads for entry in upload.files for file in entry.children() or [entry]]
+    return 0, max((file.modified for file in files), default=0), first.attempt
 
 
 def _folded(name: str) -> str:

@@ -1,64 +1,59 @@
-"""Sets a submission beside its stored marks, to find the exercises that need grading."""
+"""Sets a student's work beside the stored marks, to find the exercises that need grading."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
+from grader.classroom.attempts import Overlay, overlay, work_digest
 from grader.classroom.fingerprints import Fingerprinter
-from grader.classroom.intake import Submission
 from grader.course.course import Course
 from grader.effort import FitMode
-from grader.errors import UserError
 from grader.records import digest
+from grader.results.decisions import LATE
 from grader.results.exercise import ExerciseResult
-from grader.results.file_notes import file_notes
-from grader.results.final import unmarked
-from grader.results.overrides import LATE
-from grader.results.roster import Person
-from grader.results.stored import Assignment, ExerciseMarks, StudentMarks, Terms
+from grader.results.lateness import penalty_percent, stated_lateness, takes_penalties
+from grader.results.settling import is_worth_retrying, unmarked, with_traceback
+from grader.results.stored import (
+    Assignment,
+    Attempt,
+    EarlierMarks,
+    ExerciseMarks,
+    StudentMarks,
+    StudentWork,
+    Terms,
+)
+from grader.results.student import FileNote
 from grader.submission.files import SourceFile
-from grader.submission.locate import Located, locate
-from grader.submission.reading import Work
+from grader.submission.locate import Located, versions
+from grader.submission.unread import UnreadFinder
 from grader.versions import marking_version
 
-
-@dataclass
-class HandIn:
-    """A submission with its files read, or the reason why they were not."""
-
-    person: Person
-    notes: list[str]
-    work: Work
-    problem: str = ""
-
-    @classmethod
-    def read(cls, person: Person, submission: Submission) -> "HandIn":
-        try:
-            work = Work() if submission.problem else submission.read()
-        except UserError as error:
-            return cls(person, submission.notes, Work(), str(error))
-        return cls(person, submission.notes, work, submission.problem or "")
+_UNUSED = "it is not the answer to any exercise that was graded"
 
 
 @dataclass
 class Job:
     terms: Terms
-    basis: str
-    text: str
+    files: list[SourceFile]
+    waiting: list[ExerciseMarks]  # each gets the result, since several attempts can hold the same answer
 
 
 @dataclass
 class Plan:
     marks: StudentMarks
-    files: list[SourceFile]
+    work: StudentWork
     inputs_digest: str
-    jobs: list[Job] = field(default_factory=list)
+    jobs: dict[str, Job] = field(default_factory=dict)  # by the basis of their marks
 
 
 class Planner:
-    def __init__(self, course: Course, assignment: Assignment, selected: list[str], fit: FitMode) -> None:
+    def __init__(
+        self, course: Course, assignment: Assignment, selected: list[str], fit: FitMode, regrade: bool
+    ) -> None:
         self._course = course
         self._catalogue = course.catalogue
         self._assignment = assignment
+        self._regrade = regrade
         self._conditions = {
             terms.id: digest(terms.fingerprint, fit, marking_version())
             for terms in assignment.exercises
@@ -66,65 +61,148 @@ class Planner:
         }
         self._fingerprinters: dict[str, Fingerprinter] = {}
 
-    def inputs_digest(self, hand_in: HandIn) -> str:
-        """Equal for two runs only if the second has nothing to do. It parses no code, so it is quick."""
-        work = hand_in.work
-        about = repr((hand_in.person, hand_in.notes, hand_in.problem, work.skipped, self._conditions))
-        return digest(about, *(file.model_dump_json() for file in work.files))
+    def inputs_digest(self, work: StudentWork, due: datetime | None) -> str:
+        """It is equal for two runs only if the second has nothing to do. No code is parsed for it."""
+        settings = self._assignment.settings
+        timing = (settings.due, settings.timezone, settings.late, due) if len(work.attempts) > 1 else None
+        return digest(work_digest(work), repr(self._conditions), repr(timing))
 
-    def plan(self, hand_in: HandIn, earlier: StudentMarks | None) -> Plan:
-        person, files = hand_in.person, hand_in.work.files
-        found, faults = self._locate(files)
-        notes = [*hand_in.notes, *(located.note for located in found.values() if located)]
-        uses = [(name, file.path) for name, located in found.items() for file in _files_of(located)]
+    def plan(self, work: StudentWork, stored: StudentMarks | None, due: datetime | None) -> Plan:
+        attempts, latest = work.attempts, work.attempts[-1]
         marks = StudentMarks(
-            person=person,
-            problem=hand_in.problem,
-            notes=list(dict.fromkeys(filter(None, notes))),
-            files=file_notes(hand_in.work, uses, list_all=True),
-            work={name: _text_digest(_files_of(located)) for name, located in found.items()},
-            exercises=earlier.exercises if earlier else {},
-            seen_work=earlier.seen_work if earlier else {},
+            person=work.person,
+            receipt=latest.receipt,
+            order=latest.order,
+            work_digest=work_digest(work),
+            problem=latest.problem,
+            notes=list(latest.notes),
+            work={LATE: digest(_text_digest(latest.files), str(latest.receipt.submitted))},
         )
-        marks.work |= dict.fromkeys(faults, _text_digest(files))  # the answer could be in any of them
-        marks.work[LATE] = digest(_text_digest(files), str(person.submitted))
-        marks.versions = list(dict.fromkeys([*(earlier.versions if earlier else []), marks.work[LATE]]))
-        plan = Plan(marks, files, self.inputs_digest(hand_in))
-        for terms in self._assignment.exercises:
-            if hand_in.problem or terms.id not in self._conditions:
-                continue
-            if terms.id in faults:
-                self.record(plan, Job(terms, basis="", text=""), faults[terms.id])
-                continue
-            used = _files_of(found[terms.id])
-            basis = digest(
-                self._conditions[terms.id], *(f.model_dump_json(exclude={"modified"}) for f in used)
-            )
-            stored = marks.exercises.get(terms.id)
-            if stored is None or stored.basis != basis or stored.result.status == "grader_fault":
-                plan.jobs.append(Job(terms, basis, used[0].text if used else ""))
+        plan = Plan(marks, work, self.inputs_digest(work, due))
+        before = [stored.exercises, *(each.exercises for each in stored.earlier)] if stored else []
+        for count in self._less_late(attempts, due):
+            receipt = attempts[count - 1].receipt
+            kept = next((e.exercises for e in (stored.earlier if stored else []) if e.receipt == receipt), {})
+            exercises, _ = self._stage(plan, overlay(attempts[:count]), [kept, *before])
+            marks.earlier.append(EarlierMarks(receipt=receipt, exercises=exercises))
+        files = overlay(attempts)
+        marks.exercises, current = self._stage(plan, files, before or [{}])
+        marks.work |= {
+            name: each + f"+{digest(repr(latest.order))}" * bool(latest.problem)
+            for name, each in current.items()
+        }
+        marks.files = [FileNote(path=file.path, graded=False, note=_UNUSED) for file in files.files]
+        marks.files += [FileNote(path=file.path, graded=False, note=file.cause) for file in files.skipped]
+        self._explain(marks, files, attempts, due)
         return plan
 
-    def _locate(self, files: list[SourceFile]) -> tuple[dict[str, Located | None], dict[str, ExerciseResult]]:
-        """Each exercise's answer, and a pending result for each one whose search failed."""
-        found, faults = {}, {}
-        for terms in self._assignment.exercises:
-            try:
-                found[terms.id] = locate(files, terms.id, self._catalogue)
-            except Exception as error:  # whatever one student's files do to the parser, the class goes on
-                message = f"The grader failed while looking for the answer ({type(error).__name__})."
-                faults[terms.id] = unmarked(terms, "grader_fault", message)
-        return found, faults
+    def record(self, job: Job, result: ExerciseResult) -> None:
+        found = [] if result.traceback else versions(job.files, job.terms.id, self._catalogue)
+        graded = [version for version in found if version.file.path == result.file] or found
+        text = graded[0].file.text if graded else ""
+        for marks in job.waiting:
+            marks.result = result
+            marks.passage = self._fingerprinter(job.terms.id).passage(text) if text else None
 
-    def record(self, plan: Plan, job: Job, result: ExerciseResult) -> None:
-        name = job.terms.id
-        plan.marks.exercises[name] = ExerciseMarks(
-            basis=job.basis,
-            work=plan.marks.work[name],
-            terms=job.terms,
-            result=result,
-            passage=self._fingerprinter(name).passage(job.text) if job.text else None,
-        )
+    def _less_late(self, attempts: list[Attempt], due: datetime | None) -> list[int]:
+        """Finds how many attempts had come by the end of each cheaper day, for those to be graded too."""
+        settings, latest = self._assignment.settings, attempts[-1].receipt
+        days = stated_lateness(latest, settings, due).days
+        unbounded = latest.draft or (days is None and takes_penalties(settings))
+        most = 101 if unbounded else penalty_percent(settings, days)
+        last_at: dict[float, int] = {}
+        for count, attempt in enumerate(attempts[:-1], 1):
+            then = stated_lateness(attempt.receipt, settings, due)
+            known = then.days is not None and (then.grounds or due is None)
+            if known and not (attempt.receipt.draft or attempt.problem):
+                last_at[penalty_percent(settings, then.days)] = count
+        return sorted(count for percent, count in last_at.items() if percent < most)
+
+    def _stage(
+        self, plan: Plan, files: Overlay, before: list[dict[str, ExerciseMarks]]
+    ) -> tuple[dict[str, ExerciseMarks], dict[str, str]]:
+        """Gives the marks of one state of the work, some still to be graded, and each exercise's version.
+
+        The first of `before` is what was stored for this state. It stays for exercises that are not selected.
+        """
+        exercises, current = dict(before[0]), {}
+        try:
+            found = {t.id: versions(files.files, t.id, self._catalogue) for t in self._assignment.exercises}
+            finder = UnreadFinder(files.files, files.skipped, self._catalogue, found)
+        except Exception as error:  # whatever one student's files do to the parser, the class goes on
+            for terms in self._assignment.exercises:
+                fault = unmarked(
+                    terms, "grader_fault", "grader fault", "The grader failed while looking for the answer."
+                )
+                current[terms.id] = work = _text_digest(files.files)
+                exercises[terms.id] = ExerciseMarks(
+                    basis="", work=work, terms=terms, result=with_traceback(fault, error)
+                )
+            return exercises, current
+        for terms in self._assignment.exercises:
+            name, unread = terms.id, finder.for_exercise(terms.id)
+            upload, carried = files.carried.get(name, (0, None))
+            if carried and not any(each.answers and each.file.upload > upload for each in found[name]):
+                news = [file for file in unread if file not in carried.unread]
+                exercises[name] = carried.model_copy(update={"unread": [*carried.unread, *news]})
+                current[name] = carried.work
+                continue
+            used = [file for version in found[name] for file in version.files]
+            others = digest(*sorted(files.versions.get(file.path, file.path) for file in unread))
+            current[name] = _text_digest(used) + f"+{others}" * bool(unread)
+            if name in self._conditions and not plan.marks.problem:
+                waiting = unmarked(terms, "grader_fault", "not graded", "It has not been graded yet.")
+                basis = digest(self._conditions[name], *_descriptions(found[name]))
+                marks = ExerciseMarks(
+                    basis=basis, work=current[name], terms=terms, result=waiting, unread=unread
+                )
+                exercises[name] = marks
+                self._reuse_or_queue(plan, marks, files.files, before)
+        return exercises, current
+
+    def _reuse_or_queue(
+        self,
+        plan: Plan,
+        marks: ExerciseMarks,
+        files: list[SourceFile],
+        before: list[dict[str, ExerciseMarks]],
+    ) -> None:
+        for kept in () if self._regrade else filter(None, (each.get(marks.terms.id) for each in before)):
+            if kept.basis == marks.basis and not is_worth_retrying(kept.result):
+                marks.result, marks.passage = kept.result, kept.passage
+                return
+        plan.jobs.setdefault(marks.basis, Job(marks.terms, files, [])).waiting.append(marks)
+
+    def _explain(
+        self, marks: StudentMarks, files: Overlay, attempts: list[Attempt], due: datetime | None
+    ) -> None:
+        """Says what was taken from which attempt."""
+        real = [attempt for attempt in attempts if attempt.carried is None]
+        if earlier := [file.path for file in files.files if file.upload < files.latest]:
+            marks.notes.append(
+                "Each answer is taken from the latest upload that has it. "
+                f"These files came in an earlier one: {', '.join(earlier)}."
+            )
+        if gone := [f.path for a in real if a.removed for f in a.files if f.path in earlier]:
+            marks.flags.append(
+                f"No longer in the student's folder, but still graded where nothing replaces them: "
+                f"{', '.join(gone)}. To drop them, delete the student's folder in the output and run again."
+            )
+        for name, (_, kept) in files.carried.items():
+            if name in marks.exercises and marks.exercises[name].result is kept.result:
+                marks.notes.append(f"{name} keeps its marks from an earlier download.")
+        settings = self._assignment.settings
+        on_time = [each for each in real[:-1] if stated_lateness(each.receipt, settings, due).days == 0]
+        if (
+            settings.late
+            and on_time
+            and not marks.earlier
+            and stated_lateness(marks.receipt, settings, due).days != 0
+        ):
+            marks.flags.append(
+                "Late work followed an attempt that may have been on time. A penalty on the whole mark could "
+                "leave the student with less than that attempt alone."
+            )
 
     def _fingerprinter(self, exercise_id: str) -> Fingerprinter:
         if exercise_id not in self._fingerprinters:
@@ -135,8 +213,10 @@ class Planner:
         return self._fingerprinters[exercise_id]
 
 
-def _files_of(located: Located | None) -> list[SourceFile]:
-    return [located.file, *located.siblings] if located else []
+def _descriptions(found: list[Located]) -> Iterator[str]:
+    for version in found:
+        yield version.note
+        yield from (file.model_dump_json(exclude={"modified", "upload"}) for file in version.files)
 
 
 def _text_digest(files: Iterable[SourceFile]) -> str:

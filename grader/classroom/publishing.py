@@ -1,24 +1,28 @@
-"""Makes every output from the stored marks and the overrides, and only those that are out of date."""
+"""Makes every output from the stored marks and the decisions, and only those that are out of date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from grader.classroom.attempts import work_digest
+from grader.classroom.deciding import Decisions
 from grader.classroom.exports import grades_csv, zip_reports
 from grader.classroom.similarity import similar_pairs
-from grader.classroom.stamps import CacheStamp, CacheStamps, class_digest, similarity_digest
+from grader.classroom.stamps import Stamp, StudentStamp, checksums, class_digest, similarity_digest
 from grader.errors import UserError
 from grader.platforms.base import Gradebook
-from grader.platforms.gradebook import StudentGrade, complete, fill
-from grader.records import Record, write_atomically
-from grader.reports.summary import StudentSummary
-from grader.results.final import final_result, note_seen_work
+from grader.platforms.gradebook import StudentGrade, feedback_path, fill
+from grader.records import Record, digest, write_atomically
+from grader.reports.summary import StudentSummary, decision_note, summarise
+from grader.results.decisions import LATE, Decision
+from grader.results.final import final_result
 from grader.results.lateness import deadline
-from grader.results.override_file import OverrideFile
-from grader.results.overrides import LATE
+from grader.results.override_file import OverrideReader
 from grader.results.roster import Person, Roster, name_list
-from grader.results.store import OutFolder, load, save
-from grader.results.stored import Assignment, StudentMarks
-from grader.results.student import ClassFindings, SimilarPair
+from grader.results.settling import is_worth_retrying
+from grader.results.store import OutFolder, load, remove_partial_files, save
+from grader.results.stored import Assignment, Receipt, StudentMarks, StudentWork
+from grader.results.student import ClassFindings, SimilarPair, StudentResult
+from grader.versions import reporting_version
 
 
 class Similarity(Record):
@@ -32,107 +36,179 @@ class ClassOutcome(Record):
 
     @property
     def complete(self) -> bool:
-        """Everyone has a verdict, the instructor's included, on every exercise."""
-        exercises = (exercise for student in self.students for exercise in student.exercises)
-        return not any(exercise.status == "grader_fault" and exercise.pending for exercise in exercises)
+        """Tells whether the grader has done its part for everyone, or staff have in its place."""
+        kinds = {concern.kind for student in self.students for concern in student.concerns}
+        return kinds.isdisjoint({"grader fault", "missing package", "not graded"})
 
 
 class Publisher:
+    """Writes to an output folder, which the caller must hold."""
+
     def __init__(self, out: OutFolder, assignment: Assignment, newcomers: Iterable[Person] = ()) -> None:
         self.out = out
         self.assignment = assignment
-        self._stamps = CacheStamps(out, assignment)
-        self._notes: list[str] = []
+        self.notes: list[str] = []  # for the class page, of this run alone
+        self.stamps: dict[str, StudentStamp] = {}
+        self._verified: set[str] = set()  # students whose files were found whole, or written, by this object
         self._people: dict[str, Person] = {}
         for student in out.stored_students():
-            if kept := self._stamps.by_student.get(student) or load(out.student(student).marks, StudentMarks):
-                self._people[student] = kept.person
+            folder = out.student(student)
+            if stamp := load(folder.stamp, StudentStamp):
+                self.stamps[student] = stamp
+            kept = stamp or load(folder.marks, StudentMarks) or load(folder.work, StudentWork)
+            self._people[student] = kept.person if kept else Person(student=student)
         self._people |= {person.student: person for person in newcomers}
         roster = Roster(self._people.values())
-        self.sheet = OverrideFile(out.overrides, roster, assignment.course_ids)
-        self.overrides = self.sheet.by_student()
         self._extensions = self._match_extensions(roster)
+        reader = OverrideReader(roster, assignment.course_ids)
+        self.decisions = Decisions(out, assignment, reader, self.stored_marks, self.due)
+        shared = assignment.model_dump_json(exclude={"notes": True, "settings": {"extensions"}})
+        self._shared_digest = digest(shared, reporting_version())
 
     @property
     def students(self) -> list[str]:
         return sorted(self._people)
 
+    def due(self, student: str) -> datetime | None:
+        return deadline(self.assignment.settings, self._extensions.get(student))
+
     def is_current(self, student: str, inputs_digest: str | None = None) -> bool:
-        return self._stamps.is_current(student, self._presentation_digest(student), inputs_digest)
+        stamp, basis = self.stamps.get(student), self._basis(student)
+        if stamp is None or stamp.basis != basis or inputs_digest not in (None, stamp.inputs_digest):
+            return False
+        if student in self._verified or stamp.is_current(basis, self.out.student(student).path):
+            self._verified.add(student)
+        return student in self._verified
 
     def stored_marks(self, student: str) -> StudentMarks | None:
-        """An override that is new was made on these marks, and not on what this run is about to find."""
-        marks = load(self.out.student(student).marks, StudentMarks)
-        if marks:
-            note_seen_work(marks, self.overrides.get(student, []), self._due(student))
-        return marks
+        """Gives None for marks that are absent, or that are not as they were written."""
+        path, stamp = self.out.student(student).marks, self.stamps.get(student)
+        return load(path, StudentMarks) if stamp is None or stamp.vouches_for(path) else None
 
-    def write_student(self, marks: StudentMarks, inputs_digest: str | None = None) -> None:
+    def result(self, student: str) -> StudentResult | None:
+        marks = self.stored_marks(student)
+        return final_result(marks, self.assignment, self.decisions.terms(student)) if marks else None
+
+    def decide(self, decisions: Sequence[Decision]) -> None:
+        """Saves decisions, and brings their students' files and `overrides.csv` up to date.
+
+        The class's own files wait for `write_class`. Until then there is no `upload.csv`.
+        """
+        self.decisions.open_file()  # a file that cannot be understood is refused before anything is saved
+        self.withdraw_upload()
+        self.decisions.history.add(decisions)
+        students = sorted({decision.student for decision in decisions})
+        self.decisions.read_edits(students)
+        for student in students:
+            self._refresh(student)
+
+    def withdraw_upload(self) -> None:
+        """An upload must never be older than the marks, not even after a kill."""
+        self.out.upload.unlink(missing_ok=True)
+
+    def write_student(
+        self, marks: StudentMarks, work: StudentWork | None = None, inputs_digest: str = ""
+    ) -> None:
+        """Without `work`, only the outputs are new, and what is known of the grading stays."""
         from grader.reports.html import student_report
 
         student = marks.person.student
-        folder, overrides = self.out.student(student), self.overrides.get(student, [])
-        note_seen_work(marks, overrides, self._due(student))
+        folder, before = self.out.student(student), self.stamps.get(student)
+        if work is None:
+            inputs_digest = before.inputs_digest if before else ""
+        kept = work or load(folder.work, StudentWork)
+        lost = bool(marks.work_digest) and (kept is None or work_digest(kept) != marks.work_digest)
+        stages = [marks.exercises, *(each.exercises for each in marks.earlier)]
+        retry = lost or any(is_worth_retrying(each.result) for stage in stages for each in stage.values())
         marks.exercises = dict(sorted(marks.exercises.items()))
-        final = final_result(marks, self.assignment, overrides, self._due(student))
-        with self._stamps.renewing(marks, final, self._presentation_digest(student), inputs_digest):
-            write_atomically(folder.marks, marks.model_dump_json())
-            write_atomically(folder.results, final.result.model_dump_json())
-            write_atomically(folder.report, student_report(final.result))
+        result = final_result(marks, self.assignment, self.decisions.terms(student))
+
+        self.withdraw_upload()
+        for stamp_path in (folder.stamp, folder.path / ".card.json"):  # the second is format 1's
+            stamp_path.unlink(missing_ok=True)
+        self.stamps.pop(student, None)
+        remove_partial_files(folder.path)
+        save(folder.marks, marks)
+        if work:
+            save(folder.work, work)
+        save(folder.results, result)
+        write_atomically(folder.report, student_report(result))
+        self.stamps[student] = StudentStamp(
+            basis=self._basis(student),
+            checksums=checksums([folder.marks, folder.work, folder.results, folder.report]),
+            inputs_digest="" if retry else inputs_digest,
+            passages_digest=digest(
+                marks.problem, *(name + each.basis for name, each in marks.exercises.items())
+            ),
+            work_lost=lost,
+            person=marks.person,
+            summary=summarise(result),
+            untimed=marks.receipt == Receipt(),
+        )
+        save(folder.stamp, self.stamps[student])
+        self._verified.add(student)
 
     def write_class(self) -> ClassOutcome:
-        for student in self.students:
-            if not self.is_current(student):
-                self._refresh(student)
-        stamps = [stamp for _, stamp in sorted(self._stamps.by_student.items())]
-        grades = [StudentGrade(stamp.person, stamp.summary, stamp.settled) for stamp in stamps]
-        gradebook = load(self.out.gradebook, Gradebook)
-        upload, upload_notes = fill(gradebook, grades) if gradebook else ("", [])
-        notes = [*upload_notes, *self.assignment.notes, *self._notes, *self._gaps(stamps)]
+        self.decisions.read_edits(self.students)
+        whole = [student for student in self.students if self.is_current(student) or self._refresh(student)]
+        stamps = [self.stamps[student] for student in whole]
+        grades = [StudentGrade(stamp.person, stamp.summary) for stamp in stamps]
+        out, gradebook = self.out, load(self.out.gradebook, Gradebook)
+        upload, upload_notes = fill(gradebook, grades, self.assignment) if gradebook else ("", [])
+        reports = {stamp.person.student: feedback_path(gradebook, stamp.person) for stamp in stamps}
+        history = sorted(self.decisions.history.records.values(), key=lambda decision: decision.time)
         findings = ClassFindings(
-            course=self.assignment.settings.title, similar=self._similar(stamps), notes=notes
+            course=self.assignment.settings.title,
+            similar=self._similar(stamps),
+            notes=[
+                *self._damage(stamps, gradebook),
+                *upload_notes,
+                *self.assignment.notes,
+                *self.notes,
+                *self._gaps(stamps, reports),
+            ],
+            history=[decision_note(decision) for decision in reversed(history)],
         )
         outcome = ClassOutcome(students=[stamp.summary for stamp in stamps], findings=findings)
 
-        basis = class_digest(stamps, upload, findings.model_dump_json())
-        out = self.out
-        written = [out.page, out.grades, out.reports, out.published, *([out.upload] if upload else [])]
-        if not all(path.exists() for path in written) or out.published.read_text() != basis:
+        basis = class_digest(stamps, upload, findings.model_dump_json(), repr(reports))
+        published = load(out.published, Stamp)
+        if published is None or not published.is_current(basis, out.path):
             from grader.reports.html import class_page
 
             out.published.unlink(missing_ok=True)
+            self.withdraw_upload()
             write_atomically(out.grades, grades_csv(self._exercise_ids, grades))
+            write_atomically(out.page, class_page(outcome.students, findings))
+            zip_reports(out, reports)
             if upload:
                 write_atomically(out.upload, upload)
-            write_atomically(out.page, class_page(outcome.students, findings))
-            zip_reports(out, [complete(gradebook, c.person) if gradebook else c.person for c in stamps])
-            write_atomically(out.published, basis)
-        if not out.overrides.exists():
-            self.sheet.save()
+            save(
+                out.published,
+                Stamp(basis=basis, checksums=checksums([out.grades, out.page, out.reports, out.upload])),
+            )
         return outcome
 
     @property
     def _exercise_ids(self) -> list[str]:
         return [terms.id for terms in self.assignment.exercises]
 
-    def _refresh(self, student: str) -> None:
+    def _refresh(self, student: str) -> bool:
         if marks := self.stored_marks(student):
             self.write_student(marks)
-        else:
-            self._stamps.by_student.pop(student, None)
+        return marks is not None
 
-    def _presentation_digest(self, student: str) -> str:
-        return self._stamps.presentation_digest(self.overrides.get(student), self._due(student))
-
-    def _due(self, student: str) -> datetime | None:
-        return deadline(self.assignment.settings, self._extensions.get(student))
+    def _basis(self, student: str) -> str:
+        """Digests all that a student's files depend on, but for the automatic marks."""
+        own = self.decisions.terms(student)
+        return digest(self._shared_digest, str(own.due), *own.unusable, *(each.id for each in own.decisions))
 
     def _match_extensions(self, roster: Roster) -> dict[str, datetime | float]:
         matched: dict[str, datetime | float] = {}
         for label, extension in self.assignment.settings.extensions.items():
             student = roster.find(label, "[extensions] in course.toml")
             if student is None:
-                self._notes.append(
+                self.notes.append(
                     f"The extension for {label!r} in course.toml matches no submission. If that work is "
                     "still to come, hold back the reports: they give answers away."
                 )
@@ -140,27 +216,47 @@ class Publisher:
                 raise UserError(f"[extensions] in course.toml gives {student} two extensions. Keep one.")
         return matched
 
-    def _gaps(self, stamps: list[CacheStamp]) -> list[str]:
-        """What this run could not do, which nobody should have to find out by chance."""
-        overrides = [override for own in self.overrides.values() for override in own]
-        dated = {override.student for override in overrides if override.exercise == LATE}
-        people = [stamp.person for stamp in stamps] if self.assignment.settings.due else []
+    def _damage(self, stamps: list[StudentStamp], gradebook: Gradebook | None) -> Iterator[str]:
+        """Names each damaged file that could not be rebuilt."""
+        out, history = self.out, self.decisions.history
+        if lacking := sorted(set(out.stored_students()) - {stamp.person.student for stamp in stamps}):
+            yield (
+                "Their .marks.json is damaged, so they are in no output until their work is graded again: "
+                f"{name_list(lacking)}."
+            )
+        if lost := [stamp.person.student for stamp in stamps if stamp.work_lost]:
+            yield f"Their .work.json is damaged, so a regrade needs their download: {name_list(lost)}."
+        if gradebook is None and out.gradebook.exists():
+            yield f"{out.gradebook.name} is damaged, so there is no upload.csv. Give --gradebook again."
+        if history.damaged_copy.exists():
+            yield (
+                f"Lines of {history.path.name} were damaged. The rows of overrides.csv were read again, "
+                f"and the old file is kept as {history.damaged_copy.name}: delete that to end this note."
+            )
+
+    def _gaps(self, stamps: list[StudentStamp], reports: dict[str, str]) -> list[str]:
+        """Lists what this run could not do, which nobody should have to find out by chance."""
+
+        def is_dated(student: str) -> bool:
+            standing = self.decisions.history.standing(student)
+            return any(each.exercise == LATE and each.score is not None for each in standing)
+
+        untimed = [stamp.person.student for stamp in stamps if stamp.untimed and self.assignment.settings.due]
         gaps = {
-            "Their stored marks cannot be read, so their work needs grading again": [
-                student for student in self.out.stored_students() if student not in self._stamps.by_student
-            ],
-            "Overrides are waiting for exercises that are not in these marks": sorted(
-                {override.exercise for override in overrides} - {*self._exercise_ids, LATE}
-            ),
+            "Overrides are waiting for exercises that are not in these marks": sorted(self.decisions.waiting),
             "The download does not say when they submitted, so no late penalty was considered": [
-                person.student
-                for person in people
-                if person.submitted is None and person.late is None and person.student not in dated
+                student for student in untimed if not is_dated(student)
+            ],
+            "Moodle will not hand back their reports, as a group's number could pass for a student's. "
+            "Give its worksheet as --gradebook to address those of single students": [
+                stamp.person.student
+                for stamp in stamps
+                if stamp.person.feedback_path and not reports[stamp.person.student]
             ],
         }
         return [f"{gap}: {name_list(names)}." for gap, names in gaps.items() if names]
 
-    def _similar(self, stamps: list[CacheStamp]) -> list[SimilarPair]:
+    def _similar(self, stamps: list[StudentStamp]) -> list[SimilarPair]:
         basis = similarity_digest(stamps, self._exercise_ids)
         kept = load(self.out.similarity, Similarity)
         if kept is None or kept.basis != basis:

@@ -1,13 +1,15 @@
 """Grades a whole class into an output folder, carrying on from whatever that folder holds."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.assignment import current_assignment
+from grader.classroom.attempts import carried_attempts, merged, read_attempts, work_digest
 from grader.classroom.exports import read_export
-from grader.classroom.intake import read_class
-from grader.classroom.planning import HandIn, Plan, Planner
+from grader.classroom.intake import Submission, read_class
+from grader.classroom.planning import Plan, Planner
 from grader.classroom.publishing import ClassOutcome, Publisher
 from grader.classroom.scheduling import Scheduler
 from grader.classroom.workers import Conditions
@@ -15,11 +17,11 @@ from grader.course.course import Course
 from grader.effort import FitMode
 from grader.errors import UserError
 from grader.platforms.base import Gradebook
-from grader.platforms.gradebook import complete
+from grader.platforms.gradebook import own_row, with_full_name
 from grader.reports.terminal import progress
-from grader.results.roster import Person, name_list
+from grader.results.roster import name_list
 from grader.results.store import OutFolder, load, save
-from grader.results.stored import Assignment
+from grader.results.stored import Assignment, Attempt, StudentWork
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class RunOptions:
     only: list[str] = field(default_factory=list)
     fit: FitMode = "auto"
     jobs: int | None = None
+    regrade: bool = False
     trust_code: bool = False
     scheduler: str | None = None
     gradebook: Path | None = None
@@ -36,6 +39,7 @@ class RunOptions:
 def run_class(course: Course, submissions: Path, folder: Path, options: RunOptions) -> ClassOutcome:
     out = OutFolder(folder)
     _refuse_overlap(submissions, out)
+    course.require_built()
     selected = course.select(options.only)
     export = options.gradebook and read_export(
         options.gradebook, options.gradebook_column, course.settings.title
@@ -47,39 +51,75 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
     with out.held():
         earlier = load(out.assignment, Assignment)
         assignment = current_assignment(course, options.only, earlier)
-        people = [Person.model_validate(each, from_attributes=True) for each in download.submissions]
-        if gradebook := export or load(out.gradebook, Gradebook):
-            people = [complete(gradebook, person) for person in people]
-        hand_ins = map(HandIn.read, people, download.submissions)  # lazily: a class may not fit in memory
-        publisher = Publisher(out, assignment, people)
+        gradebook = export or load(out.gradebook, Gradebook)
+        for each in download.submissions:
+            each.person = with_full_name(gradebook, each.person)
+        handed_in = {each.person.student: each for each in download.submissions}
+        publisher = Publisher(out, assignment, [each.person for each in download.submissions])
         assignment.notes = list(download.notes)
-        if absent := sorted({*publisher.students} - {person.student for person in people}):
-            assignment.notes.append(f"Not in this download, so their marks are kept: {name_list(absent)}.")
+        if absent := sorted({*publisher.students} - handed_in.keys()):
+            assignment.notes.append(f"Not in this download, so their work is kept: {name_list(absent)}.")
+        publisher.decisions.read_edits(publisher.students, earlier or assignment)
         if assignment != earlier:
+            publisher.withdraw_upload()
             save(out.assignment, assignment)
-        if export:
+        if export and export != load(out.gradebook, Gradebook):
+            publisher.withdraw_upload()
             save(out.gradebook, export)
 
-        planner = Planner(course, assignment, selected, options.fit)
+        place = os.path.relpath(submissions.resolve(), folder.resolve()) if submissions.is_dir() else ""
+        planner = Planner(course, assignment, selected, options.fit, options.regrade)
+
+        def plans(skip: Callable[[], None]) -> Iterator[Plan]:
+            """Reads one student at a time, since a class may not fit in memory."""
+            for student in publisher.students:
+                work = _all_work(publisher, student, handed_in.get(student), place, gradebook)
+                due = publisher.due(student)
+                if work and (
+                    options.regrade or not publisher.is_current(student, planner.inputs_digest(work, due))
+                ):
+                    yield planner.plan(work, publisher.stored_marks(student), due)
+                else:
+                    skip()
+
         with (
             Scheduler(course, conditions, options.jobs, options.scheduler) as scheduler,
-            progress(len(people), "Grading") as advance,
+            progress(len(publisher.students), "Grading") as advance,
         ):
-            for plan in scheduler.run(_plans(hand_ins, planner, publisher, advance), planner.record):
-                publisher.write_student(plan.marks, plan.inputs_digest)
+            for plan in scheduler.run(plans(advance), planner.record):
+                publisher.write_student(plan.marks, plan.work, plan.inputs_digest)
                 advance()
         return publisher.write_class()
 
 
-def _plans(
-    hand_ins: Iterable[HandIn], planner: Planner, publisher: Publisher, skip: Callable[[], None]
-) -> Iterator[Plan]:
-    for hand_in in hand_ins:
-        student = hand_in.person.student
-        if publisher.is_current(student, planner.inputs_digest(hand_in)):
-            skip()
-        else:
-            yield planner.plan(hand_in, publisher.stored_marks(student))
+def _all_work(
+    publisher: Publisher, student: str, submission: Submission | None, place: str, gradebook: Gradebook | None
+) -> StudentWork | None:
+    """Joins the download's attempts to the stored ones. It gives None if there is nothing to grade from."""
+    folder, stamp = publisher.out.student(student), publisher.stamps.get(student)
+    kept = load(folder.work, StudentWork)
+    vouched = stamp and not stamp.work_lost and stamp.vouches_for(folder.work) and kept
+    marks = None if vouched else publisher.stored_marks(student)
+    whole = marks is None or (kept is not None and work_digest(kept) == marks.work_digest)
+    if submission is None:
+        return kept if whole else None
+    row = own_row(gradebook, submission.person)
+    incoming = read_attempts(submission, place, row.receipt if row else None)
+
+    def joined(known: list[Attempt]) -> StudentWork:
+        attempts = merged(known, incoming)
+        person = submission.person.model_copy(update={"feedback_path": attempts[-1].feedback_path})
+        return StudentWork(person=person, attempts=attempts)
+
+    work = joined(kept.attempts if kept else [])
+    if marks and not whole and work_digest(work) != marks.work_digest:
+        return joined([*(kept.attempts if kept else []), *carried_attempts(marks)])
+    if kept is None and marks is None and folder.results.exists():
+        publisher.notes.append(
+            f"The stored marks and work of {student} were damaged, so only this download counts. "
+            "If they handed in work before it, grade that download again."
+        )
+    return work
 
 
 def _refuse_overlap(submissions: Path, out: OutFolder) -> None:

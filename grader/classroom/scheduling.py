@@ -11,7 +11,7 @@ from grader.course.course import Course
 from grader.effort import workers
 from grader.errors import UserError
 from grader.results.exercise import ExerciseResult
-from grader.results.final import unmarked
+from grader.results.settling import unmarked, with_traceback
 
 if TYPE_CHECKING:
     from grader.course.key import GradingTask
@@ -37,9 +37,7 @@ class Scheduler:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def run(
-        self, plans: Iterable[Plan], record: Callable[[Plan, Job, ExerciseResult], None]
-    ) -> Iterator[Plan]:
+    def run(self, plans: Iterable[Plan], record: Callable[[Job, ExerciseResult], None]) -> Iterator[Plan]:
         """Yields each plan as soon as the last of its tasks has been recorded."""
         running: dict[Future[ExerciseResult], tuple[Plan, Job]] = {}
         remaining: dict[int, int] = {}
@@ -47,7 +45,7 @@ class Scheduler:
         def collect(timeout: float | None) -> Iterator[Plan]:
             for future in wait(running, timeout, FIRST_COMPLETED).done:
                 plan, job = running.pop(future)
-                record(plan, job, _result(future, job))
+                record(job, _result(future, job))
                 remaining[id(plan)] -= 1
                 if not remaining[id(plan)]:
                     del remaining[id(plan)]
@@ -59,11 +57,11 @@ class Scheduler:
                 yield from collect(timeout=0)
                 continue
             graders, threads = self._start()
-            self._load_tasks([job.terms.id for job in plan.jobs])
+            self._load_tasks([job.terms.id for job in plan.jobs.values()])
             remaining[id(plan)] = len(plan.jobs)
-            for job in sorted(plan.jobs, key=lambda job: -job.terms.sampling_seconds):
+            for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
                 name = job.terms.id
-                running[threads.submit(graders.grade, self._tasks[name], plan.files)] = plan, job
+                running[threads.submit(graders.grade, self._tasks[name], job.files)] = plan, job
             while len(remaining) >= STUDENTS_PER_SLOT * graders.slots:
                 yield from collect(timeout=None)
         while running:
@@ -90,7 +88,7 @@ class Scheduler:
         return ClusterWorkers(address, self._conditions, self._jobs)
 
     def _load_tasks(self, exercise_ids: list[str]) -> None:
-        if new := [name for name in exercise_ids if name not in self._tasks]:
+        if new := [name for name in dict.fromkeys(exercise_ids) if name not in self._tasks]:
             from grader.authoring.class_tasks import class_tasks
 
             self._tasks |= class_tasks(self._course, new, self._cores)
@@ -104,4 +102,4 @@ def _result(future: Future[ExerciseResult], job: Job) -> ExerciseResult:
     try:
         return future.result()
     except Exception as error:  # a lost worker, say: never the student's doing
-        return unmarked(job.terms, "grader_fault", f"A worker failed: {type(error).__name__}: {error}")
+        return with_traceback(unmarked(job.terms, "grader_fault", "grader fault", "A worker failed."), error)

@@ -50,7 +50,7 @@ class Course:
 
     @property
     def secrets(self) -> list[Path]:
-        """What student code must not read. The built-in course is hidden whichever one is graded."""
+        """Lists what student code must not read. The built-in course is hidden whichever one is graded."""
         parts = ("solutions", "key", ".git")
         return [user_folder(), *{root / part for root in (self.content, BUNDLED_COURSE) for part in parts}]
 
@@ -71,8 +71,20 @@ class Course:
     def catalogue(self) -> dict[str, list[str]]:
         return {entry.id: entry.answer_names for entry in self._entries.values()}
 
+    def require_built(self) -> None:
+        """Refuses a course whose last build failed for an exercise that the assignment has."""
+        if not (self.solutions / "rubrics").is_dir():
+            return
+        solved = {path.stem.partition("_")[0].upper() for path in self.solutions.glob("[!_]*.py")}
+        wanted = {name.upper() for name in self.settings.exercises} or solved
+        if unbuilt := sorted((solved & wanted) - {name.upper() for name in self.ids}):
+            raise UserError(
+                f"The key lacks {', '.join(unbuilt)}, as the course's build failed or was not run. "
+                "Run `grade build`, and mend what it reports."
+            )
+
     def select(self, ids: Sequence[str] = ()) -> list[str]:
-        """These exercises in the course's order, or the assignment's if none is named."""
+        """Lists these exercises in the course's order, or the assignment's if none is named."""
         known = {name.casefold() for name in self.ids}
         for name in [*ids, *self.settings.exercises]:
             if name.casefold() not in known:

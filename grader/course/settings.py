@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
@@ -45,6 +45,7 @@ class LatePolicy(Record):
     max_percent: Percent = 100
     grace_minutes: Amount = 0
     zero_after_days: Amount | None = None
+    applied_by: Literal["tadpole", "platform"] | None = None  # unset, Tadpole takes it and says so
 
 
 class Settings(Record):
@@ -86,7 +87,7 @@ class Settings(Record):
         return self
 
     def zoned(self, moment: datetime) -> datetime:
-        """The moment on the course's clock. One that names no zone is read from that clock."""
+        """Gives the moment on the course's clock. One that names no zone is read from that clock."""
         zone = ZoneInfo(self.timezone) if self.timezone else (self.due or moment).tzinfo
         return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
@@ -127,7 +128,7 @@ def _explain(slip: ErrorDetails) -> str:
 
 
 def student_copy(settings: Settings) -> str:
-    """The text of a handout's course.toml. What is listed here is all that students may see."""
+    """Gives the text of a handout's course.toml. What is listed here is all that students may see."""
     import tomli_w
 
     public = {"title", "order", "exercises", "due", "timezone", "points", "late"}

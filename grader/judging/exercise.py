@@ -1,10 +1,10 @@
 """Grades one exercise of one student."""
 
-import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from grader.checks.kinds import Check
 from grader.checks.marks import CheckContext, Mark
 from grader.course.key import GradingTask
 from grader.effort import FitMode
@@ -13,17 +13,19 @@ from grader.judging.figures import figures
 from grader.judging.marking import check_result, mark_all
 from grader.model.function import load_kernels
 from grader.results.code import excerpts
-from grader.results.exercise import ExerciseResult, ModelResult, Status
-from grader.results.totals import tidy
+from grader.results.exercise import CheckResult, ExerciseResult, ModelResult, Status, tidy
+from grader.results.settling import blind_score, held, with_traceback
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program, Reply, Request
 from grader.submission.files import SourceFile
-from grader.submission.locate import locate
+from grader.submission.locate import Located, versions
+
+MAX_VERSIONS = 8
 
 
 def prepare() -> None:
-    """What the first exercise would wait for. Call it while the sandbox's server is starting."""
+    """Loads what the first exercise would wait for. Call it while the sandbox's server is starting."""
     load_kernels()
     for record in (Request, Reply, ExerciseResult):
         record.model_rebuild()
@@ -32,38 +34,85 @@ def prepare() -> None:
 def grade_exercise(
     task: GradingTask, files: Sequence[SourceFile], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
 ) -> ExerciseResult:
-    """Never raises: a fault of the grader leaves the marks pending. `seed` is the sampler's."""
-    path = None
+    """Grades the version that the student meant. `seed` is the sampler's.
+
+    It never raises: a fault of the grader leaves the marks pending.
+    """
     try:
-        located = locate(files, task.exercise.id, task.catalogue)
-        if located is None:
-            return _unmarked(
-                task, "missing", f"No file answers {task.exercise.id}. Its name should start with that id."
-            )
-        path, work = (
-            located.file.path,
-            Program(main=located.file, siblings=located.siblings, datasets=task.datasets),
+        found = versions(files, task.exercise.id, task.catalogue)
+        if found:
+            return _best_version(found, lambda located: _grade_version(task, located, launcher, fit, seed))
+        return _unmarked(
+            task, "missing", f"No file answers {task.exercise.id}. Its name should start with that id."
         )
-        with (
-            Conversation(launcher, work, task.exercise.rubric.seconds) as conversation,
-            np.errstate(all="ignore"),
-        ):
-            models = {
-                spec.name: ModelAnswer(spec, task, conversation, fit == "always", seed)
-                for spec in task.exercise.rubric.models
-            }
-            context = CheckContext(task, conversation, models, outputs={})
-            result = _result(task, mark_all(context))
-        result.models, result.figures = [answer.result() for answer in models.values()], figures(context)
-        result.code = excerpts([located.file, *located.siblings], result.locations())
-        result.flags = [
-            answer.sampled.note for answer in models.values() if answer.sampled and answer.sampled.suspect
-        ]
     except Exception as error:
         result = _unmarked(task, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        result.flags = [f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}"[:2000]]
-    result.file = path
+        return with_traceback(result, error)
+
+
+def _best_version(found: list[Located], grade: Callable[[Located], ExerciseResult]) -> ExerciseResult:
+    """Picks the version whose code earns most. Whether its letters are right plays no part in that."""
+    graded: list[tuple[Located, ExerciseResult]] = []
+    for located in found[:MAX_VERSIONS]:
+        if any(not _lost_on_code(result) and done.standing > located.standing for done, result in graded):
+            break
+        graded.append((located, grade(located)))
+
+    def merit(entry: tuple[Located, ExerciseResult]) -> tuple[object, ...]:
+        return blind_score(entry[1]), -entry[1].marks("pending"), entry[0].standing
+
+    best = max(graded, key=merit)
+    result = best[1]
+    if len(graded) > 1:
+        result.note += f" Of {len(found)} versions, the one whose code earns most was taken."
+    equals = [entry[1] for entry in graded if merit(entry) == merit(best)]
+    for at, check in enumerate(result.checks):
+        if check.kind == "conclusion" and len({other.checks[at].value for other in equals} - {""}) > 1:
+            paths = ", ".join(other.file or "" for other in equals)
+            message = f"{paths} give different answers, and nothing shows which of them is meant."
+            result.checks[at] = held(check, "undecided", message)
+        elif len(found) > MAX_VERSIONS and check in _lost_on_code(result):
+            message = f"There are {len(found)} versions of the answer, and only {MAX_VERSIONS} were graded."
+            result.checks[at] = held(check, "undecided", message)
+    result.score = tidy(sum(check.score for check in result.checks))
+    return result
+
+
+def _lost_on_code(result: ExerciseResult) -> list[CheckResult]:
+    automatic = (check for check in result.checks if check.kind not in ("conclusion", "written"))
+    return [check for check in automatic if not check.passed]
+
+
+def _grade_version(
+    task: GradingTask, located: Located, launcher: Launcher, fit: FitMode, seed: int
+) -> ExerciseResult:
+    work = Program(main=located.file, siblings=located.siblings, datasets=task.datasets)
+    with (
+        Conversation(launcher, work, task.exercise.rubric.seconds) as conversation,
+        np.errstate(all="ignore"),
+    ):
+        models = {
+            spec.name: ModelAnswer(spec, task, conversation, fit == "always", seed)
+            for spec in task.exercise.rubric.models
+        }
+        context = CheckContext(task, conversation, models, outputs={})
+        result = _result(task, mark_all(context))
+    result.models, result.figures = [answer.result() for answer in models.values()], figures(context)
+    result.code = excerpts(located.files, result.locations())
+    result.flags = [
+        answer.sampled.note for answer in models.values() if answer.sampled and answer.sampled.suspect
+    ]
+    result.file, result.note = located.file.path, located.note
+    result.files = [file.path for file in located.files]
+    return result
+
+
+def _check_result(check: Check, mark: Mark) -> CheckResult:
+    result = check_result(check, mark)
+    result.models = list(dict.fromkeys(use.model for use in check.uses()))
+    if mark.failure and mark.outcome == "failed":
+        kind = mark.failure.kind
+        result.failure = "missing" if kind == "missing" else "timeout" if kind == "timeout" else "error"
     return result
 
 
@@ -82,7 +131,7 @@ def _unmarked(task: GradingTask, status: Status, message: str) -> ExerciseResult
 
 def _result(task: GradingTask, marks: list[Mark]) -> ExerciseResult:
     exercise = task.exercise
-    checks = [check_result(check, mark) for check, mark in zip(exercise.rubric.checks, marks, strict=True)]
+    checks = [_check_result(check, mark) for check, mark in zip(exercise.rubric.checks, marks, strict=True)]
     status: Status = "graded"
     message, failures = "", [mark.failure for mark in marks if mark.failure]
     if len(failures) == len(marks):  # nothing in the file ran

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from grader.records import Record
 from grader.results.roster import squashed
+from grader.results.stored import Receipt
 from grader.results.tables import CsvTable
 from grader.submission.entries import FileEntry
 
@@ -23,20 +24,23 @@ class Upload:
     platform_id: str = ""
     identity: str = ""  # tells apart two students with the same `student`
     attempt: str = ""  # equal for the uploads of one attempt
+    order: float | None = None  # higher for a later attempt, where the platform shows that without a time
+    anonymous: bool = False
     submitted: datetime | None = None  # without a zone where the platform gives none
     late: bool | None = None
     feedback_path: str = ""
     notes: list[str] = field(default_factory=list)
 
 
-class Row(Record):
+class GradebookRow(Record):
     id: str  # the platform's own, as in its download of submissions
     name: str
     aliases: list[str]  # student numbers, logins and addresses
     cells: list[str]  # what the upload needs beside the grade
     grade: str  # as exported
     maximum: float | None
-    late: bool = False
+    late: bool = False  # only in format 1, which had no receipt
+    receipt: Receipt | None = None  # where the export says when the work came
     # Where a download's number may be a group's, the squashed names that show it to be this student's.
     download_names: list[str] | None = None
 
@@ -47,10 +51,11 @@ class Row(Record):
 class Gradebook(Record):
     platform: str
     header: list[str]  # the grade's column is the last
-    rows: list[Row]
+    rows: list[GradebookRow]
+    advice: list[str] = []  # on uploading it
 
     @cached_property
-    def by_id(self) -> dict[str, Row]:
+    def by_id(self) -> dict[str, GradebookRow]:
         return {row.id: row for row in self.rows}
 
 
@@ -58,6 +63,8 @@ class Gradebook(Record):
 class GradebookFormat:
     is_header: Callable[[list[str]], bool]
     read: Callable[[CsvTable, str | None, str], Gradebook]  # given --gradebook-column and the course's title
+    takes_bonus: bool = True  # false if it skips a grade above the maximum
+    spare_rows: str = "are left as they are"  # what an upload does to the students who are not in it
 
 
 @dataclass(frozen=True)
@@ -67,9 +74,10 @@ class Platform:
     gradebook: GradebookFormat | None = None
     loose_pattern: bool = False  # its names can match another platform's, so it loses a tie
     shared_ids: bool = False  # it gives the institution's ids or logins, which other gradebooks may hold
+    group_numbers: bool = False  # a group's number in its download can be an unrelated student's
     squashed_names: bool = False  # its download writes "Student One" as onestudent
 
 
 def unprefixed(entry: FileEntry, name: str | None) -> list[FileEntry]:
-    """A file under its own name. A folder with no name of its own stands for what it holds."""
+    """Gives a file under its own name. A folder with no name of its own stands for what it holds."""
     return [replace(entry, name=name or ("." if entry.kind == "folder" else entry.name))]

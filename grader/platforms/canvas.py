@@ -1,43 +1,92 @@
-"""Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file name>`, all in one folder."""
+"""Canvas: its download, named `<name>[_LATE]_<user id>_<attachment id>_<file>`, and its gradebook."""
 
+import math
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from statistics import median
 
 from grader.errors import UserError
-from grader.platforms.base import Gradebook, GradebookFormat, Platform, Row, Upload, unprefixed
+from grader.platforms.base import Gradebook, GradebookFormat, GradebookRow, Platform, Upload, unprefixed
 from grader.results.tables import CsvTable, heading
 from grader.submission.entries import FileEntry
 
 _FILE = r"_(?:(?P<attachment>[1-9]\d{0,19})_(?P<file>.+)|(?:text|link)\.html)"
-_NAMED = re.compile(rf"(?P<name>[^\sA-Z.-]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_FILE}")
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{{5}}){_FILE}")
+_AFTER_NAME = re.compile(rf"(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_FILE}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{{5}}){_FILE}")
+_NAME = re.compile(r"[^\sA-Z.-]*")
+_ASSIGNMENT = re.compile(r"(.*)\((\d+)\)", re.DOTALL)
+_ALIASES = ("SIS User ID", "SIS Login ID", "Integration ID")
+
+
+@dataclass(frozen=True)
+class _FileName:
+    """One way to take a file's name apart."""
+
+    name: str
+    user: str
+    attachment: int  # 0 for typed text and links
+    file: str | None
+    late: bool
+    anonymous: bool = False
 
 
 def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
-    found = [
-        (e, match) for e in entries if (match := _ANONYMOUS.fullmatch(e.name) or _NAMED.fullmatch(e.name))
-    ]
-    people = {(match["name"], match["id"]) for _, match in found}
+    found = list(_likeliest([(entry, ways) for entry in entries if (ways := _ways_to_read(entry.name))]))
+    people = {(parts.name, parts.user) for _, parts in found}
     # Other names can look alike, such as s01_2027_11_30.zip: there, one "id" has many names.
     if all(entry.kind == "folder" for entry, _ in found) or len(people) >= 2 * len({id for _, id in people}):
         return
-    for entry, match in found:
-        # A file's time is that of the download, but attachments are numbered as they arrive.
-        dated = replace(entry, modified=60.0 * int(match["attachment"] or 0))
+    # A file's time is that of the download, but attachments are numbered as they arrive.
+    last: dict[tuple[str, bool], int] = defaultdict(int)
+    for _, parts in found:
+        last[parts.user, parts.late] = max(last[parts.user, parts.late], parts.attachment)
+    for entry, parts in found:
+        order = last[parts.user, parts.late]
         yield Upload(
-            student=f"{match['name']}_{match['id']}",
+            student=f"{parts.name}_{parts.user}",
             source=[entry],
-            files=unprefixed(dated, match["file"]),
-            name=match["name"],
-            platform_id=match["id"],
-            late=bool(match["late"]),
-            feedback_path=f"{entry.name[: match.start('file')]}feedback.html" if match["file"] else "",
+            files=unprefixed(replace(entry, modified=60.0 * parts.attachment), parts.file),
+            name=parts.name,
+            platform_id=parts.user,
+            anonymous=parts.anonymous,
+            attempt=f"{order}{' late' * parts.late}" if order else "",
+            order=order or None,
+            late=parts.late,
+            feedback_path=f"{entry.name.removesuffix(parts.file)}feedback.html" if parts.file else "",
         )
 
 
-_ASSIGNMENT = re.compile(r"(.*)\((\d+)\)", re.DOTALL)
-_ALIASES = ("SIS User ID", "SIS Login ID", "Integration ID")
+def _ways_to_read(text: str) -> list[_FileName]:
+    """A group's name can hold numbers, and so can a file's: `team_2_4021_880123_w1.py` has two ways."""
+
+    def parts(name: str, match: re.Match[str]) -> _FileName:
+        attachment, anonymous = int(match["attachment"] or 0), match.re is _ANONYMOUS
+        return _FileName(name, match["id"], attachment, match["file"], bool(match["late"]), anonymous)
+
+    if match := _ANONYMOUS.fullmatch(text):
+        return [parts("anon", match)]
+    ends = [at for at, letter in enumerate(text[:300]) if letter == "_" and _NAME.fullmatch(text, 0, at)]
+    ways = [parts(text[:at], match) for at in ends if (match := _AFTER_NAME.fullmatch(text, at))]
+    return [way for way in ways if way.late][:1] or ways
+
+
+def _likeliest(found: list[tuple[FileEntry, list[_FileName]]]) -> Iterator[tuple[FileEntry, _FileName]]:
+    """No two files have one attachment id, and the ids of one assignment are of about one size."""
+    certain = [ways[0].attachment for _, ways in found if len(ways) == 1 and ways[0].attachment]
+    usual = median(certain) if certain else None
+    # Counted for each place in the name, since one file's user id is its neighbour's too.
+    attachments = Counter((at, way.attachment) for _, ways in found for at, way in enumerate(ways))
+    users = Counter(name for name, _ in {(way.name, way.user) for _, ways in found for way in ways})
+
+    def doubts(at: int, way: _FileName) -> tuple[float, ...]:
+        repeated = bool(way.attachment) and attachments[at, way.attachment] > 1
+        distance = abs(math.log10(way.attachment / usual)) if usual and way.attachment else 0
+        return repeated, round(distance), len(way.user) < 3, users[way.name] > 1
+
+    for entry, ways in found:
+        yield entry, min(enumerate(ways), key=lambda each: doubts(*each))[1]
 
 
 def is_header(headings: list[str]) -> bool:
@@ -54,7 +103,9 @@ def read_gradebook(table: CsvTable, column: str | None, title: str) -> Gradebook
         if user := re.sub(r"[.,]0+$", "", table.cell(cells, "ID")):  # a spreadsheet may add decimals
             aliases = [table.cell(cells, alias) for alias in _ALIASES]
             needed = [name, user, table.cell(cells, "Section")]
-            rows.append(Row(id=user, name=name, aliases=aliases, cells=needed, grade=cells[at], maximum=None))
+            rows.append(
+                GradebookRow(id=user, name=name, aliases=aliases, cells=needed, grade=cells[at], maximum=None)
+            )
         elif heading(name) == "points possible":
             maximum = table.maximum(number, at)
     if maximum is None:
@@ -80,6 +131,9 @@ def _assignment_column(table: CsvTable, column: str | None, title: str) -> int:
     return found[0]
 
 
-PLATFORM = Platform(
-    "Canvas", uploads, GradebookFormat(is_header, read_gradebook), loose_pattern=True, squashed_names=True
+_GRADEBOOK = GradebookFormat(
+    is_header,
+    read_gradebook,
+    spare_rows="keep their grade, unless they are in a group, whose mark Canvas gives to every member",
 )
+PLATFORM = Platform("Canvas", uploads, _GRADEBOOK, loose_pattern=True, squashed_names=True)

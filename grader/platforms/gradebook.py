@@ -1,72 +1,109 @@
-"""An instructor's gradebook export, whatever the platform, and how it is filled in."""
+"""Fills in an instructor's gradebook export, whatever the platform."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.platforms.base import Gradebook
+from grader.platforms.base import Gradebook, GradebookRow
 from grader.platforms.registry import PLATFORMS
 from grader.reports.summary import StudentSummary
 from grader.results.roster import Person, folded, name_key, name_list
+from grader.results.settling import why_no_upload
+from grader.results.stored import Assignment
 from grader.results.tables import csv_text, format_number, parse_number
 
-
-def complete(gradebook: Gradebook, person: Person) -> Person:
-    """Adds what the export knows of someone in the same platform's download."""
-    if person.platform != gradebook.platform or not person.platform_id:
-        return person
-    row = gradebook.by_id.get(person.platform_id)
-    if row is None:
-        return person
-    if not row.bears(person.name):  # the platform would hand this report to the row's student
-        return person.model_copy(update={"feedback_path": ""})
-    name = row.name if PLATFORMS[gradebook.platform].squashed_names else person.name
-    return person.model_copy(update={"name": name, "late": row.late or person.late})
+_ANONYMOUS = (
+    "Left out of upload.csv, as the download hides who they are and Canvas imports no anonymous grades. "
+    "Enter these in SpeedGrader, or turn anonymous grading off and grade a new download into a new folder"
+)
+_PENALISED = (
+    "upload.csv has Tadpole's late penalty taken off. If the platform has a late policy too, it would take "
+    'a second one: then set `applied_by = "platform"` under [late], and otherwise "tadpole". This concerns'
+)
 
 
 @dataclass
 class StudentGrade:
     person: Person
     summary: StudentSummary
-    settled: bool
 
 
-def fill(gradebook: Gradebook, grades: Sequence[StudentGrade]) -> tuple[str, list[str]]:
-    """The table to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
-    matches = _match(gradebook, [own.person for own in grades])
-    claims = Counter(matches.values())
+def own_row(gradebook: Gradebook | None, person: Person) -> GradebookRow | None:
+    """Finds the row of someone in the same platform's download."""
+    if gradebook is None or person.platform != gradebook.platform or person.anonymous:
+        return None
+    row = gradebook.by_id.get(person.platform_id)
+    return row if row and row.bears(person.name) else None
+
+
+def with_full_name(gradebook: Gradebook | None, person: Person) -> Person:
+    row = own_row(gradebook, person)
+    return (
+        person.model_copy(update={"name": row.name})
+        if row and PLATFORMS[person.platform].squashed_names
+        else person
+    )
+
+
+def feedback_path(gradebook: Gradebook | None, person: Person) -> str:
+    """Gives the name under which the platform hands a report back, if that is sure to reach its author."""
+    unsure = person.platform and PLATFORMS[person.platform].group_numbers and not own_row(gradebook, person)
+    return "" if unsure else person.feedback_path
+
+
+def fill(
+    gradebook: Gradebook, grades: Sequence[StudentGrade], assignment: Assignment
+) -> tuple[str, list[str]]:
+    """Gives the table to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
     table = [gradebook.header]
-    remarks: dict[str, list[str]] = defaultdict(list)
+    if refusal := why_no_upload(assignment):
+        return csv_text(table), [refusal]
+    rules, policy = PLATFORMS[gradebook.platform].gradebook, assignment.settings.late
+    assert rules is not None
+    matches = _match(gradebook, [own.person for own in grades if not own.person.anonymous])
+    claims = Counter(matches.values())
+    remarks: dict[str, list[str]] = defaultdict(list, {_PENALISED: []})  # the most urgent first
     for own in grades:
         student, summary = own.person.student, own.summary
         if student not in matches:
-            remarks["Left out of upload.csv, as no single row of the export is theirs"].append(student)
+            unmatched = "Left out of upload.csv, as no single row of the export is theirs"
+            remarks[_ANONYMOUS if own.person.anonymous else unmatched].append(student)
             continue
         row = gradebook.rows[matches[student]]
         before = parse_number(row.grade)
         if claims[matches[student]] > 1:
             remarks["Left out of upload.csv, as more than one submission is for the same row"].append(student)
-        elif not own.settled:
+        elif not summary.settled:
             remarks["Left out of upload.csv until their marks are settled"].append(student)
         elif row.grade not in ("", "-") and before is None:
             remarks[f"Left out of upload.csv, as the export has {row.grade} for them"].append(student)
         else:
+            score = summary.score
+            if score > summary.max_score and not rules.takes_bonus:
+                remarks["The platform takes no grade above the maximum, so the bonus is cut for"].append(
+                    student
+                )
+                score = summary.max_score
             factor = row.maximum / summary.max_score if row.maximum and summary.max_score else 1
-            grade = format_number(summary.score * factor)
+            grade = format_number(score * factor)
             table.append([*row.cells, grade])
             if factor != 1:
                 scale = f"from {summary.max_score:g} to the gradebook's {row.maximum:g}"
                 remarks[f"Marks in upload.csv are scaled {scale}"] = []
             if before is not None and before != float(grade):
                 remarks["upload.csv replaces a different grade for"].append(student)
+            if summary.late_penalty and policy and policy.applied_by is None:
+                remarks[_PENALISED].append(student)
+    if not remarks[_PENALISED]:
+        del remarks[_PENALISED]
     if spare := [row.name or row.id for at, row in enumerate(gradebook.rows) if at not in claims]:
-        remarks["Rows of the export that match no submission, and are left as they are"] = spare
+        remarks[f"These rows of the export match no submission, and {rules.spare_rows}"] = spare
     notes = [f"{remark}: {name_list(names)}." if names else f"{remark}." for remark, names in remarks.items()]
-    return csv_text(table), notes
+    return csv_text(table), [*notes, *gradebook.advice]
 
 
 def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:
-    """The row of each student who can have only one."""
+    """Finds the row of each student who can have only one."""
     index: dict[tuple[str, str], set[int]] = defaultdict(set)
     for at, row in enumerate(gradebook.rows):
         index["id", folded(row.id)].add(at)

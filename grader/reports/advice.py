@@ -151,7 +151,7 @@ def standing(result: StudentResult) -> str:
 def slips(exercise: ExerciseResult) -> list[Slip]:
     found: dict[tuple[str, str, str], Slip] = {}
     for model in exercise.models:
-        for each in model.differences:
+        for each in () if model.accepted else model.differences:
             slip = found.setdefault((each.kind, each.variable, each.message), Slip(each, []))
             slip.places.append((model.name, each.location or model.location))
     return list(found.values())
@@ -178,7 +178,7 @@ def exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
             fix.models, fix.slips, fix.repeats = [model], [s for s in own if s not in repeats], repeats
             found.append(fix)
     for check in exercise.checks:
-        if check.outcome == "failed":
+        if check.outcome == "failed" and (check.message or not check.by_hand):
             cause = next((fix for fix in found if fix.explains(check)), None)
             if cause is None:
                 found.append(cause := Fix(exercise, check.name, check.message, of_check=True))

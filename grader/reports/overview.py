@@ -1,13 +1,14 @@
-"""What a class's results add up to."""
+"""Works out the figures and lists of the class page."""
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
 from grader.reports.summary import Concern, ConcernKind, ExerciseSummary, StudentSummary
 from grader.reports.wording import number
+from grader.results.totals import apportioned, hundredths
 
 BANDS = 10
 
@@ -45,7 +46,7 @@ def median_score(students: Sequence[StudentSummary]) -> float:
 
 
 def distribution(students: Sequence[StudentSummary]) -> list[int]:
-    """How many students fall in each tenth of the marks. Full marks count in the last."""
+    """Counts how many students fall in each tenth of the marks. Full marks count in the last."""
     shares = (student.score / student.max_score if student.max_score else 0 for student in students)
     counts = Counter(min(max(int(round(share * BANDS, 6)), 0), BANDS - 1) for share in shares)
     return [counts[band] for band in range(BANDS)]
@@ -56,10 +57,16 @@ def exercise_columns(students: Sequence[StudentSummary]) -> list[ExerciseColumn]
     for student in students:
         for exercise in student.exercises:
             by_id[exercise.id].append(exercise)
+    means = [statistics.fmean(mark.score for mark in marks) for marks in by_id.values()]
+    shown = apportioned(means, hundredths(sum(means)))
     return [
-        ExerciseColumn(name, marks[0].max_score, statistics.fmean(mark.score for mark in marks))
-        for name, marks in by_id.items()
+        ExerciseColumn(name, marks[0].max_score, mean)
+        for (name, marks), mean in zip(by_id.items(), shown, strict=True)
     ]
+
+
+def mean_penalty(students: Sequence[StudentSummary]) -> float:
+    return hundredths(statistics.fmean(student.late_penalty for student in students))
 
 
 def hardest_checks(students: Sequence[StudentSummary]) -> list[HardCheck]:
@@ -67,22 +74,34 @@ def hardest_checks(students: Sequence[StudentSummary]) -> list[HardCheck]:
     graded = [mark for student in students for mark in student.exercises if mark.status == "graded"]
     attempts = Counter(mark.id for mark in graded)
     failures = Counter((mark.id, name) for mark in graded for name in mark.failed)
-    checks = [HardCheck(*key, failed, attempts[key[0]]) for key, failed in failures.items()]
+    unrun = Counter((mark.id, name) for mark in graded for name in mark.unrun)
+    checks = [HardCheck(*key, failed, attempts[key[0]] - unrun[key]) for key, failed in failures.items()]
     return sorted(checks, key=lambda check: (-check.failed / check.graded, -check.failed))
 
 
 def commonest_mistakes(students: Sequence[StudentSummary]) -> list[SharedMistake]:
+    return _shared(students, lambda exercise: exercise.mistakes)
+
+
+def commonest_errors(students: Sequence[StudentSummary]) -> list[SharedMistake]:
+    """Lists why answers did not run. Those say nothing of what the class has understood."""
+    return _shared(students, lambda exercise: exercise.errors)
+
+
+def _shared(
+    students: Sequence[StudentSummary], labels: Callable[[ExerciseSummary], list[str]]
+) -> list[SharedMistake]:
     makers = defaultdict(list)
     for student in students:
         for exercise in student.exercises:
-            for label in dict.fromkeys(filter(None, exercise.failed.values())):
+            for label in labels(exercise):
                 makers[exercise.id, label].append(student)
     mistakes = [SharedMistake(exercise, label, who) for (exercise, label), who in makers.items()]
     return sorted(mistakes, key=lambda mistake: -len(mistake.students))
 
 
 def shared_concerns(students: Sequence[StudentSummary]) -> list[SharedConcern]:
-    """The most urgent first. One fault that strikes a whole class is listed once."""
+    """Lists the most urgent first. One fault that strikes a whole class is listed once."""
     shared: dict[tuple[str, str, str], SharedConcern] = {}
     for student in students:
         for concern in student.concerns:
@@ -96,7 +115,7 @@ def names(students: Sequence[StudentSummary]) -> dict[str, str]:
 
 
 def cells(student: StudentSummary, columns: Sequence[ExerciseColumn]) -> list[tuple[str, str]]:
-    """A row of the table of marks: each cell's tone, and its text with the signs that the page explains."""
+    """Gives a row of the table of marks: each cell's tone, and its text with the page's signs."""
     by_id = {exercise.id: _cell(exercise) for exercise in student.exercises}
     return [by_id.get(column.id, ("", "")) for column in columns]
 
@@ -109,6 +128,6 @@ def _cell(exercise: ExerciseSummary) -> tuple[str, str]:
         return "deferred", f"{score}*"
     if exercise.status == "missing":
         return "neutral", "\N{EN DASH}"
-    if exercise.status in ("error", "timeout"):
+    if exercise.unrun:
         return "failed", f"{score}!"
     return "", score

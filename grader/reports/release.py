@@ -13,18 +13,21 @@ def withheld(check: CheckResult, exercise: ExerciseResult, result: StudentResult
 
 
 def before_release(result: StudentResult) -> StudentResult:
-    """Without hidden checks, with conclusions deferred, and with no total that gives either away."""
-    if not any(
-        withheld(check, exercise, result) for exercise in result.exercises for check in exercise.checks
-    ):
+    """Leaves out hidden checks, defers conclusions, and keeps no total that gives either away."""
+    if not any(_waits(check, exercise, result) for exercise in result.exercises for check in exercise.checks):
         return result
     exercises = [_without_secrets(exercise, result) for exercise in result.exercises]
     return summed(result.model_copy(update={"exercises": exercises, "late_penalty": 0, "adjustments": []}))
 
 
+def _waits(check: CheckResult, exercise: ExerciseResult, result: StudentResult) -> bool:
+    """A written answer is pending only because staff have yet to mark it."""
+    return withheld(check, exercise, result) or (check.written is not None and check.outcome == "pending")
+
+
 def _without_secrets(exercise: ExerciseResult, result: StudentResult) -> ExerciseResult:
     kept = [check for check in exercise.checks if check.kind == "conclusion" or not check.hidden]
-    checks = [_deferred(check) if withheld(check, exercise, result) else check for check in kept]
+    checks = [_deferred(check) if _waits(check, exercise, result) else check for check in kept]
     update = {
         "checks": checks,
         "score": tidy(sum(check.score for check in checks)),
@@ -37,5 +40,11 @@ def _without_secrets(exercise: ExerciseResult, result: StudentResult) -> Exercis
 
 def _deferred(check: CheckResult) -> CheckResult:
     return CheckResult(
-        name=check.name, kind=check.kind, outcome="deferred", passed=False, score=0, max_score=check.max_score
+        name=check.name,
+        id=check.id,
+        kind=check.kind,
+        outcome="deferred",
+        passed=False,
+        score=0,
+        max_score=check.max_score,
     )

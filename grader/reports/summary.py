@@ -5,11 +5,26 @@ from datetime import datetime
 from typing import Literal
 
 from grader.records import Record
-from grader.reports.wording import counted, number, unsettled_fault
-from grader.results.exercise import ExerciseResult, Status
-from grader.results.student import StudentResult
+from grader.reports.wording import number
+from grader.results.decisions import DRAFT, LATE, Decision
+from grader.results.exercise import CheckResult, ExerciseResult, HoldReason, Status
+from grader.results.readings import DifferenceKind
+from grader.results.student import DecisionNote, StudentResult
 
-ConcernKind = Literal["grader fault", "pending", "stale override", "flag"]
+ConcernKind = Literal[HoldReason, "flag"]  # a flag holds no mark back
+_DIFFERENCES: dict[DifferenceKind, str] = {
+    "prior": "the prior of {}",
+    "shape": "the shape of {}",
+    "missing": "{} is missing",
+    "extra": "{} is extra",
+    "outcome": "the outcome, {}",
+    "family": "the family of {}",
+    "argument": "an argument of the likelihood of {}",
+    "link": "the link of {}",
+    "term": "the term of {} in the linear model",
+    "index": "the index of {}",
+    "other": "another difference, in {}",
+}
 
 
 class ExerciseSummary(Record):
@@ -19,7 +34,10 @@ class ExerciseSummary(Record):
     max_score: float
     pending: float = 0
     overridden: bool = False
-    failed: dict[str, str] = {}  # a failed check's name -> its mistake, which may be empty
+    failed: list[str] = []  # the names of the checks whose answer was wrong or missing
+    unrun: list[str] = []  # and of those whose answer did not run
+    mistakes: list[str] = []  # short labels, equal for students who went wrong in the same way
+    errors: list[str] = []  # likewise, for why answers did not run
 
 
 class Concern(Record):
@@ -28,6 +46,7 @@ class Concern(Record):
     kind: ConcernKind
     exercise: str = ""
     text: str
+    step: str = ""  # what settles it
 
 
 class StudentSummary(Record):
@@ -36,6 +55,7 @@ class StudentSummary(Record):
     score: float
     max_score: float
     pending: float = 0
+    settled: bool = True
     late_penalty: float = 0
     late_note: str = ""
     submitted: datetime | None = None
@@ -51,6 +71,7 @@ def summarise(result: StudentResult) -> StudentSummary:
         score=result.score,
         max_score=result.max_score,
         pending=result.pending,
+        settled=not result.holds,
         late_penalty=result.late_penalty,
         late_note=result.late_note,
         submitted=result.submitted,
@@ -60,8 +81,22 @@ def summarise(result: StudentResult) -> StudentSummary:
     )
 
 
+def decision_note(decision: Decision) -> DecisionNote:
+    if decision.score is None:
+        change = "disappeared from overrides.csv" if decision.route == "overrides.csv" else "withdrawn"
+    elif decision.exercise in (LATE, DRAFT):
+        change = f"set to {number(decision.score)}"
+    else:
+        change = f"set to {number(decision.score)} of {number(decision.out_of or 0)}"
+    details = decision.model_dump(include={"student", "time", "author", "comment"})
+    return DecisionNote(text=f"{decision.subject}: {change}", **details)
+
+
 def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> ExerciseSummary:
-    checks = [] if exercise.status == "missing" else exercise.checks
+    lost = [check for check in exercise.checks if check.outcome == "failed" and exercise.status != "missing"]
+    nothing_ran = exercise.status in ("error", "timeout")
+    unrun = [check for check in lost if nothing_ran or check.failure in ("error", "timeout")]
+    wrong = [check for check in lost if check not in unrun and not (check.by_hand and not check.message)]
     return ExerciseSummary(
         id=exercise.id,
         status=exercise.status,
@@ -69,28 +104,28 @@ def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> Exer
         max_score=exercise.max_score,
         pending=exercise.marks("pending"),
         overridden=any(adjustment.exercise == exercise.id for adjustment in result.adjustments),
-        failed={check.name: check.mistake for check in checks if check.outcome == "failed"},
+        failed=[check.name for check in wrong],
+        unrun=[check.name for check in unrun],
+        mistakes=list(dict.fromkeys(filter(None, _mistakes(exercise, wrong)))),
+        errors=list(dict.fromkeys(filter(None, (check.mistake for check in unrun)))),
     )
 
 
+def _mistakes(exercise: ExerciseResult, wrong: list[CheckResult]) -> Iterator[str]:
+    """Yields every difference of a model by kind and variable, and the mistakes that none accounts for."""
+    differing = [model for model in exercise.models if model.differences and not model.accepted]
+    for model in differing:
+        yield from (
+            _DIFFERENCES[each.kind].format(each.variable or "the model") for each in model.differences
+        )
+    explained = {model.name for model in differing}
+    yield from (check.mistake for check in wrong if explained.isdisjoint(check.models))
+
+
 def _concerns(result: StudentResult) -> Iterator[Concern]:
-    for exercise in result.exercises:
-        pending = [check for check in exercise.checks if check.outcome == "pending"]
-        if unsettled_fault(exercise):
-            yield Concern(kind="grader fault", exercise=exercise.id, text=exercise.message)
-        elif pending:
-            names = "; ".join(check.name for check in pending)
-            text = f"{counted(exercise.marks('pending'), 'mark')} ({names}). {pending[0].message}"
-            yield Concern(kind="pending", exercise=exercise.id, text=text)
-        for flag in exercise.flags:
-            yield Concern(kind="flag", exercise=exercise.id, text=flag)
-    for adjustment in result.adjustments:
-        if adjustment.stale:
-            text = (
-                f"The work has changed since {adjustment.check or 'the exercise'} was set to "
-                f"{number(adjustment.score)}; the grader now gives {number(adjustment.automatic_score)}. "
-                f"Comment: {adjustment.comment}"
-            )
-            yield Concern(kind="stale override", exercise=adjustment.exercise, text=text)
-    for flag in result.flags:
-        yield Concern(kind="flag", text=flag)
+    for hold in result.holds:
+        exercise = "" if hold.exercise in (LATE, DRAFT) else hold.exercise
+        yield Concern(kind=hold.reason, exercise=exercise, text=hold.message, step=hold.step)
+    for each in result.exercises:
+        yield from (Concern(kind="flag", exercise=each.id, text=flag) for flag in each.flags)
+    yield from (Concern(kind="flag", text=flag) for flag in result.flags)

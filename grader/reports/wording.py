@@ -73,6 +73,8 @@ def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
 
 def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
     """None where the verdict is neither good nor bad."""
+    if model.accepted:
+        return "passed", "accepted by your instructor"
     if model.open and model.verdict == "differs" and not model.differences:
         return None, "your own coding"
     states: dict[str, tuple[Outcome, str]] = {

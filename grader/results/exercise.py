@@ -15,10 +15,24 @@ FitKind = Literal["reference", "sampled"]
 # pending: the grader could not decide, so the marks are neither awarded nor lost.
 # deferred: a conclusion that was answered, in a student's own check, which cannot mark it.
 Outcome = Literal["passed", "failed", "pending", "deferred"]
+# Why a mark is not settled. The order is that of the class page.
+HoldReason = Literal[
+    "grader fault",
+    "missing package",
+    "not graded",
+    "unread file",
+    "undecided",
+    "to be marked",
+    "draft",
+    "late",
+    "stale override",
+    "unusable override",
+    "conflicting decisions",
+]
 
 
 def tidy(marks: float) -> float:
-    """Without the dust of floating-point sums, so that thirds of a mark add up to a whole one."""
+    """Removes the dust of floating-point sums, so that thirds of a mark add up to a whole one."""
     return round(marks, 6)
 
 
@@ -35,6 +49,7 @@ class ModelResult(Record):
     hint: str = ""
     fit_note: str = ""  # how a sampled fit was made, or why there is none
     location: Location | None = None
+    accepted: bool = False  # staff gave back the marks that it lost, so there is nothing to fix
 
 
 class CheckResult(Record):
@@ -53,6 +68,10 @@ class CheckResult(Record):
     tolerance: str = ""
     fit: FitKind | None = None
     explanation: str = ""  # why a conclusion's answer is right
+    models: list[str] = []  # the student's models that it reads
+    failure: Literal["missing", "error", "timeout"] | None = None  # why there was no answer to mark
+    hold: HoldReason | None = None  # why it is pending, where the other fields do not say
+    by_hand: bool = False  # staff set its mark
     package: str = ""  # what must be installed before this pending check can be marked
     written: WrittenAnswer | None = None
     hidden: bool = False  # students may not see this result before marks are released
@@ -67,12 +86,15 @@ class ExerciseResult(Record):
     max_score: float
     message: str = ""  # why the status is not `graded`
     file: str | None = None
+    files: list[str] = []  # all that were used, with those imported or joined
+    note: str = ""  # which files were used, where that is not obvious
     stand_in_data: bool = False
     models: list[ModelResult] = []
     checks: list[CheckResult] = []
     figures: list[Figure] = []
     code: list[Excerpt] = []  # the student's own, around the locations above
     flags: list[str] = []  # for the instructor alone: what deserves a human look
+    traceback: str = ""  # of a grader fault, for a bug report
 
     def locations(self) -> list[Location]:
         """Lists every place in the student's code that the result refers to, with the faults first."""

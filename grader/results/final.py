@@ -1,122 +1,264 @@
-"""From stored automatic marks to a student's final result: points, then overrides, then the late policy."""
+"""Makes a student's final result from the automatic marks: points, then decisions, then the late policy."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from grader.course.settings import Settings
 from grader.errors import UserError
-from grader.results.exercise import CheckResult, ExerciseResult, Status
-from grader.results.lateness import apply_late_policy
-from grader.results.overrides import LATE, Override, apply_override
-from grader.results.stored import Assignment, StudentMarks, Terms
-from grader.results.student import StudentResult
-from grader.results.totals import student_result
+from grader.results.decisions import DRAFT, LATE, Decision
+from grader.results.exercise import ExerciseResult
+from grader.results.lateness import (
+    Lateness,
+    late_note,
+    lateness_by_hand,
+    penalty_percent,
+    stated_lateness,
+    takes_penalties,
+)
+from grader.results.overrides import apply_decision
+from grader.results.settling import blind_score, doubted, hold, unmarked, with_holds
+from grader.results.stored import Assignment, ExerciseMarks, StudentMarks, Terms
+from grader.results.student import Adjustment, FileNote, StudentResult
+from grader.results.totals import hundredths, rescaled, summed, total
+
+
+@dataclass(frozen=True)
+class StudentTerms:
+    """All that is one student's own and bears on their marks, apart from their work."""
+
+    due: datetime | None = None
+    decisions: Sequence[Decision] = ()  # those that stand, withdrawals included, the earliest first
+    unusable: Sequence[str] = ()  # why rows of overrides.csv could not be recorded
 
 
 @dataclass
-class Final:
-    result: StudentResult
-    misfits: list[str]  # overrides that could not be applied
+class _Stage:
+    """The work as it stood after one attempt."""
+
+    exercises: dict[str, ExerciseMarks]
+    lateness: Lateness
+    kept: float  # the share of its marks that is left after the penalty
+    counted: list[str] = field(default_factory=list)  # the exercises that are marked from it
 
 
-def final_result(
-    marks: StudentMarks, assignment: Assignment, overrides: list[Override], due: datetime | None
-) -> Final:
-    person, settings = marks.person, assignment.settings
-    result = student_result(
-        person.student, [_shown(marks, terms) for terms in assignment.exercises], settings
-    )
-    flags = [f"The submission was refused: {marks.problem}"] if marks.problem else []
-    if marks.work.get(LATE) in marks.versions[:-1]:
-        flags.append(
-            "This download holds work that a later run had replaced, and the marks have gone back with it. "
-            "If the later work should count, grade its download again."
-        )
-    misfits, days_late = [], None
-    # An override of a whole exercise comes after those of its checks, and so has the last word.
-    for override in sorted(overrides, key=lambda override: not override.check):
-        stale = marks.seen_work.get(override.signature) != _beneath(override, marks, due)
-        if override.exercise == LATE:
-            days_late = override.score
-            if stale:
-                flags.append(
-                    "The submission or its deadline has changed since its lateness was set by hand. "
-                    "That still counts: override `late` again, with the days past the present deadline."
-                )
-        elif any(terms.id == override.exercise for terms in assignment.exercises):
-            try:
-                result = apply_override(result, override, stale=stale)
-            except UserError as error:
-                misfits.append(str(error))
-    if not result.adjustments and all(exercise.status == "missing" for exercise in result.exercises):
-        flags.append(
-            "No answer to any exercise was found, so the mark is 0. The report lists the files that came."
-        )
-    flags += [f"An override was not applied: {misfit}" for misfit in misfits]
-    result = result.model_copy(
-        update={
-            "name": person.name,
-            "submitted": person.submitted,
-            "files": marks.files,
-            "notes": marks.notes,
-            "flags": flags,
-        }
-    )
-    return Final(apply_late_policy(result, person, settings, due, days_late), misfits)
+def final_result(marks: StudentMarks, assignment: Assignment, own: StudentTerms) -> StudentResult:
+    return _Finisher(marks, assignment, own).result()
 
 
-def note_seen_work(marks: StudentMarks, overrides: list[Override], due: datetime | None) -> None:
-    """Ties each override that is new to the work as it now stands."""
-    marks.seen_work = {
-        override.signature: marks.seen_work.get(override.signature, _beneath(override, marks, due))
-        for override in overrides
-        if override.exercise in marks.work
-    }
+def work_version(marks: StudentMarks, exercise: str, due: datetime | None) -> str:
+    """Identifies what a decision is made on. Days late are counted from a deadline, which can move."""
+    if exercise == LATE:
+        return f"{marks.work.get(LATE, '')} {due}"
+    return marks.work.get(LATE if exercise == DRAFT else exercise, "")
 
 
-def _beneath(override: Override, marks: StudentMarks, due: datetime | None) -> str:
-    """What an override rests on. Days late are counted from a deadline, which an extension can move."""
-    work = marks.work.get(override.exercise, "")
-    return f"{work} {due}" if override.exercise == LATE else work
-
-
-def unmarked(terms: Terms, status: Status, message: str) -> ExerciseResult:
-    """An exercise whose marks are all pending: neither awarded nor lost."""
-    whole = CheckResult(
-        name="the whole exercise",
-        kind="unmarked",
-        outcome="pending",
-        passed=False,
-        score=0,
-        max_score=terms.max_score,
-        message=message,
-    )
-    return ExerciseResult(
-        id=terms.id,
-        title=terms.title,
-        status=status,
-        score=0,
-        max_score=terms.max_score,
-        message=message,
-        checks=[whole],
-    )
-
-
-def _shown(marks: StudentMarks, terms: Terms) -> ExerciseResult:
-    stored = marks.exercises.get(terms.id)
+def automatic_result(
+    marks: StudentMarks, stored: ExerciseMarks | None, terms: Terms, settings: Settings
+) -> ExerciseResult:
+    """Gives an exercise's stored result on the assignment's points, or a pending one if it cannot stand."""
     if marks.problem:
-        return unmarked(terms, "error", f"The submission could not be read. {marks.problem}")
-    if stored is None:
-        return unmarked(
-            terms, "grader_fault", "Not graded yet: no run has had this student and this exercise."
-        )
-    if stored.terms.stand_in != terms.stand_in:
+        result = unmarked(terms, "error", "unread file", f"The submission was refused. {marks.problem}")
+    elif stored is None:
+        result = unmarked(terms, "grader_fault", "not graded", "No run has graded this exercise yet.")
+    elif stored.terms.stand_in != terms.stand_in:
         data = "simulated stand-in" if stored.terms.stand_in else "real"
-        return unmarked(
-            terms, "grader_fault", f"Graded on {data} data, unlike the class. It needs a regrade."
+        result = unmarked(terms, "grader_fault", "not graded", f"Graded on {data} data, unlike the class.")
+    else:
+        result = doubted(stored.result, stored.unread)
+    return rescaled(result, settings)
+
+
+class _Finisher:
+    def __init__(self, marks: StudentMarks, assignment: Assignment, own: StudentTerms) -> None:
+        self._marks, self._assignment, self._own = marks, assignment, own
+        self._settings = assignment.settings
+        self._holds = [
+            hold("unusable override", "", f"An override was not applied: {why}") for why in own.unusable
+        ]
+        self._flags = list(marks.flags)
+        self._adjustments: list[Adjustment] = []
+        self._decisions = list(self._in_force())
+
+    def result(self) -> StudentResult:
+        marks, stages = self._marks, self._stages()
+        exercises = [self._exercise(terms, stages) for terms in self._assignment.exercises]
+        result = total(marks.person.student, exercises, self._settings)
+        earned = {exercise.id: exercise.score for exercise in result.exercises}
+        penalty = sum(earned[name] * (1 - stage.kept) for stage in stages for name in stage.counted)
+        self._hold_timing(stages[-1], sum(earned[name] for name in stages[-1].counted))
+        if not self._adjustments and all(exercise.status == "missing" for exercise in exercises):
+            self._flags.append(
+                "No answer to any exercise was found, so the mark is 0. The report lists the files that came."
+            )
+        details = {
+            "name": marks.person.name,
+            "submitted": marks.receipt.submitted,
+            "files": _with_uses(marks.files, exercises),
+            "notes": list(dict.fromkeys([*marks.notes, *result.notes])),
+            "late_penalty": hundredths(penalty),
+            "late_note": self._late_note(stages),
+            "adjustments": self._adjustments,
+            "flags": self._flags,
+        }
+        return with_holds(summed(result.model_copy(update=details)), self._holds)
+
+    def _in_force(self) -> Iterator[Decision]:
+        """Yields the latest decision on each mark, unless it is a withdrawal."""
+        decisions = self._own.decisions
+        for decision in decisions:
+            rivals = [other for other in decisions if other.shares_mark(decision)]
+            if decision is not rivals[-1]:
+                continue
+            if len({other.share if other.out_of and other.score else other.score for other in rivals}) > 1:
+                views = "; ".join(
+                    f"{o.author} {'withdrew it' if o.score is None else f'gave {o.score:g}'}" for o in rivals
+                )
+                self._holds.append(
+                    hold("conflicting decisions", decision.exercise, f"On {decision.subject}, {views}.")
+                )
+            if decision.score is not None:
+                yield decision
+            elif decision.route == "overrides.csv":
+                self._flags.append(
+                    f"The override of {decision.subject} has disappeared from overrides.csv, and no longer "
+                    "counts. `grade override` with `undo` as the score restores it; `withdraw` confirms it."
+                )
+
+    def _decision_on(self, subject: str) -> Decision | None:
+        return next((decision for decision in self._decisions if decision.exercise == subject), None)
+
+    def _is_stale(self, decision: Decision) -> bool:
+        version = work_version(self._marks, decision.exercise, self._own.due)
+        if decision.route == "format 1" and decision.exercise != LATE:
+            version = version.partition("+")[0]  # it had no part for unread files
+        return decision.work != version
+
+    def _stages(self) -> list[_Stage]:
+        """Lists the latest stage last, after the earlier ones that were less late."""
+        settings, due = self._settings, self._own.due
+        days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
+        lateness = (
+            lateness_by_hand(days.score or 0, due)
+            if days
+            else stated_lateness(self._marks.receipt, settings, due)
         )
-    flags = list(stored.result.flags)
-    if stored.work != marks.work.get(terms.id):
-        flags.append("The work has changed since it was graded. Run again, with this exercise included.")
-    if stored.terms.fingerprint != terms.fingerprint:
-        flags.append("Graded before the exercise's rubric, solution or data last changed.")
-    return stored.result.model_copy(update={"flags": flags})
+        refused = self._marks.receipt.draft and draft is not None and not draft.score
+        kept = 0 if refused else 1 - penalty_percent(settings, lateness.days) / 100
+        stages = []
+        for earlier in self._marks.earlier:
+            then = stated_lateness(earlier.receipt, settings, due)
+            stage = _Stage(earlier.exercises, then, 1 - penalty_percent(settings, then.days) / 100)
+            if stage.kept > kept or (lateness.days is None and takes_penalties(settings)):
+                stages.append(stage)
+        return [*stages, _Stage(self._marks.exercises, lateness, kept)]
+
+    def _exercise(self, terms: Terms, stages: list[_Stage]) -> ExerciseResult:
+        options = [
+            (stage, automatic_result(self._marks, stage.exercises.get(terms.id), terms, self._settings))
+            for stage in stages
+        ]
+        # A mark set by hand is for the work as it now stands, which came with the last attempt to change it.
+        decided = any(decision.exercise == terms.id for decision in self._decisions)
+        if decided:
+            work = [getattr(stage.exercises.get(terms.id), "work", None) for stage in stages]
+            stage, exercise = options[work.index(work[-1])]
+        else:
+            stage, exercise = max(
+                options, key=lambda option: round(blind_score(option[1]) * option[0].kept, 6)
+            )
+        stage.counted.append(terms.id)
+        exercise = self._decided(exercise)
+        if (
+            any(
+                other.score * earlier.kept > exercise.score * stage.kept + 0.005
+                for earlier, other in options[:-1]
+            )
+            and stage is stages[-1]
+        ):
+            self._flags.append(
+                f"The late work on {terms.id} counts, but an earlier attempt would have earned more."
+            )
+        by_hand = any(each.exercise == terms.id and each.check is None for each in self._adjustments)
+        if (stored := stages[-1].exercises.get(terms.id)) and not (by_hand or self._marks.problem):
+            if stored.work != self._marks.work.get(terms.id):
+                message = "The work has changed since it was graded."
+                self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
+            elif stored.terms.fingerprint != terms.fingerprint and not exercise.marks("pending"):
+                message = "It was graded before the exercise's rubric, solution or data last changed."
+                self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
+        return exercise
+
+    def _decided(self, exercise: ExerciseResult) -> ExerciseResult:
+        own = [decision for decision in self._decisions if decision.exercise == exercise.id]
+        # A decision on the whole exercise comes after those on its checks, and so has the last word.
+        for decision in sorted(own, key=lambda decision: not decision.check_name):
+            was_pending = exercise.marks("pending")
+            try:
+                exercise, adjustment = apply_decision(exercise, decision)
+            except UserError as error:
+                if all(other.check_name for other in own):
+                    self._holds.append(
+                        hold("unusable override", exercise.id, f"An override was not applied: {error}")
+                    )
+                continue
+            adjustment.stale = self._is_stale(decision)
+            self._adjustments.append(adjustment)
+            doubt = max(
+                abs(adjustment.score - adjustment.automatic_score), was_pending - exercise.marks("pending")
+            )
+            if adjustment.stale and doubt:
+                message = (
+                    f"The work has changed since {adjustment.check or 'the exercise'} was set to "
+                    f"{adjustment.score:g}; the grader now gives {adjustment.automatic_score:g}. "
+                    f"Comment: {adjustment.comment}"
+                )
+                self._holds.append(hold("stale override", exercise.id, message, doubt))
+        return exercise
+
+    def _hold_timing(self, latest: _Stage, earned: float) -> None:
+        days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
+        if self._marks.receipt.draft and (draft is None or self._is_stale(draft)):
+            self._holds.append(
+                hold(
+                    "draft", DRAFT, "The platform has this work as a draft that was never submitted.", earned
+                )
+            )
+        if not takes_penalties(self._settings):
+            return
+        if days and self._is_stale(days):
+            message = "The submission or its deadline has changed since its lateness was set by hand."
+            self._holds.append(hold("stale override", LATE, message, earned))
+        elif latest.lateness.days is None and latest.counted:
+            late = hold("late", LATE, f"{latest.lateness.grounds}.", earned)
+            if self._marks.receipt.unconfirmed:
+                late.step = "Run again with a fresh worksheet as --gradebook."
+            self._holds.append(late)
+
+    def _late_note(self, stages: list[_Stage]) -> str:
+        latest, days, draft = stages[-1], self._decision_on(LATE), self._decision_on(DRAFT)
+        sentences = [late_note(self._settings, latest.lateness) if latest.counted else ""]
+        if days and latest.lateness.days == 0:
+            sentences = [f"On time ({latest.lateness.grounds})."]
+        if self._marks.receipt.draft:
+            verdict = "is pending" if draft is None else "was accepted" if draft.score else "does not count"
+            sentences.append(f"This work is a draft that was never submitted, and {verdict}.")
+        for stage in stages[:-1]:
+            if stage.counted:
+                when = late_note(self._settings, stage.lateness) or "It was on time."
+                sentences.append(
+                    f"For {', '.join(stage.counted)} an earlier attempt counts, as a later one adds nothing "
+                    f"after its penalty. {when}"
+                )
+        sentences += [
+            f"Your instructor says: {each.comment}" for each in (days, draft) if each and each.comment
+        ]
+        return " ".join(filter(None, sentences))
+
+
+def _with_uses(files: list[FileNote], exercises: list[ExerciseResult]) -> list[FileNote]:
+    notes = []
+    for file in files:
+        ids = ", ".join(exercise.id for exercise in exercises if file.path in exercise.files)
+        notes.append(FileNote(path=file.path, graded=True, note=ids) if ids else file)
+    return notes

@@ -1,70 +1,165 @@
-"""`overrides.csv`, which an instructor may edit in a spreadsheet."""
+"""`overrides.csv`, which shows the decisions that stand, and which an instructor may edit."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.records import write_atomically
-from grader.results.overrides import LATE, Override
+from grader.records import digest, write_atomically
+from grader.results.decisions import DRAFT, LATE, Decision
 from grader.results.roster import Roster, folded
 from grader.results.tables import CsvTable, csv_text, format_number, parse_number, read_table
 
 COLUMNS = ["student", "exercise", "check", "score", "comment"]
+_SHOWN = 4  # decimals of a score that has been scaled to other points
+
+
+@dataclass(frozen=True)
+class Override:
+    """A mark as an instructor types it, in a row of the file or in a command."""
+
+    student: str
+    exercise: str
+    check: str  # a title or an id; empty for the whole exercise
+    score: float
+    comment: str
+    out_of: float | None = None  # by default, what the mark is worth now
+    bonus: bool = False
+    author: str = ""
+
+    @property
+    def format_1_signature(self) -> str:
+        return digest(self.student, self.exercise, folded(self.check), repr(self.score), self.comment)
+
+    def is_about(self, decision: Decision) -> bool:
+        names = {folded(decision.check_name), folded(decision.check or decision.check_name)}
+        return (self.student, self.exercise) == (decision.student, decision.exercise) and folded(
+            self.check
+        ) in names
+
+    def states(self, decision: Decision) -> bool:
+        if decision.score is None or not self.is_about(decision) or self.comment != decision.comment:
+            return False
+        if self.out_of is not None:
+            return abs(self.score - decision.share * self.out_of) < 10**-_SHOWN
+        # Full marks are stored exactly, though they may have been typed as they are shown.
+        slack = 0.01 - 1e-9 if decision.score == decision.out_of else 10**-_SHOWN
+        return abs(self.score - decision.score) < slack
+
+
+class OverrideReader:
+    """Reads the parts of an override. `source` says where they were written."""
+
+    def __init__(self, roster: Roster, exercise_ids: list[str]) -> None:
+        self._roster = roster
+        self._ids = {folded(name): name for name in [*exercise_ids, LATE, DRAFT]}
+
+    def student(self, source: str, label: str) -> str:
+        student = self._roster.find(label, source)
+        if student is None:
+            raise UserError(f"{source}: there is no student {label!r}. Use the first column of grades.csv.")
+        return student
+
+    def exercise(self, source: str, name: str, check: str) -> str:
+        exercise = self._ids.get(folded(name))
+        if exercise is None:
+            raise UserError(
+                f"{source}: there is no exercise {name!r}. Use one of {', '.join(self._ids.values())}."
+            )
+        if exercise in (LATE, DRAFT) and check:
+            raise UserError(f"{source}: `{exercise}` takes a score, and no check.")
+        return exercise
+
+    def score(self, source: str, exercise: str, text: str) -> float:
+        number = parse_number(text)
+        if number is None or not 0 <= number <= 1e6:
+            raise UserError(f"{source}: the score must be a number of 0 or more, not {text!r}.")
+        if exercise == DRAFT and number not in (0, 1):
+            raise UserError(f"{source}: `{DRAFT}` takes 1 to accept the work, or 0 to refuse it.")
+        return number
 
 
 class OverrideFile:
-    def __init__(self, path: Path, roster: Roster, exercise_ids: list[str]) -> None:
-        self._roster = roster
-        self._ids = {folded(name): name for name in [*exercise_ids, LATE]}
-        self._sheet = CsvTable(path, ",", [], COLUMNS, {})
+    def __init__(self, path: Path, reader: OverrideReader, known_comments: set[str]) -> None:
+        """`known_comments` were given with recorded decisions, and so are no part of a split number."""
+        self._table = CsvTable(path, ",", [], list(COLUMNS), {})
+        self._changed = not path.exists()
         if path.exists() and path.stat().st_size:
             expected = f"a table with the columns {', '.join(COLUMNS)}"
-            self._sheet = read_table(path, lambda headings: set(COLUMNS) <= set(headings), expected)
-        self._rows: dict[tuple[str, ...], tuple[int, Override]] = {}
-        for number, row in self._sheet.rows.items():
+            self._table = read_table(path, lambda headings: set(COLUMNS) <= set(headings), expected)
+        self.rows: dict[int, Override] = {}
+        firsts: dict[tuple[str, ...], int] = {}
+        for number, cells in self._table.rows.items():
             source = f"{path}, row {number}"
-            if any(cell and not title for cell, title in zip(row, self._sheet.header + [""] * len(row))):  # noqa: B905
-                raise UserError(f"{source} has a cell under no heading. Put a cell with a comma in quotes.")
-            override = self.parse(source, *(self._sheet.cell(row, name) for name in COLUMNS))
-            first, earlier = self._rows.setdefault(override.target, (number, override))
-            if earlier != override:
+            self._refuse_broken(source, cells, known_comments)
+            row = self.rows[number] = self._override(source, cells, reader)
+            first = firsts.setdefault((row.student, row.exercise, folded(row.check)), number)
+            if self.rows[first] != row:
                 raise UserError(f"{source} sets the same mark as row {first}. Keep one of them.")
 
-    def parse(self, source: str, label: str, exercise: str, check: str, score: str, comment: str) -> Override:
-        student, number = self._roster.find(label, source), parse_number(score)
-        if student is None:
-            raise UserError(f"{source}: there is no student {label!r}. Use the first column of grades.csv.")
-        if folded(exercise) not in self._ids:
-            known = ", ".join(self._ids.values())
-            raise UserError(f"{source}: there is no exercise {exercise!r}. Use one of {known}.")
-        if number is None or not 0 <= number <= 1e6:
-            raise UserError(f"{source}: the score must be a number of 0 or more, not {score!r}.")
-        exercise = self._ids[folded(exercise)]
-        if exercise == LATE and check:
-            raise UserError(f"{source}: `{LATE}` takes a number of days as its score, and no check.")
-        return Override(
-            student=student, exercise=exercise, check=check, score=number, comment=comment.strip()
-        )
+    def put(self, number: int | None, decision: Decision, worth: float | None) -> None:
+        """Writes a decision in this row or a new one, on the points that the mark is now worth."""
+        table = self._table
+        number = number or max([0, *table.rows]) + 1
+        rescaled = worth is not None and abs(worth - (decision.out_of or 0)) > 10**-_SHOWN
+        if rescaled and table.column("out_of") is None:
+            table.add_column("out_of")
+        score = decision.share * worth if worth is not None else decision.score or 0
+        cells = decision.model_dump(include={"student", "exercise", "comment", "author"})
+        cells |= {"check": decision.check_name, "score": self._number(score)}
+        cells |= {"out_of": self._number(worth or 0) if rescaled else ""}
+        row = table.rows.setdefault(number, [""] * len(table.header))
+        for name, cell in cells.items():
+            if (at := table.column(name)) is not None:
+                row[at] = cell
+        self._changed = True
 
-    def by_student(self) -> dict[str, list[Override]]:
-        found: dict[str, list[Override]] = {}
-        for _, (_, override) in sorted(self._rows.items()):
-            found.setdefault(override.student, []).append(override)
-        return found
-
-    def put(self, override: Override) -> None:
-        """Adds a row, or replaces the one for the same mark. The instructor's own columns stay."""
-        sheet = self._sheet
-        number = (
-            self._rows[override.target][0] if override.target in self._rows else max([0, *sheet.rows]) + 1
-        )
-        score = format_number(override.score, 6).replace(".", "," if sheet.separator == ";" else ".")
-        row = sheet.rows.setdefault(number, [""] * len(sheet.header))
-        for name, cell in (override.model_dump() | {"score": score}).items():
-            row[sheet.column(name) or 0] = cell
-        self._rows[override.target] = number, override
+    def remove(self, number: int) -> None:
+        del self._table.rows[number]
+        self._changed = True
 
     def save(self) -> None:
-        sheet = self._sheet
-        write_atomically(
-            sheet.path, csv_text([*sheet.above, sheet.header, *sheet.rows.values()], sheet.separator)
+        """Leaves the file as the instructor saved it, unless a row has changed. Their own columns stay."""
+        table = self._table
+        if self._changed:
+            write_atomically(
+                table.path, csv_text([*table.above, table.header, *table.rows.values()], table.separator)
+            )
+
+    def _number(self, number: float) -> str:
+        return format_number(number, _SHOWN + 2).replace(".", "," if self._table.separator == ";" else ".")
+
+    def _override(self, source: str, cells: list[str], reader: OverrideReader) -> Override:
+        label, name, check, score, comment = (self._table.cell(cells, column) for column in COLUMNS)
+        student, exercise = reader.student(source, label), reader.exercise(source, name, check)
+        out_of = self._table.cell(cells, "out_of")
+        if out_of and (parse_number(out_of) is None or out_of.startswith("-")):
+            raise UserError(f"{source}: out_of must be empty or a number of 0 or more, not {out_of!r}.")
+        return Override(
+            student=student,
+            exercise=exercise,
+            check=check,
+            score=reader.score(source, exercise, score),
+            comment=comment,
+            out_of=None if exercise in (LATE, DRAFT) else parse_number(out_of),
+            bonus=folded(self._table.cell(cells, "bonus")) in ("yes", "y", "true", "1", "x"),
+            author=self._table.cell(cells, "author"),
         )
+
+    def _refuse_broken(self, source: str, cells: list[str], known_comments: set[str]) -> None:
+        table = self._table
+        if any(cell and not title for cell, title in zip(cells, table.header + [""] * len(cells))):  # noqa: B905
+            raise UserError(f"{source} has a cell under no heading. Put a cell with a comma in quotes.")
+        at = table.column("score") or 0
+        score, after = [*cells, ""][at : at + 2]
+        split = table.separator == "," and score.isdigit() and re.fullmatch(r"\d\d?", after)
+        if split and table.column("comment") == at + 1 and after not in known_comments:
+            raise UserError(
+                f"{source}: {score},{after} could be the score {score}.{after}, or {score} with the comment "
+                f"{after!r}. Write {score}.{after}, or put a word in the comment."
+            )
+        # A quote that is left open is closed by the next stray one, and all rows between become a comment.
+        lines = [line for cell in cells if cell not in known_comments for line in cell.splitlines()[1:]]
+        below = (line.split(table.separator) for line in lines)
+        if any(len(parts) > at and parse_number(parts[at].strip(' "')) is not None for parts in below):
+            raise UserError(f"{source} has a quote that is not closed, so it runs on into the rows below it.")

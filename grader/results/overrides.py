@@ -1,85 +1,103 @@
-"""Marks that an instructor sets by hand, laid over the automatic ones."""
+"""Lays a mark that staff set by hand over the automatic ones."""
 
 from grader.errors import UserError
-from grader.records import Record, digest
-from grader.results.exercise import CheckResult, ExerciseResult
+from grader.results.decisions import Decision
+from grader.results.exercise import CheckResult, ExerciseResult, tidy
 from grader.results.roster import folded
-from grader.results.student import Adjustment, StudentResult
-from grader.results.totals import summed, tidy
+from grader.results.student import Adjustment
+from grader.results.totals import hundredths
 
-LATE = "late"  # in place of an exercise: the score is then the number of days late
-_SHOWN_ROUNDING = 0.005  # a check worth 2/3 is shown as 0.67, and that is what an instructor types
-
-
-class Override(Record):
-    student: str
-    exercise: str
-    check: str = ""  # empty for the whole exercise
-    score: float
-    comment: str = ""
-
-    @property
-    def target(self) -> tuple[str, ...]:
-        return self.student, self.exercise, folded(self.check)
-
-    @property
-    def signature(self) -> str:
-        """Changes when the instructor edits the row, and so shows that they have looked again."""
-        return digest(*self.target, repr(self.score), self.comment)
+_SHOWN_ROUNDING = 0.01  # a check worth 2/3 is shown as 0.67 or 0.66, and that is what an instructor types
+_LIKELY_BONUS = 1.5  # a score of more than this many times the points is more likely a typing slip
 
 
-def apply_override(result: StudentResult, override: Override, *, stale: bool) -> StudentResult:
-    """Raises UserError when the override does not fit the exercise."""
-    exercise = next(exercise for exercise in result.exercises if exercise.id == override.exercise)
-    if override.check:
-        check = _named_check(exercise, override.check)
-        score, automatic, name = _within(override, check.max_score), check.score, check.name
-        checks = [_settled(other, score) if other is check else other for other in exercise.checks]
-        total = tidy(sum(check.score for check in checks))
-    else:
-        score, automatic, name = _within(override, exercise.max_score), exercise.score, None
-        checks, total = _pending_settled(exercise, score), score
-    changed = exercise.model_copy(update={"score": total, "checks": checks})
-    adjustment = Adjustment(
-        exercise=exercise.id,
-        check=name,
-        score=score,
-        automatic_score=tidy(automatic),
-        comment=override.comment,
-        stale=stale,
-    )
-    exercises = [changed if other is exercise else other for other in result.exercises]
-    return summed(
-        result.model_copy(update={"exercises": exercises, "adjustments": [*result.adjustments, adjustment]})
-    )
-
-
-def _named_check(exercise: ExerciseResult, name: str) -> CheckResult:
-    for check in exercise.checks:
-        if folded(check.name) == folded(name):
-            return check
+def find_check(exercise: ExerciseResult, check_id: str, name: str) -> CheckResult:
+    """Goes by the id where both have one, and else by the title. Raises UserError if there is none."""
+    by_id = [check for check in exercise.checks if check_id and check.id == check_id]
+    by_name = [check for check in exercise.checks if folded(check.name) == folded(name)]
+    if found := by_id or by_name:
+        return found[0]
     names = "; ".join(check.name for check in exercise.checks)
     raise UserError(f"{exercise.id} has no check {name!r}. Its checks are: {names}.")
 
 
-def _within(override: Override, maximum: float) -> float:
-    if override.score > maximum + _SHOWN_ROUNDING:
-        what = f"{override.exercise} {override.check}".strip()
-        raise UserError(f"{override.score:g} is more than the {maximum:g} that {what} is worth.")
-    return maximum if override.score > maximum - _SHOWN_ROUNDING else override.score
+def checked_score(score: float, worth: float, subject: str, bonus: bool) -> float:
+    """Takes a score that is shown as full marks for just that, and refuses an unlikely one."""
+    if abs(score - worth) < _SHOWN_ROUNDING - 1e-9:
+        return worth
+    if score > worth * _LIKELY_BONUS and not (bonus and worth):
+        raise UserError(
+            f"{score:g} is far more than the {hundredths(worth):g} that {subject} is worth. If it is meant "
+            "as a bonus, say so with --bonus, or with yes in a column `bonus`."
+        )
+    return score
+
+
+def apply_decision(exercise: ExerciseResult, decision: Decision) -> tuple[ExerciseResult, Adjustment]:
+    """Raises UserError when the decision's check is not among the exercise's."""
+    if decision.check_name:
+        check = find_check(exercise, decision.check, decision.check_name)
+        score, automatic, name = decision.share * check.max_score, check.score, check.name
+        checks = [_settled(other, score) if other is check else other for other in exercise.checks]
+        total = sum(check.score for check in checks)
+    else:
+        score, automatic, name = decision.share * exercise.max_score, exercise.score, None
+        checks, total = _all_settled(exercise, score), score
+    adjustment = Adjustment(
+        exercise=exercise.id,
+        check=name,
+        score=hundredths(score),
+        automatic_score=hundredths(automatic),
+        comment=decision.comment,
+        author=decision.author,
+        time=decision.time,
+    )
+    changed = exercise.model_copy(update={"score": tidy(total), "checks": checks})
+    return _without_stale_advice(changed, exercise), adjustment
 
 
 def _settled(check: CheckResult, score: float) -> CheckResult:
+    """What the grader said of the check stays only while it explains marks that are still lost."""
     passed = tidy(score) >= tidy(check.max_score)
-    update = {"score": score, "passed": passed, "outcome": "passed" if passed else "failed"}
-    return check.model_copy(update=update | ({"mistake": "", "hint": ""} if passed else {}))
+    update: dict[str, object] = {
+        "score": score,
+        "passed": passed,
+        "outcome": "passed" if passed else "failed",
+        "by_hand": True,
+    }
+    if passed or check.outcome == "pending":
+        update |= dict.fromkeys(("message", "hint", "mistake", "package"), "")
+        update |= dict.fromkeys(("failure", "hold", "location"))
+    return check.model_copy(update=update)
 
 
-def _pending_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
-    """The pending checks share what the instructor gave beyond the automatic score."""
-    pending = exercise.marks("pending")
+def _all_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
+    """Full marks pass every check. Otherwise the pending ones share what was given beyond the grader's."""
+    if tidy(score) >= tidy(exercise.max_score):
+        return [check if check.passed else _settled(check, check.max_score) for check in exercise.checks]
+    pending = sum(check.max_score for check in exercise.checks if check.outcome == "pending")
     share = min(1, max(0, score - exercise.score) / pending) if pending else 0
     return [
         _settled(check, check.max_score * share) if check.outcome == "pending" else check
         for check in exercise.checks
     ]
+
+
+def _without_stale_advice(exercise: ExerciseResult, before: ExerciseResult) -> ExerciseResult:
+    """A model is accepted once every check that it failed, or left pending, has been passed by hand."""
+    models = []
+    for model in exercise.models:
+        own = [
+            now
+            for now, then in zip(exercise.checks, before.checks, strict=True)
+            if (now.by_hand or not now.passed)
+            and (model.name in then.models or (model.location and then.location == model.location))
+        ]
+        # The verdict is that of the model's own check, whatever becomes of the checks on its fit.
+        deciding = [check for check in own if check.kind == "same"] or own
+        accepted = bool(deciding) and all(check.passed for check in deciding)
+        models.append(model.model_copy(update={"accepted": True, "hint": ""}) if accepted else model)
+    update: dict[str, object] = {"models": models}
+    if exercise.status != "graded" and all(check.by_hand and not check.message for check in exercise.checks):
+        update = {"status": "graded", "message": "", "models": [], "flags": []}
+    return exercise.model_copy(update=update)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
 
 from grader.errors import UserError
 from grader.records import Record
@@ -17,8 +16,7 @@ class Person(Record):
     name: str = ""
     platform: str = ""
     platform_id: str = ""
-    submitted: datetime | None = None
-    late: bool | None = None  # the platform's own marker, where it has one
+    anonymous: bool = False  # the platform hides who it is, so the id is not the gradebook's
     feedback_path: str = ""  # what the platform wants a returned report to be called
 
 
@@ -27,12 +25,12 @@ def folded(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for "One, Student", "Student One" and "student_one"."""
+    """Gives the same key for "One, Student", "Student One" and "student_one"."""
     return " ".join(sorted(re.split(r"[\s,_]+", folded(name))))
 
 
 def squashed(name: str) -> str:
-    """What is left of a name in a platform's file names, which lose spaces and punctuation."""
+    """Gives what is left of a name in a platform's file names, which lose spaces and punctuation."""
     return re.sub(r"[\W_]", "", folded(name))
 
 
@@ -55,7 +53,7 @@ class Roster:
                 self._by_squashed_name[squashed(person.name)].add(person.student)
 
     def find(self, label: str, source: str) -> str | None:
-        """The student with this folder name, platform id or name. `source` is where the label was written."""
+        """Finds a student by folder name, platform id or name. `source` is where the label was written."""
         if label in self._students:
             return label
         found = sorted(self._by_id.get(folded(label)) or self._named(label))

@@ -20,7 +20,8 @@ class StudentFolder:
         self.report = path / "report.html"
         self.results = path / "results.json"
         self.marks = path / ".marks.json"
-        self.stamp = path / ".card.json"
+        self.work = path / ".work.json"
+        self.stamp = path / ".stamp.json"
 
 
 class OutFolder:
@@ -29,6 +30,7 @@ class OutFolder:
         self.page = path / "index.html"
         self.grades = path / "grades.csv"
         self.overrides = path / "overrides.csv"
+        self.decisions = path / "decisions.jsonl"
         self.reports = path / "reports.zip"
         self.upload = path / "upload.csv"
         self.students = path / "students"
@@ -36,13 +38,15 @@ class OutFolder:
         self.assignment = self.state / "assignment.json"
         self.gradebook = self.state / "gradebook.json"
         self.similarity = self.state / "similarity.json"
+        self.overrides_seen = self.state / "overrides-seen.json"
         self.published = self.state / "published"
 
     def student(self, name: str) -> StudentFolder:
         return StudentFolder(self.students / name)
 
     def stored_students(self) -> list[str]:
-        return sorted(marks.parent.name for marks in self.students.glob("*/.marks.json"))
+        names = (".marks.json", ".work.json", "results.json")
+        return sorted({path.parent.name for name in names for path in self.students.glob(f"*/{name}")})
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -73,13 +77,13 @@ class OutFolder:
 
 
 def remove_partial_files(folder: Path) -> None:
-    """What a killed run was in the middle of writing."""
+    """Removes what a killed run was in the middle of writing."""
     for path in folder.glob(".*.partial"):
         path.unlink()
 
 
 def load(path: Path, kind: type[R]) -> R | None:
-    """None for a file that is absent or damaged: either way, the work has to be done again."""
+    """Gives None for a file that is absent or damaged, which the caller must rebuild or name."""
     try:
         return kind.model_validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError):

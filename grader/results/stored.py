@@ -1,11 +1,18 @@
 """What a class run keeps, so that the next one grades only what changed."""
 
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import model_validator
+
 from grader.course.course import Course
 from grader.course.settings import Settings
 from grader.records import Record
 from grader.results.exercise import ExerciseResult
 from grader.results.roster import Person
 from grader.results.student import FileNote
+from grader.submission.files import SourceFile
+from grader.submission.unread import SkippedFile, UnreadFile
 
 
 class Terms(Record):
@@ -36,7 +43,7 @@ def current_terms(course: Course, exercise_id: str, known: Terms | None = None) 
 
 
 class Assignment(Record):
-    """With the students' marks and the overrides, this is all that the outputs are made from."""
+    """With the students' marks and the decisions, this is all that the outputs are made from."""
 
     settings: Settings
     course_ids: list[str]
@@ -51,22 +58,78 @@ class Passage(Record):
     prints: dict[str, list[int]]  # by the view of the text that they were taken from
 
 
+class Receipt(Record):
+    """What a platform states about the handing in of one attempt. All that it does not state is None."""
+
+    submitted: datetime | None = None  # without a zone where the platform gives none
+    late: bool | None = None  # the platform's own marker
+    overdue: timedelta | None = None  # by the platform's own count, in whole hours once past a day
+    due: datetime | None = None  # the student's own deadline on the platform
+    draft: bool = False  # saved, but never submitted
+    unconfirmed: bool = False  # the worksheet that states the time is older than this work
+
+
 class ExerciseMarks(Record):
     basis: str  # a digest of everything that the result depends on
     work: str  # a digest of the text that was graded
     terms: Terms
     result: ExerciseResult
     passage: Passage | None = None
+    unread: list[UnreadFile] = []
+
+
+class Attempt(Record):
+    """What a student handed in at one time. It is kept, since a later download may no longer have it."""
+
+    key: str = ""  # the platform's name for it, if it has one
+    order: float | None = None  # higher for a later attempt; None until it is placed among the others
+    folder: str = ""  # the download's, if that is a folder, where the files may be edited in place
+    removed: bool = False  # these are files that went from such a folder
+    receipt: Receipt = Receipt()
+    files: list[SourceFile] = []
+    skipped: list[SkippedFile] = []
+    problem: str = ""  # why it was refused
+    notes: list[str] = []
+    feedback_path: str = ""
+    # The marks that stand in for it when its files are not kept, as in a folder of format 1.
+    carried: dict[str, ExerciseMarks] | None = None
+
+
+class StudentWork(Record):
+    person: Person
+    attempts: list[Attempt]  # the latest last
+
+
+class EarlierMarks(Record):
+    """The marks as they stood after an earlier attempt, which count if a late one is worth less."""
+
+    receipt: Receipt
+    exercises: dict[str, ExerciseMarks] = {}
 
 
 class StudentMarks(Record):
-    """The automatic marks, before points, overrides and the late policy."""
+    """The automatic marks, before points, decisions and the late policy."""
 
     person: Person
+    receipt: Receipt = Receipt()  # of the latest attempt
+    order: float | None = None  # likewise
+    work_digest: str = ""  # of the `StudentWork` that was graded; empty in format 1
     problem: str = ""  # why the submission was refused
     notes: list[str] = []
+    flags: list[str] = []
     files: list[FileNote] = []
-    work: dict[str, str] = {}  # by exercise, a digest of the text in the latest download
+    work: dict[str, str] = {}  # by exercise, the version of the work that a decision would be made on
     exercises: dict[str, ExerciseMarks] = {}
-    versions: list[str] = []  # a digest of each version of the submission, in the order first seen
-    seen_work: dict[str, str] = {}  # by an override's signature, the work that the instructor saw
+    earlier: list[EarlierMarks] = []  # the earliest first
+    # Only in format 1: the digests of the downloads seen, and the work that each override was made on.
+    versions: list[str] = []
+    seen_work: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        """In format 1, the person held the time of submission."""
+        if isinstance(stored, dict) and isinstance(person := stored.get("person"), dict) and "late" in person:
+            receipt = {name: person.pop(name, None) for name in ("submitted", "late")}
+            return stored | {"receipt": receipt}
+        return stored

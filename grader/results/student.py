@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from grader.records import Record
-from grader.results.exercise import ExerciseResult
+from grader.results.exercise import ExerciseResult, HoldReason
 
 
 class FileNote(Record):
@@ -16,7 +16,7 @@ class FileNote(Record):
 
 
 class Adjustment(Record):
-    """An instructor's override. The exercise and check named already hold its score."""
+    """A decision by staff, as the report shows it. The exercise and check named already hold its score."""
 
     exercise: str
     check: str | None = None
@@ -24,6 +24,19 @@ class Adjustment(Record):
     automatic_score: float
     comment: str
     stale: bool = False  # the work beneath it has changed since
+    author: str = ""
+    time: datetime | None = None
+
+
+class Hold(Record):
+    """Something that keeps a student's mark from being settled."""
+
+    reason: HoldReason
+    exercise: str = ""  # what a decision that settles it is about: an exercise's id, `late` or `draft`
+    checks: list[str] = []  # the ids of the pending checks, if it is about some
+    marks: float = 0  # how many are in doubt
+    message: str
+    step: str  # the one thing to do, for staff
 
 
 class StudentResult(Record):
@@ -33,7 +46,8 @@ class StudentResult(Record):
     course: str = ""
     score: float  # after overrides and the late penalty
     max_score: float
-    pending: float = 0
+    pending: float = 0  # the marks in doubt
+    holds: list[Hold] = []  # the mark may leave Tadpole only if there is none
     exercises: list[ExerciseResult]
     files: list[FileNote] = []
     notes: list[str] = []  # such as which attempt was graded
@@ -53,9 +67,20 @@ class SimilarPair(Record):
     excerpts: tuple[str, str]
 
 
+class DecisionNote(Record):
+    """A line of the history of decisions, as the class page shows it."""
+
+    student: str
+    time: datetime
+    author: str
+    text: str
+    comment: str
+
+
 class ClassFindings(Record):
     """What the class page shows beyond the students' own results."""
 
     course: str
     similar: list[SimilarPair] = []
+    history: list[DecisionNote] = []  # the latest first
     notes: list[str] = []  # such as files that belong to nobody, and unmatched gradebook rows

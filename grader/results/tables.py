@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ _CELL_START, _FORMULA = r"(^|[;\t])", r"(?=[ \r\n]*[=+\-@]\s*\S)"
 
 
 def heading(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", cell).replace("_", " ").casefold().split())
 
 
 @dataclass
@@ -37,8 +38,13 @@ class CsvTable:
         at = self.column(name)
         return "" if at is None else row[at]
 
+    def add_column(self, name: str) -> None:
+        for row in self.rows.values():
+            row.insert(len(self.header), "")
+        self.header.append(name)
+
     def maximum(self, number: int, at: int) -> float:
-        """The cell that says what an assignment is worth."""
+        """Reads the cell that says what an assignment is worth."""
         cell = self.rows[number][at]
         value = parse_number(cell)
         if value is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):  # 1,000 is one or a thousand
@@ -50,7 +56,7 @@ class CsvTable:
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> CsvTable:
-    """The table under the first row whose headings `is_header` accepts, whatever its separator."""
+    """Reads the table under the first row whose headings `is_header` accepts, whatever its separator."""
     text = _read_text(path)
     for separator in ",;\t":
         try:
@@ -62,6 +68,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
         table = [[_unguarded(cell.strip()) for cell in row] for row in table]
         for at, header in enumerate(table[:20]):
             if is_header([heading(cell) for cell in header]):
+                _refuse_open_quote(path, text, separator)
                 rows = {
                     number: row + [""] * (len(header) - len(row))
                     for number, row in enumerate(table[at + 1 :], start=at + 2)
@@ -69,6 +76,29 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
                 }
                 return CsvTable(path, separator, table[:at], header, rows)
     raise UserError(f"{path} is not {expected}.")
+
+
+def _refuse_open_quote(path: Path, text: str, separator: str) -> None:
+    """A quote that is never closed swallows the rows below it, which Python's reader allows by default."""
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader([*lines, "\n", "end"], delimiter=separator, skipinitialspace=True)
+    start = 0
+    for number, _ in enumerate(reader, 1):
+        if reader.line_num - start > 1:
+            try:
+                next(
+                    csv.reader(
+                        lines[start : reader.line_num],
+                        delimiter=separator,
+                        skipinitialspace=True,
+                        strict=True,
+                    )
+                )
+            except csv.Error as error:
+                raise UserError(
+                    f"{path}, row {number} has a quote that is not closed. Close it, or take it out."
+                ) from error
+        start = reader.line_num
 
 
 def _read_text(path: Path) -> str:
@@ -87,7 +117,7 @@ def _read_text(path: Path) -> str:
 
 
 def parse_number(cell: str) -> float | None:
-    """With a decimal point or comma. Marks are too small for a thousands separator."""
+    """Reads a number with a decimal point or comma. Marks are too small for a thousands separator."""
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
@@ -96,7 +126,7 @@ def format_number(number: float, places: int = 2) -> str:
 
 
 def csv_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
-    """CSV in which no cell runs as a formula, with the mark by which Excel knows UTF-8."""
+    """Gives CSV in which no cell runs as a formula, with the mark by which Excel knows UTF-8."""
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([_guarded(cell) for cell in row] for row in rows)
     return "\ufeff" + text.getvalue()

@@ -41,7 +41,7 @@ class Checker:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # an interrupt does not wait for a fit
         result = student_result("you", exercises, self.course.settings)
-        result.name, result.files = "Your work", file_notes(work, ((e.id, e.file) for e in exercises))
+        result.name, result.files = "Your work", file_notes(work, exercises)
         result.had_answers = any(task.exercise.answers for task in tasks)
         record_check(self.course, result.exercises)
         return result

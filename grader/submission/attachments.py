@@ -8,7 +8,7 @@ from grader.errors import UserError
 from grader.submission.entries import FileEntry
 from grader.submission.files import SourceFile
 from grader.submission.names import original_name
-from grader.submission.survey import MB
+from grader.submission.walk import MB
 
 MAX_ATTACHED_BYTES = 20 * MB  # for one student, counting a file once for each script that names it
 

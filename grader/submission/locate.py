@@ -1,4 +1,4 @@
-"""Finds the file that answers an exercise among a student's files."""
+"""Finds the versions of an exercise's answer among a student's files, and joins work that is split."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from grader.submission.claims import Claims, Evidence, claims_of, ids_starting
 from grader.submission.files import SourceFile
-from grader.submission.names import find_module, newest
+from grader.submission.names import find_module, is_set_aside, original_name, stated_order
 from grader.submission.parsing import Broken
 from grader.submission.sections import Catalogue, view
 from grader.submission.selector import Script
@@ -20,15 +20,41 @@ _Frozen = tuple[tuple[str, tuple[str, ...]], ...]
 
 @dataclass(frozen=True)
 class Located:
+    """One version of the answer: a leading file, with the answers that it lacks taken from other files."""
+
     file: SourceFile
-    siblings: list[SourceFile] = field(default_factory=list)  # the student's files that it imports
-    note: str = ""  # how it was chosen, where that is not obvious
+    siblings: list[SourceFile] = field(default_factory=list)  # the files that it imports or is joined with
+    note: str = ""  # what was used, where that is not obvious
+    answers: int = 0  # how many of the exercise's names have work under them; none in an untouched stub
+    # Higher for the version that the student more clearly meant. It never depends on a file's date.
+    standing: tuple[object, ...] = ()
+
+    @property
+    def files(self) -> list[SourceFile]:
+        return [self.file, *self.siblings]
+
+
+def versions(files: Sequence[SourceFile], exercise_id: str, catalogue: Catalogue) -> list[Located]:
+    """Lists the versions that the student may have meant, the likeliest first.
+
+    `catalogue` has the answer names of every exercise of the course, not only of those being graded.
+    """
+    return _submission(files, catalogue).versions(exercise_id, by_any_answer=True)
 
 
 def locate(files: Sequence[SourceFile], exercise_id: str, catalogue: Catalogue) -> Located | None:
-    """`catalogue` has the answer names of every exercise of the course, not only of those being graded."""
+    """Gives the likeliest version, if a file is clearly meant for the exercise."""
+    return next(iter(_submission(files, catalogue).versions(exercise_id, by_any_answer=False)), None)
+
+
+def unclaimed_files(files: Sequence[SourceFile], catalogue: Catalogue) -> list[SourceFile]:
+    """Lists the files that define no answer to any exercise."""
+    return _submission(files, catalogue).unclaimed()
+
+
+def _submission(files: Sequence[SourceFile], catalogue: Catalogue) -> "_Files":
     frozen = tuple((exercise, tuple(names)) for exercise, names in catalogue.items())
-    return _shelf(tuple(map(_Key, files)), frozen).locate(exercise_id)
+    return _cached_files(tuple(map(_Key, files)), frozen)
 
 
 @dataclass(frozen=True)
@@ -40,11 +66,37 @@ class _Key:
 
 
 @lru_cache(maxsize=16)
-def _shelf(keys: tuple[_Key, ...], catalogue: _Frozen) -> "_Shelf":
-    return _Shelf([key.file for key in keys], dict(catalogue))
+def _cached_files(keys: tuple[_Key, ...], catalogue: _Frozen) -> "_Files":
+    return _Files([key.file for key in keys], dict(catalogue))
 
 
-class _Entry:
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """A file, or its section, that answers the exercise."""
+
+    script: Script
+    evidence: Evidence
+    is_section: bool
+    answers: frozenset[str]  # the names that it has work under
+
+    @property
+    def file(self) -> SourceFile:
+        return self.script.file
+
+    @property
+    def standing(self) -> tuple[object, ...]:
+        path = self.file.path
+        return self.file.upload, stated_order(path), len(self.answers), original_name(path)[1]
+
+    def replaces(self, other: "_Candidate") -> bool:
+        """A later upload replaces an earlier one, and a full answer replaces what is called its draft."""
+        if self.file.upload != other.file.upload:
+            return self.file.upload > other.file.upload
+        drafted = is_set_aside(other.file.path) and not is_set_aside(self.file.path)
+        return drafted and self.answers >= other.answers
+
+
+class _ParsedFile:
     """One file, parsed only if it comes into question."""
 
     def __init__(self, file: SourceFile, catalogue: Catalogue) -> None:
@@ -56,57 +108,100 @@ class _Entry:
         return Script(self.file)
 
     @cached_property
-    def _claims(self) -> Claims:
+    def claims(self) -> Claims:
         return claims_of(self.script, self._catalogue)
 
-    def evidence(self, exercise: str) -> Evidence | None:
-        texts = self.file.path.casefold(), self.file.text
-        hinted = exercise.casefold() in texts[0] or any(n in texts[1] for n in self._catalogue[exercise])
-        return self._claims.evidence.get(exercise) if hinted else None
+    def candidate(self, exercise: str, if_unclaimed: bool = False) -> _Candidate | None:
+        """With `if_unclaimed`, it is enough that no other exercise has a claim to the file."""
+        names = self._catalogue[exercise]
+        mentions = (name in self.file.text or name in self.file.in_prose for name in names)
+        if exercise.casefold() not in self.file.path.casefold() and not any(mentions):
+            return None
+        claimed = self.claims.evidence
+        if exercise not in claimed and (claimed or not if_unclaimed):
+            return None
+        evidence, script = claimed.get(exercise, Evidence.DEFINITIONS), self.script
+        if len(claimed) > 1:
+            named = evidence == Evidence.NAME
+            script = Script(view(script, self.claims.owners, exercise, self._catalogue, named))
+        answers = frozenset(name for name in names if _is_worked(script, name))
+        return _Candidate(script, evidence, len(claimed) > 1, answers)
 
-    def script_for(self, exercise: str) -> Script:
-        if len(self._claims.evidence) == 1:
-            return self.script
-        named = self._claims.evidence[exercise] == Evidence.NAME
-        return Script(view(self.script, self._claims.owners, exercise, self._catalogue, named))
 
-
-class _Shelf:
+class _Files:
     def __init__(self, files: list[SourceFile], catalogue: Catalogue) -> None:
         self._files = files
         self._catalogue = catalogue
-        self._entries = {id(file): _Entry(file, catalogue) for file in files}
+        self._parsed = {id(file): _ParsedFile(file, catalogue) for file in files}
 
-    def locate(self, exercise: str) -> Located | None:
-        chosen = self._choose(exercise)
-        if chosen is None:
-            return None
-        script, note = chosen
-        return Located(script.file, self._siblings(script), note)
+    def versions(self, exercise: str, by_any_answer: bool) -> list[Located]:
+        candidates = self._candidates(exercise)
+        worked = [candidate for candidate in candidates if candidate.answers]
+        if not worked and by_any_answer:
+            worked = [each for each in self._candidates(exercise, if_unclaimed=True) if each.answers]
+        if not worked:
+            return [Located(stub.file, self._siblings(stub.script)) for stub in candidates[:1]]
+        found: dict[tuple[str, ...], Located] = {}
+        for lead in worked:
+            if not any(other.replaces(lead) for other in worked):
+                joined = self._missing_answers(lead, worked, exercise)
+                texts = tuple(joined.get(name, lead).file.text for name in self._catalogue[exercise])
+                if texts not in found:
+                    found[texts] = self._version(exercise, lead, joined, candidates)
+        return list(found.values())
 
-    def _choose(self, exercise: str) -> tuple[Script, str] | None:
-        candidates = []
-        for entry in self._entries.values():
-            if evidence := entry.evidence(exercise):
-                script = entry.script_for(exercise)
-                worked = any(_is_worked(script, name) for name in self._catalogue[exercise])
-                candidates.append(((worked, evidence), script, script is not entry.script))
-        if not candidates:
-            return None
-        best = max(rank for rank, _, _ in candidates)
-        file = newest([script.file for rank, script, _ in candidates if rank == best])
-        script, is_section = next((script, part) for _, script, part in candidates if script.file is file)
-        notes = []
-        if is_section:
-            notes.append(f"{file.path} answers several exercises; its part for {exercise} was graded.")
-        elif best[1] != Evidence.NAME:
-            notes.append(f"{file.path} was taken for {exercise} by what it holds.")
-        for rank, other, _ in candidates:
-            if other is not script:
-                why = "is an older copy" if rank == best else f"is less clearly meant for {exercise}"
-                why = "has no answers yet" if best[0] and not rank[0] else why
-                notes.append(f"Graded {file.path}, not {other.file.path}, which {why}.")
-        return script, " ".join(notes[:6])
+    def unclaimed(self) -> list[SourceFile]:
+        names = {name for names in self._catalogue.values() for name in names}
+        return [
+            parsed.file
+            for parsed in self._parsed.values()
+            if not any(name in parsed.file.text and _is_worked(parsed.script, name) for name in names)
+        ]
+
+    def _candidates(self, exercise: str, if_unclaimed: bool = False) -> list[_Candidate]:
+        def order(each: _Candidate) -> tuple[object, ...]:
+            return bool(each.answers), each.standing, each.evidence, each.file.modified, each.file.path
+
+        found = (parsed.candidate(exercise, if_unclaimed) for parsed in self._parsed.values())
+        return sorted(filter(None, found), key=order, reverse=True)
+
+    def _missing_answers(
+        self, lead: _Candidate, worked: list[_Candidate], exercise: str
+    ) -> dict[str, _Candidate]:
+        """Finds, for each answer that the leading file lacks, the likeliest other file that has it."""
+        starred = any(statement.imports_all for statement in lead.script.statements)
+        imported = {file.path for file in self._siblings(lead.script)} if starred else set()
+        found = {}
+        for name in self._catalogue[exercise]:
+            givers = [other for other in worked if name in other.answers]
+            if givers and lead not in givers and imported.isdisjoint(giver.file.path for giver in givers):
+                found[name] = givers[0]
+        return found
+
+    def _version(
+        self, exercise: str, lead: _Candidate, joined: dict[str, _Candidate], candidates: list[_Candidate]
+    ) -> Located:
+        parts = list(dict.fromkeys(joined.values()))
+        siblings = [part.file for part in parts]
+        for part in (lead, *parts):
+            siblings += [file for file in self._siblings(part.script) if file not in siblings]
+        path, notes = lead.file.path, []
+        if lead.is_section:
+            notes.append(f"{path} answers several exercises; its part for {exercise} was graded.")
+        elif lead.evidence != Evidence.NAME:
+            notes.append(f"{path} was taken for {exercise} by what it holds.")
+        for part in parts:
+            names = ", ".join(name for name, giver in joined.items() if giver is part)
+            notes.append(f"For {exercise}, {path} was joined with {part.file.path}, which has {names}.")
+        used = {path, *(file.path for file in siblings)}
+        for other in candidates:
+            if other.file.path not in used:
+                why = "has no answers yet" if not other.answers else "is another version"
+                why = "it replaces" if other.answers and lead.replaces(other) else why
+                notes.append(f"Graded {path} for {exercise}, not {other.file.path}, which {why}.")
+        paths = {name: giver.file.path for name, giver in joined.items()}
+        main = lead.file.model_copy(update={"joined": paths}) if paths else lead.file
+        return Located(main, siblings, " ".join(notes[:8]), len(lead.answers) + len(joined), lead.standing)
 
     def _siblings(self, main: Script) -> list[SourceFile]:
         found: dict[tuple[str, str], SourceFile] = {}
@@ -130,7 +225,7 @@ class _Shelf:
 
     def _module(self, module: str, importer: SourceFile) -> Script | None:
         file = find_module(module, importer, self._files)
-        named = self._entries[id(file)].script if file else None
+        named = self._parsed[id(file)].script if file else None
         exercise = next(ids_starting(module.rpartition(".")[2], self._catalogue), None)
         if exercise is None:
             return named
@@ -139,8 +234,7 @@ class _Shelf:
             answers = [name for name in self._catalogue[exercise] if named.definition(name)]
             if not answers or any(_is_worked(named, name) for name in answers):
                 return named
-        chosen = self._choose(exercise)
-        return chosen[0] if chosen else named
+        return next((candidate.script for candidate in self._candidates(exercise)), named)
 
 
 def _imported_modules(script: Script) -> Iterator[str]:

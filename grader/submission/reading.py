@@ -11,7 +11,7 @@ from grader.submission.entries import FileEntry, disk_entry
 from grader.submission.files import SourceFile
 from grader.submission.notebooks import markdown_format, notebook_source, text_notebook_source
 from grader.submission.scripts import script_source
-from grader.submission.survey import MB, Refused, file_format, is_markdown, survey
+from grader.submission.walk import MB, Refused, file_format, is_markdown, is_plain_text, walk
 
 MAX_CODE_BYTES = 1 * MB  # in one script or notebook
 MAX_TOTAL_CODE_BYTES = 5 * MB
@@ -22,6 +22,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last reads any byte
 class Work:
     files: list[SourceFile] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # a path, and why it was not read
+    sizes: dict[str, int] = field(default_factory=dict)  # of the files that were not read, by path
 
 
 def read_paths(paths: Sequence[Path]) -> Work:
@@ -45,10 +46,13 @@ def read_entries(entries: Iterable[FileEntry]) -> Work:
     code = 0
     taken: set[str] = set()
     data: dict[str, FileEntry] = {}
-    for path, entry, reason in survey(entries):
+    for path, entry, reason in walk(entries):
+        if not reason and is_plain_text(entry) and not _defines_functions(entry):
+            reason = "it is not a Python script, a notebook or a zip"
         if reason:
             data |= {path: entry} if is_data(entry) else {}
             work.skipped.append((path, reason))
+            work.sizes[path] = entry.size
             continue
         while path in taken:  # a zip can hold one name twice
             path = str(PurePosixPath(path).with_stem(f"{PurePosixPath(path).stem} ({len(taken)})"))
@@ -57,6 +61,7 @@ def read_entries(entries: Iterable[FileEntry]) -> Work:
             work.files.append(_source(path, entry))
         except UserError as error:
             work.skipped.append((path, str(error)))
+            work.sizes[path] = entry.size
             continue
         code += len(work.files[-1].text)
         if code > MAX_TOTAL_CODE_BYTES:
@@ -65,6 +70,13 @@ def read_entries(entries: Iterable[FileEntry]) -> Work:
     attached = {path for file in work.files for path in file.attachments}
     work.skipped = [(path, problems.get(path, why)) for path, why in work.skipped if path not in attached]
     return work
+
+
+def _defines_functions(entry: FileEntry) -> bool:
+    try:
+        return bool(re.search(r"^def \w+\(", _decoded(entry.read()), re.MULTILINE))
+    except UserError:
+        return True  # so that reading it gives the cause
 
 
 def _source(path: str, entry: FileEntry) -> SourceFile:

@@ -26,12 +26,12 @@ _CHECK = re.compile(r"(?:\w+\.)?check\(\s*[\"'](\w+)[\"']|[!%].*\bgrade check (\
 
 
 def answers_in(statement: Statement, names: Collection[str]) -> set[str]:
-    """Importing an answer is not giving it."""
+    """Gives those of the names that a statement defines. Importing an answer does not define it."""
     return set() if isinstance(statement.node, IMPORTS) else statement.binds.intersection(names)
 
 
 def section_owners(script: Script, catalogue: Catalogue) -> list[str | None]:
-    """For each statement, the exercise under whose heading, or before whose check(), it stands."""
+    """Gives, for each statement, the exercise under whose heading, or before whose check(), it stands."""
     starts: list[int] = [0]
     owners: list[str | None] = [None]
     headed = False
@@ -84,36 +84,68 @@ def owners_by_neighbours(script: Script, claims: Catalogue) -> list[str | None]:
 def view(
     script: Script, owners: Sequence[str | None], exercise: str, catalogue: Catalogue, in_own_file: bool
 ) -> SourceFile:
-    """The file as it stands at the end of one exercise's section. Lines keep their numbers."""
-    statements = script.statements
-    last_own: dict[str, int] = {}
-    last_free: dict[str, int] = {}
-    foreign: dict[int, set[str]] = {}
-    for index, (statement, owner) in enumerate(zip(statements, owners, strict=True)):
-        for name in statement.binds.intersection(catalogue[exercise]):
-            if owner == exercise:
-                last_own[name] = index
-            elif owner and name in catalogue[owner]:
-                foreign.setdefault(index, set()).add(name)
-            else:
-                last_free[name] = index
-    section = [index for index, owner in enumerate(owners) if owner == exercise]
-    end = max([-1, *section, *(last_free | last_own).values()])
-    settled = set(catalogue[exercise]).union(*(statement.binds for statement in statements[: end + 1]))
+    """Gives the file as it stands at the end of one exercise's section. Lines keep their numbers.
 
+    `owners` has the exercise that each statement belongs to. All that is left out becomes blank lines,
+    comments too, so that a change under another exercise does not have this one graded again.
+    """
+    section = _Section(script.statements, owners, exercise, catalogue, in_own_file)
+    above, below = script.statements[: section.end + 1], script.statements[section.end + 1 :]
+    taken = section.names.union(*(statement.binds for statement in above))
+    kept = [statement for index, statement in enumerate(above) if not section.would_inherit(index)]
+    kept += [statement for statement in below if _is_new_helper(statement, taken)]
+    # Statements can share a line, which goes if any of them does.
+    numbers = _line_numbers(kept) - _line_numbers(set(script.statements) - set(kept))
     lines = script.file.text.split("\n")
-    for index, statement in enumerate(statements):
-        if index <= end:
-            shared = set(catalogue[exercise]).intersection(catalogue.get(owners[index] or "", ()))
-            # An exercise may go on with a whole set of an earlier one's models, unless it makes its own.
-            borrowed = len(shared) > 1 and (in_own_file or not shared.intersection(last_own))
-            keep = all(index < last_own[n] if n in last_own else borrowed for n in foreign.get(index, ()))
-        else:  # a helper further down is welcome, if it changes nothing above
-            keep = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
-            keep = keep and bool(statement.binds) and not statement.binds & settled
-        if not keep:
-            lines[statement.first - 1 : statement.last] = [""] * (statement.last - statement.first + 1)
-    # Text outside statements goes too, so that a remark under another exercise changes nothing here.
-    used = {number for s in statements for number in range(s.first, s.last + 1)}
-    text = "\n".join(line if number in used else "" for number, line in enumerate(lines, 1))
+    text = "\n".join(line if number in numbers else "" for number, line in enumerate(lines, 1))
     return script.file.model_copy(update={"text": text})
+
+
+class _Section:
+    """Where one exercise's answers are defined among a file's statements, which are known by their index."""
+
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        owners: Sequence[str | None],
+        exercise: str,
+        catalogue: Catalogue,
+        in_own_file: bool,
+    ) -> None:
+        self.names = set(catalogue[exercise])
+        self._statements = statements
+        self._in_own_file = in_own_file
+        # For each statement, the names that both this exercise and the statement's own exercise ask for.
+        self._shared = [
+            self.names.intersection(catalogue[owner]) if owner and owner != exercise else set()
+            for owner in owners
+        ]
+        own = [index for index, owner in enumerate(owners) if owner == exercise]
+        self._last_own = {name: index for index in own for name in statements[index].binds & self.names}
+        # An answer that the section lacks may stand outside it, where no other exercise asks for it.
+        outside = {
+            name: index
+            for index, statement in enumerate(statements)
+            for name in statement.binds & (self.names - self._shared[index] - self._last_own.keys())
+        }
+        self.end = max([-1, *own, *outside.values()])
+
+    def would_inherit(self, index: int) -> bool:
+        """Tells whether a statement is another exercise's answer that would pass for one of this one's."""
+        shared = self._shared[index]
+        # M2 may go on with all of M1's models. A single shared name, such as `model`, is only a coincidence.
+        continues = len(shared) > 1 and (self._in_own_file or shared.isdisjoint(self._last_own))
+        return any(
+            index > self._last_own[name] if name in self._last_own else not continues
+            for name in self._statements[index].binds & shared
+        )
+
+
+def _is_new_helper(statement: Statement, taken: set[str]) -> bool:
+    """A definition below the section is welcome, if it changes nothing that stands above."""
+    defines = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
+    return defines and bool(statement.binds) and statement.binds.isdisjoint(taken)
+
+
+def _line_numbers(statements: Collection[Statement]) -> set[int]:
+    return {number for statement in statements for number in range(statement.first, statement.last + 1)}

@@ -1,7 +1,9 @@
 """A synthetic class on W1, graded once, which each test gets a copy of."""
 
 import csv
+import io
 import json
+import re
 import shutil
 import zipfile
 
@@ -24,8 +26,34 @@ class Desk:
         self.path = path
         self.out = path / "out"
 
-    def set(self, settings=""):
-        (self.path / "course.toml").write_text(f'title = "Homework 2"\nexercises = ["W1"]\n{settings}')
+    def set(self, settings="", exercises=("W1",)):
+        text = f'title = "Homework 2"\nexercises = {list(exercises)}\n{settings}'
+        (self.path / "course.toml").write_text(text)
+
+    @staticmethod
+    def answer(marks, exercise="W1", remark=""):
+        """Work that the `scripted` grader gives these marks, of 10. The remark shows in the report."""
+        name = {"W1": "single_model", "H1": "fixed_model"}[exercise]
+        return f"def {name}(data):\n    return 'earns {marks} {remark}'\n"
+
+    def export(self, ids, maximum=10):
+        """A Canvas gradebook, in which the student with the id 1 has the login s01."""
+        rows = "".join(f"Student {n},{n},s{n:02},A,\n" for n in ids)
+        head = f"Student,ID,SIS Login ID,Section,Homework 2 (5501)\nPoints Possible,,,,{maximum}\n"
+        return self.write("export.csv", head + rows)
+
+    def uploaded(self):
+        rows = [list(row.values()) for row in self.table("upload.csv")]
+        return {
+            int(re.search(r"\d+$", row[1] if row[1].isdigit() else row[0])[0]): float(row[-1]) for row in rows
+        }
+
+    def page(self, student=None):
+        path = self.out / (f"students/{student}/report.html" if student else "index.html")
+        return path.read_text(encoding="utf-8")
+
+    def holds(self, student):
+        return [hold["reason"] for hold in self.result(student)["holds"]]
 
     def write(self, name, content):
         path = self.path / name
@@ -104,3 +132,37 @@ def gradings(monkeypatch):
 
     monkeypatch.setattr(LocalWorkers, "grade", watched)
     return seen
+
+
+@pytest.fixture
+def scripted(monkeypatch, class_task):
+    """Stands in for the sandbox, for tests of the bookkeeping: work earns what `Desk.answer` wrote in it."""
+    from grader.results.exercise import CheckResult, ExerciseResult
+
+    def grade(task, located, *_):
+        name = {"W1": "single_model", "H1": "fixed_model"}[task.exercise.id]
+        earns = re.search(rf"{name}.*\n.*earns (\d+) (.*)'", located.file.text)
+        checks = [
+            CheckResult(
+                name=f"Part {n}",
+                id=f"part:{n}",
+                kind="analysis",
+                outcome="passed" if n <= int(earns[1]) else "failed",
+                passed=n <= int(earns[1]),
+                score=n <= int(earns[1]),
+                max_score=1,
+                message=earns[2],
+            )
+            for n in range(1, 11)
+        ]
+        files = {"file": located.file.path, "files": [located.file.path], "note": located.note}
+        totals = {"score": int(earns[1]), "max_score": 10}
+        return ExerciseResult(
+            id=task.exercise.id, title="", status="graded", checks=checks, **totals, **files
+        )
+
+    tasks = {name: class_task(name) for name in ("W1", "H1")}
+    monkeypatch.setattr("grader.judging.exercise._grade_version", grade)
+    monkeypatch.setattr("grader.judging.exercise.prepare", lambda: None)
+    monkeypatch.setattr("grader.authoring.class_tasks.class_tasks", lambda *_: tasks)
+    monkeypatch.setattr("grader.sandbox.launcher.Launcher", lambda **_: io.BytesIO())  # it only has to close

@@ -82,7 +82,8 @@ def test_two_submissions_for_one_row_are_named_as_such(graded):
 def test_canvas_students_go_by_their_real_names(desk):
     desk.set('due = 2027-02-01\ntimezone = "UTC"\n[extensions]\n"Student One" = 3')
     download = desk.zip("submissions.zip", {"onestudent_LATE_4021_880_notes.py": ""})
-    assert "the deadline was 2027-02-04" in desk.run(source=download)
+    desk.run(source=download)
+    assert "the deadline was 2027-02-04" in desk.result("onestudent_4021")["late_note"]
     desk.override("One, Student", "W1", 8)
     desk.run("--gradebook", desk.write("export.csv", CANVAS), source=download)
     desk.run(source=download)
@@ -124,14 +125,6 @@ def test_a_moodle_groups_mark_and_report_never_go_to_the_participant_of_its_numb
         assert ("_7301_assignsubmission" in reports.namelist()[0]) == theirs
 
 
-@pytest.mark.parametrize(
-    ("status", "late"), [("Submitted - 2 days 3 hours late", True), ("Submitted", False)]
-)
-def test_a_moodle_worksheet_tells_who_was_late(desk, status, late):
-    desk.set('due = 2027-02-01\ntimezone = "UTC"')
-    assert ("Marked late" in moodle_run(desk, "Student One", status=status)) == late
-
-
 def test_pending_marks_and_shared_names_stay_out_of_the_upload(graded):
     graded.write("class/Student Four/notes.py", "")
     graded.zip("class/s01/more.zip", {"../w1.py": ""})
@@ -141,7 +134,7 @@ def test_pending_marks_and_shared_names_stay_out_of_the_upload(graded):
     assert "no single row of the export is theirs: Student" in said
 
 
-def test_a_canvas_download_is_matched_by_id_and_its_late_marker_only_flags(desk):
+def test_a_canvas_download_is_matched_by_id_and_its_late_marker_holds_the_mark(desk):
     desk.set('due = 2027-02-01\ntimezone = "UTC"\n[late]\npercent_per_day = 10')
     files = {"fourstudent_4024_880_notes.py": "", "fourstudent_LATE_4025_881_notes.py": ""}
     desk.run("--gradebook", desk.write("export.csv", CANVAS), source=desk.zip("submissions.zip", files))
@@ -149,9 +142,8 @@ def test_a_canvas_download_is_matched_by_id_and_its_late_marker_only_flags(desk)
     desk.override("4024", "W1", 0)
     assert [(row["ID"], row["Homework 2 (5501)"]) for row in desk.table("upload.csv")] == [
         ("4024", "0"),
-        ("4025", "16"),
     ]
-    assert [row["needs_a_look"] for row in desk.table("grades.csv")] == ["", "flag"]
+    assert [row["needs_a_look"] for row in desk.table("grades.csv")] == ["", "pending: late"]
     assert "does not say when" not in (desk.out / "index.html").read_text(encoding="utf-8")
     with zipfile.ZipFile(desk.out / "reports.zip") as reports:
         assert reports.namelist()[1].startswith("fourstudent_LATE_4025_881_")

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from grader.classroom.intake import read_class
 from grader.errors import UserError
-from grader.submission.locate import locate
 
 
 def zipped(members):
@@ -47,7 +46,7 @@ def download(request, tmp_path):
 
 
 def texts(found):
-    return {s.student: {file.path: file.text for file in s.read().files} for s in found.submissions}
+    return {s.person.student: {file.path: file.text for file in s.read().files} for s in found.submissions}
 
 
 def test_subfolders(download):
@@ -91,16 +90,34 @@ def test_canvas(download):
         }
     )
     anonymous, first, second, typed = found.submissions
-    assert [(s.platform, s.platform_id, s.late) for s in found.submissions] == [
+    assert [(s.person.platform, s.person.platform_id, s.receipt.late) for s in found.submissions] == [
         ("canvas", "aB3xZ", True),
         ("canvas", "4021", False),
         ("canvas", "4022", True),
         ("canvas", "4023", False),
     ]
-    assert locate(first.read().files, "W1", {"W1": ["f"]}).file.text == "new"
-    assert texts(found)[second.student] == {"w1 tanks.py": "2"}
-    assert second.feedback_path == "onestudent_LATE_4022_880177_feedback.html"
+    assert texts(found)[first.person.student] == {"w1_2_3.py": "new", "w1-1.py": "old"}
+    assert texts(found)[second.person.student] == {"w1 tanks.py": "2"}
+    assert second.person.feedback_path == "onestudent_LATE_4022_880177_feedback.html"
     assert len(typed.read().skipped) == len(anonymous.read().files) == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"team_2_4021_880123_w1.py": "4021"},
+        {f"team_{n}_{4020 + n}_88012{n}_w1.py": f"{4020 + n}" for n in range(1, 5)},
+        {f"lab_{100 + n}_{4020 + n}_88012{n}_w1.py": f"{4020 + n}" for n in range(1, 3)},
+        {"2027_a_1_LATE_4021_880123_w1.py": "4021", "group_7_4022_text.html": "4022"},
+        {"class_2027_4021_880123_w1.py": "4021", "onestudent_4022_880124_w1.py": "4022"},
+        {"onestudent_4021_880123_20270201_w1.py": "4021", "twostudent_4022_880124_w1.py": "4022"},
+        {"onestudent_4021_880123_2027_w1.py": "4021", "onestudent_4022_880124_2027_w1.py": "4022"},
+        {"onestudent_4021_880123_12345678_w1.py": "4021"},
+    ],
+)
+def test_numbers_in_a_canvas_groups_name_or_a_files_are_not_taken_for_the_user(tmp_path, files):
+    found = read_zip(tmp_path, dict.fromkeys(files, ""))
+    assert sorted(each.person.platform_id for each in found.submissions) == sorted(files.values())
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])
@@ -114,8 +131,12 @@ def test_moodle(download, joint):
     )
     assert texts(found) == {"Student One_7301": {"w1_tanks.py": "1"}, "Student One_7302": {"w1.py": "2"}}
     first = found.submissions[0]
-    assert (first.platform, first.name, first.platform_id) == ("moodle", "Student One", "7301")
-    assert first.feedback_path == "Student One_7301_assignsubmission_file_/feedback.html"
+    assert (first.person.platform, first.person.name, first.person.platform_id) == (
+        "moodle",
+        "Student One",
+        "7301",
+    )
+    assert first.person.feedback_path == "Student One_7301_assignsubmission_file_/feedback.html"
 
 
 def test_blackboard(download):
@@ -135,9 +156,8 @@ def test_blackboard(download):
     )
     assert texts(found) == {"s_01": {"w1 é.py": "new"}, "t02": {"w1.py": "2"}}
     first = found.submissions[0]
-    assert (first.name, first.submitted) == ("Student One", datetime(2027, 2, 2, 21, 33))
-    assert first.notes == ["The newest of 2 attempts was graded: that of 2027-02-02 21:33."]
-    assert first.read().skipped == [(f"{old}_w1.py", "it belongs to an earlier attempt")]
+    assert (first.person.name, first.receipt.submitted) == ("Student One", datetime(2027, 2, 2, 21, 33))
+    assert [earlier.read().files[0].text for earlier in first.earlier] == ["old"]
 
 
 @pytest.mark.parametrize("joint", ["/", " - "])
@@ -152,7 +172,7 @@ def test_brightspace(download, joint, when):
         }
     )
     assert texts(found) == {"Student One-Two_11": {"w1.py": "new"}, "Student One-Two_12": {"w1.py": "2"}}
-    assert [s.submitted for s in found.submissions] == [datetime(2027, 2, 1, 12, 5), None]
+    assert [s.receipt.submitted for s in found.submissions] == [datetime(2027, 2, 1, 12, 5), None]
     assert "01-02-2027" in found.submissions[1].notes[0]
 
 
@@ -176,13 +196,13 @@ def test_gradescope_gives_each_member_of_a_group_the_work(download):
     members = {"submission_metadata.yml": GRADESCOPE, "submission_5/w1.py": "1"}
     found = download({f"assignment_9_export/{name}": text for name, text in members.items()})
     assert texts(found) == {"0071": {"w1.py": "1"}, "s02@example.org": {"w1.py": "1"}}
-    assert found.submissions[0].submitted == datetime(2027, 2, 1, 21, 33, tzinfo=UTC)
+    assert found.submissions[0].receipt.submitted == datetime(2027, 2, 1, 21, 33, tzinfo=UTC)
 
 
 def test_gradescope_with_a_table(download):
     table = "First Name,Last Name,Student ID,Email,Submission ID\nStudent,One,71,s01@example.org,5\n"
     [only] = download({"submission_metadata.csv": table, "submission_5/w1.py": "1"}).submissions
-    assert (only.student, only.name) == ("71", "Student One")
+    assert (only.person.student, only.person.name) == ("71", "Student One")
 
 
 def test_gradescope_with_a_table_that_names_nobody(download):

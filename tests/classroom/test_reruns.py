@@ -55,10 +55,11 @@ def test_only_a_changed_answer_or_a_file_that_it_imports_is_regraded(graded, gra
     assert gradings == ["W1", "W1"]
 
 
-def test_another_fit_mode_regrades(graded, gradings):
-    graded.write("late/s03/notes.py", "print('no answer')")
-    graded.run("--fit", "always", source="late")
-    assert gradings == ["W1"]
+def test_another_fit_mode_regrades(desk, scripted, gradings):
+    desk.write("class/s01/w1.py", desk.answer(5))
+    desk.run()
+    desk.run("--fit", "always")
+    assert gradings == ["W1"] * 2
 
 
 def test_a_later_download_loses_nobody(graded):
@@ -112,7 +113,7 @@ def test_a_crash_in_the_search_for_answers_is_a_grader_fault_and_is_tried_again(
     graded.run()
     graded.write("class/s04/notes.py", "x = 1")
     with monkeypatch.context() as patch:
-        patch.setattr("grader.classroom.planning.locate", lambda *_: 1 / 0)
+        patch.setattr("grader.classroom.planning.versions", lambda *_: 1 / 0)
         graded.run(expect=1)
     result = graded.result("s04")
     assert (result["exercises"][0]["status"], result["pending"]) == ("grader_fault", 10)
@@ -147,7 +148,7 @@ def test_a_full_disk_at_any_write_is_explained_and_the_next_run_mends_it(graded,
 def test_deleted_outputs_come_back_without_grading(graded, gradings):
     graded.run()
     before = graded.contents()
-    for name in ("grades.csv", "students/s01/report.html", "students/s02/.card.json"):
+    for name in ("grades.csv", "students/s01/report.html", "students/s02/.stamp.json"):
         (graded.out / name).unlink()
     graded.run()
     assert graded.contents() == before
@@ -194,15 +195,7 @@ def test_the_next_assignment_is_kept_out_of_the_last_ones_folder(graded):
 
 
 def test_work_with_no_answer_at_all_is_flagged_until_it_is_marked_by_hand(graded):
-    graded.write("class/s04/homework.pdf", "%PDF-1.4")
+    graded.write("class/s04/data.csv", "a,b")
     assert "No answer to any exercise" in graded.run()
     graded.override("s03", "W1", 0)
     assert [row["needs_a_look"] for row in graded.table("grades.csv")] == ["", "", "", "flag"]
-
-
-def test_an_old_download_does_not_undo_a_resubmission_unnoticed(graded):
-    graded.write("later/s02/w1.py", graded.right)
-    assert "gone back" not in graded.run(source="later")
-    assert "s02, flag: This download holds work that a later run had replaced" in graded.run()
-    assert "gone back" not in graded.run(source="later")
-    assert graded.scores()["s02"] == 10

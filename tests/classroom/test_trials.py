@@ -21,6 +21,11 @@ def test_a_hostile_class_ends_with_verdicts_and_no_harm():
     assert sum(trial("hostile", "--students", "26")["statuses"].values()) == 26
 
 
+def test_an_untidy_class_of_a_hundred_needs_at_most_three_decisions():
+    figures = trial("untidy")
+    assert figures["students"] == 100 and figures["need_a_decision"] <= 3
+
+
 def test_a_killed_run_ends_as_a_clean_one():
     assert trial("kills", "--students", "8", "--kills", "1")["kills"] == 1
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from grader.reports.summary import summarise
 from grader.results.exercise import CheckResult, ExerciseResult, ModelResult
 from grader.results.figures import Curves, Interval, Intervals, Scatter, Series, Table
+from grader.results.settling import with_holds
 from grader.results.student import Adjustment, ClassFindings, FileNote, SimilarPair, StudentResult
 from grader.results.totals import summed
 from grader.submission.files import Location
@@ -31,7 +32,8 @@ def exercise(id, checks, status="graded", title="Reed frogs", **fields):
 
 
 def student(*exercises, id="s01", **fields):
-    return summed(StudentResult(student=id, score=0, max_score=0, exercises=list(exercises), **fields))
+    result = StudentResult(student=id, score=0, max_score=0, exercises=list(exercises), **fields)
+    return with_holds(summed(result))
 
 
 def scatter(*series, linked=True, label="tank"):

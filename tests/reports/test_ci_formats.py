@@ -129,7 +129,7 @@ def test_gradescope_holds_every_mark_and_publishes_the_secret_ones_later():
 
 
 def test_gradescope_shows_a_pending_check_as_neither_passed_nor_failed():
-    test = json.loads(gradescope_results(student(samples.open_model())))["tests"][1]
+    test = json.loads(gradescope_results(student(samples.open_model())))["tests"][3]
     assert test["name"] == "M1: WAIC of pred_model (pending)"
     assert not {"score", "max_score", "status"} & set(test)
 

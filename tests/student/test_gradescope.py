@@ -89,6 +89,27 @@ def test_being_killed_leaves_the_marks_so_far(root, run, right_w1):
     found = results(root, run, PATH=f"{root / 'bin'}:{os.environ['PATH']}")
     assert (found["score"], found["extra_data"]["pending"]) == (16, 10)
     assert "M1: The autograder stopped" in found["output"]
+    assert found["output"].startswith("NOT FINAL")
+    assert "hidden" in [test["visibility"] for test in found["tests"]]  # which hides the total
+
+
+@pytest.mark.parametrize(
+    ("own_due", "earlier", "score"),
+    [("2027-02-04T00:00:00-08:00", [], 1), ("2027-02-01T12:00:00Z", [(1, 9), (2, 6), (3, 12)], 6)],
+)
+def test_a_students_own_deadline_and_on_time_work_count(root, run, own_due, earlier, score):
+    use_this_python(root)
+    (root / "submission/w1.py").write_text("which_tanks_shrink = 'c'")
+    (root / "submission/m1.pdf").write_text("%PDF")
+    metadata = json.loads((root / "submission_metadata.json").read_text())
+    metadata["users"][0]["assignment"] = {"due_date": own_due}
+    metadata["previous_submissions"] = [
+        {"submission_time": f"2027-02-0{day}T10:00:00Z", "score": str(marks)} for day, marks in earlier
+    ]
+    (root / "submission_metadata.json").write_text(json.dumps(metadata))
+    found = results(root, run)
+    assert (found["score"], found["extra_data"]["pending"]) == (score, 10)
+    assert "m1.pdf may hold the answer" in found["output"]
 
 
 def test_a_broken_installation_still_leaves_a_results_file(root, run):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from grader.sandbox.inside.loader import NotDefined, Workspace
 from grader.submission.files import SourceFile
-from grader.submission.locate import locate
+from grader.submission.locate import locate, versions
 
 CATALOGUE = {
     "W1": ["single_model", "multilevel_model", "why"],
@@ -45,7 +45,7 @@ def result(texts, exercise, name="multilevel_model"):
     "path", ["w1_tanks.py", "W1 (2).ipynb", "hw/w1.PY", "Copy of W1.ipynb", "w1tanks.py", "w1-1.py.txt"]
 )
 def test_by_the_id_that_starts_the_name(path):
-    assert found({path: H1}) == {"W1": path}
+    assert found({path: defining(0, "multilevel_model")}) == {"W1": path}
 
 
 def test_w10_is_not_w1():
@@ -127,12 +127,45 @@ def test_work_beats_an_untouched_stub():
     assert "w1_tanks.py, which has no answers yet" in located.note
 
 
-def test_the_newest_copy_counts():
-    copies = files({"w1 (2).py": W1, "w1 (10).py": W1, "w1.py": W1})
-    assert locate(copies, "W1", CATALOGUE).file.path == "w1 (10).py"
-    copies[2] = copies[2].model_copy(update={"modified": 3600})
-    located = locate(copies, "W1", CATALOGUE)
-    assert located.file.path == "w1.py" and "older copy" in located.note
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["w1 (10).py", "w1 (2).py", "w1.py"],
+        ["w1_final.py", "w1_v10.py", "w1_v2.py", "w1.py"],
+        ["W1New.py", "w1.py"],
+    ],
+)
+def test_versions_are_listed_by_what_their_names_say_and_never_by_date(paths):
+    copies = [SourceFile(path=path, text=f"{W1}# {at}", modified=3600 * at) for at, path in enumerate(paths)]
+    assert [version.file.path for version in versions(copies, "W1", CATALOGUE)] == paths
+
+
+@pytest.mark.parametrize("draft", ["w1_draft.py", "old/w1.py", "w1 backup.py"])
+def test_a_draft_is_a_version_only_if_it_answers_more(draft):
+    def leads(texts):
+        return [version.file.path for version in versions(files(texts), "W1", CATALOGUE)]
+
+    assert leads({draft: W1 + "# before", "w1.py": W1}) == ["w1.py"]
+    assert leads({draft: W1, "w1.py": defining(0, "single_model")}) == ["w1.py", draft]
+
+
+def test_work_that_is_split_over_files_is_joined():
+    texts = {"w1_models.py": W1, "w1_questions.py": "from letters import why", "letters.py": "why = 'a'"}
+    located = locate(files(texts), "W1", CATALOGUE)
+    assert Workspace(located.file, located.siblings).load("why") == "a"
+    assert "w1_models.py was joined with w1_questions.py, which has why" in located.note
+
+
+@pytest.mark.parametrize("path", ["w1_homework.ipynb", "H1_student.py", "e2 week.py"])
+@pytest.mark.parametrize("heading", ["", "# W1\n"])
+def test_a_number_in_a_files_name_hides_no_answers(path, heading):
+    texts = {path: f"{heading}{W1}why = 'a'\n{M1}"}
+    assert (result(texts, "W1"), result(texts, "M1", "tank_model")) == ("w1", "m1")
+
+
+def test_a_file_that_fits_several_exercises_alike_is_graded_rather_than_lost():
+    given = files({"answers.py": defining(0, "multilevel_model")})
+    assert [version.file.path for version in versions(given, "E2", CATALOGUE)] == ["answers.py"]
 
 
 LINES = [

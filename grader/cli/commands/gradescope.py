@@ -31,6 +31,7 @@ def command(out: Path, only: list[str], minutes: int, course_folder: Path | None
     from grader.platforms.gradescope.bundle import write_autograder
 
     course = Course.find(course_folder)
+    course.require_built()
     ids = course.select(only)
     points = write_autograder(course, ids, out, minutes)
     if stand_ins := [name for name in ids if any(dataset.stand_in for dataset in course.datasets(name))]:

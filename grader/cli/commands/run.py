@@ -19,6 +19,7 @@ from grader.cli.options import course_option, fit_option, jobs_option, only_opti
 @fit_option
 @jobs_option
 @course_option
+@click.option("--regrade", is_flag=True, help="Grade everything again, even what has not changed.")
 @click.option("--trust-code", is_flag=True, help="Run student code unconfined, with your own rights.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster with this scheduler.")
 @click.option(
@@ -32,7 +33,8 @@ def command(submissions: Path, out: Path, course_folder: Path | None, as_json: b
     """Grade a whole class.
 
     SUBMISSIONS is a folder with one subfolder per student, or a platform's zip. Exits with 0 when
-    everyone got a verdict, whatever the marks, and with 1 when the grader failed on someone.
+    everyone got a verdict, whatever the marks, and with 1 when the grader failed on someone
+    or lacks a package.
     """
     from grader.classroom.run import RunOptions, run_class
     from grader.course.course import Course

@@ -5,33 +5,70 @@ from collections.abc import Iterator
 
 from grader.reports import advice
 from grader.reports.release import before_release, withheld
-from grader.reports.wording import OUTCOMES, PENDING, STAND_IN, check_text, one_line, printable
+from grader.reports.wording import OUTCOMES, PENDING, STAND_IN, check_text, counted, one_line, printable
 from grader.results.exercise import CheckResult, ExerciseResult, tidy
 from grader.results.student import StudentResult
 
+_EARLIER = "The total is no lower than that of your last submission before the deadline."
 
-def gradescope_results(result: StudentResult) -> str:
+
+def gradescope_results(result: StudentResult, earlier_score: float | None = None) -> str:
+    """`earlier_score` is that of on-time work which this late submission replaces."""
+    overview = [*_not_final(result), *_overview(result), *[_EARLIER] * (earlier_score is not None)]
     flags = [f"{exercise.id}: {flag}" for exercise in result.exercises for flag in exercise.flags]
+    tests = [
+        _test(check, exercise, f"{i}.{j}", withheld(check, exercise, result))
+        for i, exercise in enumerate(result.exercises, 1)
+        for j, check in enumerate(exercise.checks, 1)
+    ]
     results = {
-        "score": result.score,
-        "output": printable("\n".join(_overview(result))),
+        "score": max(result.score, earlier_score or 0),
+        "output": printable("\n".join(overview)),
         # The default for `output` is HTML.
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"pending": result.pending, "flags": [*result.flags, *flags]},
-        "tests": [
-            _test(check, exercise, f"{i}.{j}", withheld(check, exercise, result))
-            for i, exercise in enumerate(result.exercises, 1)
-            for j, check in enumerate(exercise.checks, 1)
-        ],
+        "extra_data": {
+            "pending": result.pending,
+            "final": not result.holds,
+            "flags": [*result.flags, *flags],
+        },
+        "tests": [*_pending_notices(result), *tests],
     }
     return json.dumps(results, indent=1, allow_nan=False)
 
 
+def _not_final(result: StudentResult) -> list[str]:
+    return [
+        "NOT FINAL: some marks are pending, and the total lacks them until your instructor settles them."
+    ] * bool(result.holds)
+
+
+def _pending_notices(result: StudentResult) -> list[dict[str, object]]:
+    """Gradescope has no pending state, but it shows a student no total while any test is hidden."""
+    if not result.holds:
+        return []
+    reasons = "\n".join(f"{hold.exercise}, {hold.reason}: {hold.message}" for hold in result.holds)
+    step = "Read the work and adjust the score, or rerun the autograder, before you publish."
+    return [
+        {
+            "name": "The total is not final",
+            "status": "failed",
+            "output": _not_final(result)[0],
+            "visibility": "visible",
+        },
+        {
+            "name": f"For staff: {counted(result.pending, 'mark')} pending",
+            "status": "failed",
+            "output": printable(f"{reasons}\n{step}"),
+            "visibility": "hidden",
+        },
+    ]
+
+
 def _overview(result: StudentResult) -> Iterator[str]:
-    """Always visible, so it is drawn from what a student may see now."""
+    """It is always visible, so it is drawn from what a student may see now."""
     shown = before_release(result)
     yield advice.standing(shown)
     yield from filter(None, [shown.late_note, *shown.notes])

@@ -43,12 +43,17 @@ def is_markdown(entry: FileEntry) -> bool:
     return file_format(entry) in ("qmd", "rmd") or bool(_MARKDOWN.match(entry.name))
 
 
-def survey(entries: Iterable[FileEntry]) -> Iterator[Found]:
-    """Each file, those inside zips too. Raises Refused."""
-    return _Survey().visit(entries, "", 0)
+def is_plain_text(entry: FileEntry) -> bool:
+    """Tells a small `.txt` file, which may be a script that an editor saved under that suffix."""
+    return entry.name.casefold().endswith(".txt") and entry.size <= MB and not file_format(entry)
 
 
-class _Survey:
+def walk(entries: Iterable[FileEntry]) -> Iterator[Found]:
+    """Yields each file, those inside zips too. Raises Refused past a limit."""
+    return _Walk().visit(entries, "", 0)
+
+
+class _Walk:
     def __init__(self) -> None:
         self._count = 0
         self._bytes = 0
@@ -113,7 +118,7 @@ def _reason_to_skip(entry: FileEntry) -> str:
         return "it is a hidden file"
     if _OTHER_ARCHIVE.search(entry.name):
         return "only zip archives are opened"
-    if not (file_format(entry) or is_markdown(entry)):
+    if not (file_format(entry) or is_markdown(entry) or is_plain_text(entry)):
         return "it is not a Python script, a notebook or a zip"
     if entry.kind == "special":
         return "it is not a regular file" if entry.on_disk else "it is compressed in an unusual way"

@@ -1,0 +1,193 @@
+"""Turns overrides into decisions, and keeps `overrides.csv` in step with their history."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from datetime import datetime
+
+from grader.errors import UserError
+from grader.records import Record
+from grader.results.decisions import DRAFT, LATE, Decision, History, Route, login
+from grader.results.exercise import ExerciseResult
+from grader.results.final import StudentTerms, automatic_result, work_version
+from grader.results.override_file import Override, OverrideFile, OverrideReader
+from grader.results.overrides import checked_score, find_check
+from grader.results.store import OutFolder, load, save
+from grader.results.stored import Assignment, StudentMarks
+
+
+class _Shown(Record):
+    """The decisions that `overrides.csv` last showed. They tell a deleted row from one not yet written."""
+
+    ids: list[str]
+
+
+class Decisions:
+    def __init__(
+        self,
+        out: OutFolder,
+        assignment: Assignment,
+        reader: OverrideReader,
+        marks_of: Callable[[str], StudentMarks | None],
+        due_of: Callable[[str], datetime | None],
+    ) -> None:
+        self._out, self._assignment, self.reader = out, assignment, reader
+        self._marks_of, self._due_of = marks_of, due_of
+        self.history = History(out.decisions, out.state / "decisions.lock")
+        self.waiting: set[str] = set()  # exercises that rows are about, but that these marks do not cover
+        self._unusable: dict[str, list[str]] = {}
+
+    def terms(self, student: str) -> StudentTerms:
+        return StudentTerms(
+            self._due_of(student), self.history.standing(student), self._unusable.get(student, [])
+        )
+
+    def make(
+        self, override: Override, author: str, route: Route, assignment: Assignment | None = None
+    ) -> Decision:
+        """Ties an override to the check, the points and the work as they stand. It saves nothing.
+
+        Raises UserError if the override does not fit.
+        """
+        student, exercise = override.student, override.exercise
+        marks = self._marks_of(student)
+        result = marks and self._automatic(marks, exercise, assignment or self._assignment)
+        if marks is None or (result is None and exercise not in (LATE, DRAFT)):
+            raise UserError(f"{self._out.path} has no marks of {student} for {exercise}.")
+        decision = Decision(
+            author=author,
+            route=route,
+            student=student,
+            exercise=exercise,
+            score=override.score,
+            comment=override.comment,
+            work=work_version(marks, exercise, self._due_of(student)),
+        )
+        if seen := route == "overrides.csv" and marks.seen_work.get(override.format_1_signature):
+            decision.route, decision.work = "format 1", seen
+        if result:
+            check = find_check(result, override.check, override.check) if override.check else None
+            if check and check.kind != "unmarked":
+                decision.check, decision.check_name = check.id, check.name
+            decision.out_of = (check or result).max_score if override.out_of is None else override.out_of
+            decision.score = checked_score(override.score, decision.out_of, decision.subject, override.bonus)
+        decision.replaces = [rival.id for rival in self.history.rivals(decision)]
+        return decision
+
+    def read_edits(self, students: Collection[str], earlier: Assignment | None = None) -> None:
+        """Records the rows of these students that were added, changed or deleted, and then updates the file.
+
+        Before a run grades anything it gives `earlier`, the assignment as it was last published. Edits were
+        made on those marks and points. A row that does not fit them is left for the call after grading.
+        """
+        self.history.add([])
+        file = self.open_file()
+        rows: dict[str, dict[int, Override]] = defaultdict(dict)
+        for number, row in file.rows.items():
+            rows[row.student][number] = row
+        covered = {LATE, DRAFT, *(terms.id for terms in self._assignment.exercises)}
+        self.waiting = {row.exercise for row in file.rows.values()} - covered
+        stored = load(self._out.overrides_seen, _Shown)
+        standing = {
+            each.id for student in rows.keys() | set(students) for each in self.history.standing(student)
+        }
+        shown = set(stored.ids) if stored else standing
+        news = [each for student in students for each in self._edits(student, rows[student], shown, earlier)]
+        if news or stored is None:
+            shown |= {decision.id for decision in news}
+            stored = _Shown(ids=sorted(shown))
+            save(self._out.overrides_seen, stored)
+            self.history.add(news)
+        if earlier is None:
+            own = set(students)
+            now = {
+                name
+                for name in shown
+                if name in self.history.records and self.history.records[name].student not in own
+            }
+            now |= {
+                each.id for student in students for each in self._show(student, file, rows[student], shown)
+            }
+            file.save()
+            if sorted(now) != stored.ids:
+                save(self._out.overrides_seen, _Shown(ids=sorted(now)))
+
+    def open_file(self) -> OverrideFile:
+        """Raises UserError for a file that cannot be understood."""
+        comments = {decision.comment for decision in self.history.records.values()}
+        return OverrideFile(self._out.overrides, self.reader, comments)
+
+    def _edits(
+        self, student: str, rows: dict[int, Override], shown: set[str], earlier: Assignment | None
+    ) -> list[Decision]:
+        standing = self.history.standing(student)
+        news: list[Decision] = []
+        known = [*standing, *(each for each in self.history.of(student) if each.id in shown)]
+        self._unusable[student] = []
+        for number, row in rows.items():
+            if row.exercise in self.waiting or any(map(row.states, known)):
+                continue
+            try:
+                decision = self.make(row, row.author or login(), "overrides.csv", earlier)
+            except UserError as error:
+                self._unusable[student].append(f"Row {number}: {error}")
+                continue
+            if any(decision.shares_mark(other) and decision.id != other.id for other in news):
+                if sum(each == row for each in rows.values()) == 1:
+                    self._unusable[student].append(f"Row {number} sets the same mark as another row.")
+            elif not (
+                earlier and decision.share > 1 and earlier.settings.points != self._assignment.settings.points
+            ):
+                news.append(decision)
+        for decision in standing:
+            gone = decision.id in shown and not any(row.is_about(decision) for row in rows.values())
+            if gone and decision.score is not None and not any(map(decision.shares_mark, news)):
+                news.append(decision.again(login(), "overrides.csv", score=None, comment=""))
+        return news
+
+    def _show(
+        self, student: str, file: OverrideFile, rows: dict[int, Override], shown: set[str]
+    ) -> list[Decision]:
+        """Gives each decision that stands one row, on the points that its mark is now worth."""
+        standing = self.history.standing(student)
+        latest = [
+            each for each in standing if each is self.history.rivals(each)[-1] and each.score is not None
+        ]
+        known = [*standing, *(each for each in self.history.of(student) if each.id in shown)]
+        # A row that states no known decision is an edit that could not be recorded, and stays as it is.
+        spare = {number: [each for each in known if row.states(each)] for number, row in rows.items()}
+        marks = self._marks_of(student) if latest else None
+        for decision in latest:
+            about = (
+                n for n in spare if rows[n].is_about(decision) or any(map(decision.shares_mark, spare[n]))
+            )
+            number = next(about, None)
+            worth = self._worth(marks, decision)
+            if number is None:
+                file.put(None, decision, worth)
+            elif spare.pop(number) or decision.id not in shown:
+                row = rows[number]
+                points = decision.out_of if row.out_of is None else row.out_of
+                if not row.states(decision) or abs((points or 0) - (worth or 0)) > 1e-4:
+                    file.put(number, decision, worth)
+        for number, stated in spare.items():
+            if stated:
+                file.remove(number)
+        return latest
+
+    def _worth(self, marks: StudentMarks | None, decision: Decision) -> float | None:
+        result = marks and self._automatic(marks, decision.exercise, self._assignment)
+        if not result:
+            return decision.out_of
+        try:
+            return (
+                find_check(result, decision.check, decision.check_name) if decision.check_name else result
+            ).max_score
+        except UserError:
+            return decision.out_of
+
+    @staticmethod
+    def _automatic(marks: StudentMarks, exercise: str, assignment: Assignment) -> ExerciseResult | None:
+        terms = next((terms for terms in assignment.exercises if terms.id == exercise), None)
+        if terms is None:
+            return None
+        return automatic_result(marks, marks.exercises.get(exercise), terms, assignment.settings)
