@@ -96,8 +96,9 @@ class UnreadFinder:
             return "missing answers" if is_set_aside(path) else "lost marks"
         if name.suffix in _PICTURES or name.name == "report.html":  # a plot, or what `grade check` wrote
             return "exercise" if exercise in self._named(path) or not self._used else None
-        if original_name(name.stem)[0] in {original_name(used)[0] for used in self._used}:
-            # It is an export of a file that was read, unless little of the work is in that file.
+        twins = [used for used in self._used if original_name(used)[0] == original_name(name.stem)[0]]
+        if twins:
+            # It is an export, unless its twin is a script that holds little of the work.
             begun = any(2 * version.answers <= len(self._catalogue[exercise]) for version in worked)
-            return "missing answers" if begun else None
+            return "missing answers" if begun and not any(t.endswith(".ipynb") for t in twins) else None
         return "missing answers"

@@ -72,7 +72,7 @@ def test_marks_follow_the_course_and_conclusions_stay_hidden(root, run, right_w1
     assert "2 days late" in found["output"]
     hidden = [test for test in found["tests"] if test["visibility"] == "after_published"]
     assert [test["score"] for test in hidden] == [1, 1]
-    assert "PermissionError" in found["tests"][-1]["output"]
+    assert "cannot be opened" in found["tests"][-1]["output"]
 
 
 def test_being_killed_leaves_the_marks_so_far(root, run, right_w1):
