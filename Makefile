@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+PIP := $(BIN)/python -m pip install --quiet --constraint templates/constraints.txt
+
+.PHONY: demo test test-pymc lint
 
 # Sets everything up and grades the example class. It is our own code, so it may run unconfined
 # on a machine that has no sandbox.
@@ -13,6 +15,12 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
 
+# The tests that meet PyMC, PyTensor, ArviZ or nutpie themselves. CI runs them on the second generation too.
+test-pymc: $(VENV)/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal tests/tracing tests/course/test_toolkit.py \
+		tests/sandbox/test_habits.py tests/sandbox/test_failures.py tests/sandbox/test_libraries.py \
+		tests/judging/test_other_styles.py tests/judging/test_right_forms.py tests/judging/test_shortcuts.py
+
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -21,10 +29,10 @@ lint: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/installed: pyproject.toml templates/constraints.txt | $(BIN)/python
+	$(PIP) --editable .
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+$(VENV)/installed-dev: pyproject.toml templates/constraints.txt | $(BIN)/python
+	$(PIP) --editable ".[dev]"
 	touch $@ $(VENV)/installed

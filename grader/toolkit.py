@@ -22,7 +22,7 @@ __all__ = ["compare", "fit", "load", "precis", "waic"]
 
 
 def load(name: str) -> pd.DataFrame:
-    """One of the course's data sets, just as the grader gives it to your functions."""
+    """Returns one of the course's data sets, just as the grader gives it to your functions."""
     dataset = Course.find(None).data.load(name)
     if dataset.stand_in:
         print(f"{name} is a simulated stand-in. `grade data fetch` gets the real data.", file=sys.stderr)
@@ -75,32 +75,22 @@ def _add_log_likelihood(result: Any, model: Any) -> None:
 
 
 def precis(fit: Any, names: str | Sequence[str] | None = None) -> pd.DataFrame:
-    """Each parameter's mean, sd, 89% interval, bulk effective sample size and R-hat."""
+    """Returns each parameter's mean, sd, 89% interval, bulk effective sample size and R-hat."""
     import arviz as az
 
     known = [name for name in fit.posterior.data_vars if not name.endswith("__")]
-    rows = {}
-    for name in [names] if isinstance(names, str) else names or known:
-        if name not in known:
-            raise UserError(f"The fit has no parameter {name!r}. It has: {', '.join(known)}.")
-        variable = fit.posterior[name].transpose("chain", "draw", ...)
-        labels = [variable[dimension].to_numpy() for dimension in variable.dims[2:]]
-        for index in np.ndindex(variable.shape[2:]):
-            element = ", ".join(str(label[position]) for label, position in zip(labels, index, strict=True))
-            draws = variable.to_numpy()[:, :, *index]
-            rows[f"{name}[{element}]" if index else name] = {
-                "mean": draws.mean(),
-                "sd": draws.std(ddof=1),
-                "5.5%": np.quantile(draws, 0.055),
-                "94.5%": np.quantile(draws, 0.945),
-                "ess": float(az.ess(draws)),
-                "r_hat": float(az.rhat(draws)),
-            }
-    return pd.DataFrame.from_dict(rows, orient="index")
+    wanted = [names] if isinstance(names, str) else list(names or known)
+    if unknown := [name for name in wanted if name not in known]:
+        raise UserError(f"The fit has no parameter {unknown[0]!r}. It has: {', '.join(known)}.")
+    table = az.summary(fit, var_names=wanted, round_to="none").rename(columns={"ess_bulk": "ess"})
+    # The two generations of ArviZ give different kinds of interval, so the quantiles are taken here.
+    bounds = (fit.posterior[name].quantile([0.055, 0.945], ("chain", "draw")) for name in wanted)
+    table[["5.5%", "94.5%"]] = np.hstack([each.to_numpy().reshape(2, -1) for each in bounds]).T
+    return pd.DataFrame(table[["mean", "sd", "5.5%", "94.5%", "ess", "r_hat"]])
 
 
 def waic(fit: Any) -> pd.Series:
-    """WAIC on the deviance scale, its standard error, and its penalty.
+    """Returns WAIC on the deviance scale, its standard error, and its penalty.
 
     `fit` may also be a matrix of log likelihoods, with a row per draw and a column per observation.
     """
@@ -108,7 +98,7 @@ def waic(fit: Any) -> pd.Series:
 
 
 def compare(fits: Mapping[str, Any]) -> pd.DataFrame:
-    """The named fits from the lowest WAIC up, with each one's gap to the best and its standard error."""
+    """Lists the fits from the lowest WAIC up, with each one's gap to the best and its standard error."""
     if not isinstance(fits, Mapping) or not fits:
         raise UserError('compare needs a dict of fits by name, such as {"first": fit_1, "second": fit_2}.')
     scores = {name: _pointwise(fit) for name, fit in fits.items()}

@@ -1,44 +1,69 @@
-"""A wheel of the engine without any course, made from the files of the running copy."""
+"""Builds a wheel of the engine without any course, from the files of the running copy."""
 
-import base64
 import hashlib
 import io
 import re
+import tempfile
 import tomllib
 import zipfile
 from collections.abc import Mapping
 from importlib.metadata import Distribution, distribution
+from pathlib import Path
+from typing import Any
+
+import tomli_w
 
 from grader.locations import BUNDLED_COURSE, PACKAGE, TEMPLATES
 
-# Not the long description: a README may quote a solution.
-_FIELDS = ("Summary", "Requires-Python", "License-Expression")
-_WHEEL = "Wheel-Version: 1.0\nGenerator: tadpole-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+# Only an instructor's commands import these, so a student need not wait for them to install.
+INSTRUCTORS_ONLY = ("canvasapi", "copydetect", "flask", "hatchling")
 
 
-def engine_wheel() -> tuple[str, bytes]:
-    """Its file name and content. The version ends in a digest of the code, so pip sees every update."""
+def engine_wheel(for_students: bool = False) -> tuple[str, bytes]:
+    """Returns the file's name and content. Its version ends in a digest, so that pip sees every update."""
+    from hatchling.builders.wheel import WheelBuilder
+
     installed, files = distribution("tadpole-grader"), _engine_files()
-    fields = [f"{field}: {value}" for field in _FIELDS for value in installed.metadata.get_all(field, [])]
-    fields += [f"Requires-Dist: {requirement}" for requirement in _requirements(installed)]
-    build = hashlib.sha256(repr((fields, files)).encode()).hexdigest()[:8]
-    version = f"{installed.version.partition('+')[0]}+engine.h{build}"
-    head = ["Metadata-Version: 2.4", "Name: tadpole-grader", f"Version: {version}", "License-File: LICENSE"]
-    about = {
-        "METADATA": "\n".join([*head, *fields, ""]),
-        "WHEEL": _WHEEL,
-        "entry_points.txt": installed.read_text("entry_points.txt") or "",
-        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
+    needs = [
+        need for need in _requirements(installed) if not (for_students and need.startswith(INSTRUCTORS_ONLY))
+    ]
+    # It has no long description, since a README may quote a solution, and no data under another licence.
+    project = {
+        "name": "tadpole-grader",
+        "description": installed.metadata["Summary"],
+        "requires-python": _checkout().get("requires-python") or installed.metadata["Requires-Python"],
+        "license": "MIT",
+        "license-files": ["LICENSE"],
+        "dependencies": needs,
+        "scripts": {"grade": "grader.cli.main:main"},
     }
-    info = f"tadpole_grader-{version}.dist-info"
-    files |= {f"{info}/{name}": text.encode() for name, text in about.items()}
-    record = [f"{name},sha256={_checksum(content)},{len(content)}\n" for name, content in files.items()]
-    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    return f"tadpole_grader-{version}-py3-none-any.whl", zipped(files)
+    build = hashlib.sha256(repr((project, files)).encode()).hexdigest()[:8]
+    project["version"] = f"{installed.version.partition('+')[0]}+engine.h{build}"
+    settings = {
+        "project": project,
+        "tool": {"hatch": {"build": {"packages": ["grader"], "ignore-vcs": True}}},
+    }
+    files["pyproject.toml"] = tomli_w.dumps(settings).encode()
+    files["LICENSE"] = (installed.read_text("licenses/LICENSE") or "").encode()
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        [wheel] = map(Path, WheelBuilder(folder).build(directory=folder, versions=["standard"]))
+        return wheel.name, wheel.read_bytes()
+
+
+def tested_versions() -> bytes:
+    """Returns a constraints file for pip."""
+    return (TEMPLATES / "constraints.txt").read_bytes()
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same bytes for the same files. Those that start with #! are executable."""
+    """Returns a zip that has the same bytes for the same files. Those that start with #! are executable."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -49,11 +74,15 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _requirements(installed: Distribution) -> list[str]:
+def _checkout() -> dict[str, Any]:
     """An editable install's metadata is as old as the install, while its code is the checkout's."""
-    if (project := BUNDLED_COURSE / "pyproject.toml").is_file():
-        return tomllib.loads(project.read_text(encoding="utf-8"))["project"]["dependencies"]
-    return [requirement for requirement in installed.requires or [] if "extra ==" not in requirement]
+    project = BUNDLED_COURSE / "pyproject.toml"
+    return tomllib.loads(project.read_text(encoding="utf-8"))["project"] if project.is_file() else {}
+
+
+def _requirements(installed: Distribution) -> list[str]:
+    declared = [requirement for requirement in installed.requires or [] if "extra ==" not in requirement]
+    return _checkout().get("dependencies", declared)
 
 
 def _engine_files() -> dict[str, bytes]:
@@ -69,7 +98,3 @@ def _engine_files() -> dict[str, bytes]:
         for name, path in sorted((code | templates).items())
         if path.is_file() and not re.search(r"/\.|__pycache__", f"/{name}")
     }
-
-
-def _checksum(content: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()

@@ -1,12 +1,13 @@
 """`grade handout`: the students' copy of a course."""
 
+import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from grader.authoring.engine_wheel import engine_wheel
+from grader.authoring.engine_wheel import engine_wheel, tested_versions, zipped
 from grader.authoring.notebook_stubs import notebook_stub
 from grader.authoring.packing import Files, public_files, rendered, settings_for
 from grader.authoring.stubs import stub_text
@@ -14,6 +15,7 @@ from grader.course.course import Course
 from grader.course.settings import student_copy
 from grader.errors import UserError
 from grader.records import write_atomically
+from grader.submission.magics import ARCHIVE_NAME
 
 # Checksums of what was written, by which a later run tells its own files from a student's.
 MANIFEST = ".handout.json"
@@ -29,22 +31,26 @@ _TEMPLATES = {
 }
 
 
-def write_handout(course: Course, ids: Sequence[str], folder: Path, notebooks: bool) -> list[str]:
-    """Gives the files that were kept as they are, because someone has changed them."""
+def write_handout(
+    course: Course, ids: Sequence[str], folder: Path, notebooks: bool, colab: bool = False
+) -> list[str]:
+    """Returns the files that were kept as they are, because someone has changed them."""
     target = folder.resolve()
     if course.folder.is_relative_to(target) or any(
         (target / n).exists() for n in ("solutions", "key/private")
     ):
         raise UserError(f"{folder} holds the course or its solutions. Give the handout a folder of its own.")
-    files = _handout_files(course, ids, notebooks)
+    files = _handout_files(course, ids, notebooks, colab)
     try:
         return list(_update(target, files))
     except OSError as error:
         raise UserError(f"The handout cannot be written to {folder}: {error.strerror}.") from error
 
 
-def _handout_files(course: Course, ids: Sequence[str], notebooks: bool) -> Files:
+def _handout_files(course: Course, ids: Sequence[str], notebooks: bool, colab: bool) -> Files:
     files, stubs = public_files(course, ids), {}
+    wheel, content = engine_wheel(for_students=True)
+    engine = {f"engine/{wheel}": content}
     for name in ids:
         # Made afresh, since someone may have solved the course's own stub in place.
         exercise = course.exercise(name, private=True)
@@ -52,17 +58,35 @@ def _handout_files(course: Course, ids: Sequence[str], notebooks: bool) -> Files
         stub = stub_text(solution, exercise.rubric)
         stubs[name] = f"exercises/{exercise.stem}.{'ipynb' if notebooks else 'py'}"
         files[stubs[name]] = (notebook_stub(stub, name) if notebooks else stub).encode()
-    wheel, content = engine_wheel()
-    files |= {f"engine/{wheel}": content, "course.toml": student_copy(settings_for(course, ids)).encode()}
+        if colab:
+            install = _colab_cell(course, name, wheel, engine)
+            files[f"colab/{exercise.stem}.ipynb"] = notebook_stub(stub, name, install).encode()
+    files |= engine | _settings(course, ids) | {"constraints.txt": tested_versions()}
     context = {
         "title": course.settings.title,
         "exercises": [course.exercise(name) for name in ids],
         "stubs": stubs,
         "wheel": wheel,
         "notebooks": notebooks,
-        "downloads": any(dataset.spec.download for name in ids for dataset in course.datasets(name)),
+        "colab": colab,
+        "downloads": _has_downloads(course, ids),
     }
     return files | {name: rendered(f"handout/{template}", **context) for name, template in _TEMPLATES.items()}
+
+
+def _colab_cell(course: Course, name: str, wheel: str, engine: Files) -> str:
+    """Returns code that holds the engine, the key and the data, so that a notebook needs no other file."""
+    archive = base64.b64encode(zipped(engine | public_files(course, [name]) | _settings(course, [name])))
+    context = {"archive": archive.decode(), "archive_name": ARCHIVE_NAME, "wheel": wheel}
+    return rendered("handout/colab_install.py", **context, downloads=_has_downloads(course, [name])).decode()
+
+
+def _settings(course: Course, ids: Sequence[str]) -> Files:
+    return {"course.toml": student_copy(settings_for(course, ids)).encode()}
+
+
+def _has_downloads(course: Course, ids: Sequence[str]) -> bool:
+    return any(dataset.spec.download for name in ids for dataset in course.datasets(name))
 
 
 def _update(folder: Path, files: Files) -> Iterator[str]:

@@ -11,7 +11,8 @@ _METADATA = {
 }
 
 
-def notebook_stub(stub: str, exercise_id: str) -> str:
+def notebook_stub(stub: str, exercise_id: str, install: str = "") -> str:
+    """`install` is the code of a first cell, which Colab shows as a title with its code hidden."""
     module, lines = ast.parse(stub), stub.split("\n")
     docstring, *body = module.body
     imports, answers, start = [], [], docstring.end_lineno
@@ -33,7 +34,10 @@ def notebook_stub(stub: str, exercise_id: str) -> str:
     cells += [
         {"cell_type": "code", "execution_count": None, "outputs": [], "source": c.strip()} for c in code
     ]
+    if install:
+        hidden = {"cellView": "form", "jupyter": {"source_hidden": True}}
+        cells.insert(0, {**cells[-1], "source": install, "metadata": hidden})
     for number, cell in enumerate(cells, 1):
-        cell.update(id=f"cell-{number}", metadata={})
+        cell.update(id=f"cell-{number}", metadata=cell.get("metadata", {}))
     notebook = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

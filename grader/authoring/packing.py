@@ -17,7 +17,7 @@ Files = dict[str, bytes]  # by relative path, with forward slashes
 
 
 def public_files(course: Course, ids: Sequence[str]) -> Files:
-    """The public key and the shipped data, never the downloaded. A stale key is refused."""
+    """Returns the public key and the shipped data, never the downloaded. A stale key is refused."""
     if not course.private_key.is_dir() and course.public_key.is_dir():
         raise UserError(f"{course.folder} is a students' copy. Run this in the instructor's course.")
     paths: list[Path] = []
@@ -33,7 +33,7 @@ def public_files(course: Course, ids: Sequence[str]) -> Files:
         fits = {fit for path in paths_of_values for fit in read_record(path, ExpectedValues).fit_ids}
         paths += [course.public_key / f"{name}.json", *paths_of_values, *map(course.fit_path, sorted(fits))]
     paths += [course.data.path / f"{name}.csv" for name in datasets]
-    paths += [path for path in [course.data.path / "README.md"] if path.exists()]  # credits and licences
+    paths += [path for name in ("README.md", "COPYING") if (path := course.data.path / name).exists()]
 
     index = read_record(course.public_key / "index.json", Index)
     index.exercises = [entry for entry in index.exercises if entry.id in ids]
@@ -58,7 +58,7 @@ def settings_for(course: Course, ids: Sequence[str]) -> Settings:
 
 
 def rendered(template: str, **context: object) -> bytes:
-    """For plain text, so nothing is escaped."""
+    """Fills in a template of plain text, in which nothing is escaped."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         undefined=StrictUndefined,

@@ -1,19 +1,21 @@
-"""Whether this machine can confine student code."""
+"""Tells whether this machine can confine student code, and what to do if it cannot."""
 
 import os
+import shlex
 import stat
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 
 def confinement_problem(*, disposable_machine: bool = False, hidden: Sequence[Path] = ()) -> str | None:
-    """Why no confinement can be had here, or None if it can.
+    """Returns why no confinement can be had here, or None if it can.
 
     On a disposable machine, root may do without Landlock, by running the code as an unused user.
     """
     if sys.platform != "linux":
-        return "confinement needs Linux (on Windows, WSL 2 or a container may serve)"
+        return "confinement needs Linux"
     if not Path("/proc/self/fd").is_dir():
         return "/proc is not mounted"
     if problem := _seccomp_problem():
@@ -26,6 +28,12 @@ def confinement_problem(*, disposable_machine: bool = False, hidden: Sequence[Pa
         if _open_to_others(path.resolve()):
             return f"Landlock is not available, and any user can read {path} (close it with chmod o-rwx)"
     return None
+
+
+def container_command() -> str:
+    """Returns the command that does in a container what `grade run` was asked to do here."""
+    words = ["grade", "container", *(sys.argv[2:] if sys.argv[1:2] == ["run"] else ["CLASS", "--out", "OUT"])]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def has_landlock() -> bool:

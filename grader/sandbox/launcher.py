@@ -1,5 +1,6 @@
 """Starts the processes that run student code. Light to import, since a check starts it first."""
 
+import os
 import sys
 import threading
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from weakref import WeakSet
 
 from grader.errors import UserError
 from grader.sandbox.child import Child
-from grader.sandbox.confinement import confinement_problem
+from grader.sandbox.confinement import confinement_problem, container_command
 from grader.sandbox.errors import ChildDied, ChildFailure, ChildTimedOut, SandboxFault
 from grader.sandbox.limits import Limits
 from grader.sandbox.processes import ForkStarter, FreshStarter
@@ -24,7 +25,7 @@ class Launcher:
 
     `hidden` names what confined code must not read even where it lies among the libraries.
     `disposable_machine` accepts a weaker confinement where there is no Landlock: it is for a container
-    that grades one student and is then thrown away.
+    that holds nothing but the grader and is then thrown away.
     `handler` is a module with `warm_up()` and `Session().handle(request)`.
     """
 
@@ -39,19 +40,21 @@ class Launcher:
         fork: bool = sys.platform == "linux",
     ) -> None:
         hidden = [*hidden, PACKAGE / "_course"]
+        disposable_machine |= os.environ.get("TADPOLE_DISPOSABLE_MACHINE") == "1"  # set by our own image
         if confined and (
             problem := confinement_problem(disposable_machine=disposable_machine, hidden=hidden)
         ):
             raise UserError(
                 f"Student code cannot be confined here: {problem}. "
-                "If you trust the code, pass --trust-code to run it with your own rights."
+                f"With Docker or Podman installed, this grades it confined:\n\n    {container_command()}\n\n"
+                "Or, if you trust the code, pass --trust-code to run it with your own rights."
             )
         self.confined = confined
         self._limits = limits
         self._root = ScratchRoot()
         secrets = [str(path.resolve()) for path in hidden]
         setup = Setup(handler, str(self._root.path), confined, disposable_machine, secrets, limits)
-        self._starter = ForkStarter(setup) if fork or confined else FreshStarter(setup)
+        self._starter = (ForkStarter if fork or confined else FreshStarter)(setup, self._root)
         self._children: WeakSet[Child] = WeakSet()
         self._lock = threading.Lock()
         self._closed = False
@@ -63,10 +66,9 @@ class Launcher:
         self.close()
 
     def spawn(self) -> Child:
-        """A new process, ready for its first request. The first call waits for the warm-up."""
+        """Returns a new process, ready for its first request. The first call waits for the warm-up."""
         try:
-            scratch = self._root.new_scratch()
-            child = Child(self._starter.start(scratch), scratch, self._limits)
+            child = Child(*self._starter.start(), self._limits)
         except OSError as error:
             raise SandboxFault(f"The sandbox could not start a process: {error}") from error
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Protocol, cast
 
 from grader.sandbox.errors import SandboxFault
+from grader.sandbox.scratch import ScratchRoot
 from grader.sandbox.startup import Setup, environment
 
 
@@ -27,12 +28,35 @@ class Process(Protocol):
 
 
 class FreshStarter:
-    """For systems on which a process that has loaded numerical libraries cannot safely fork."""
+    """For systems on which a process that has loaded numerical libraries cannot safely fork.
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    It always has the next process importing them, so that a check after a pause need not wait for that.
+    """
 
-    def start(self, scratch: Path) -> Process:
+    def __init__(self, setup: Setup, root: ScratchRoot) -> None:
+        self._setup, self._root = setup, root
+        self._lock = threading.Lock()
+        self._spare: tuple[subprocess.Popen[bytes], Path] | None = self._launch()
+
+    def start(self) -> tuple[Process, Path]:
+        """Returns a process and its scratch folder."""
+        with self._lock:
+            if self._spare is None:
+                raise SandboxFault("The sandbox has been closed.")
+            if self._spare[0].poll() is not None:  # it was ended while it waited
+                _end(self._spare[0])
+                self._spare = self._launch()
+            (process, scratch), self._spare = self._spare, self._launch()
+        return cast(Process, process), scratch
+
+    def close(self) -> None:
+        with self._lock:
+            if self._spare:
+                _end(self._spare[0])
+            self._spare = None
+
+    def _launch(self) -> tuple[subprocess.Popen[bytes], Path]:
+        scratch = self._root.new_scratch()
         process = subprocess.Popen(
             self._setup.command("grader.sandbox.inside.fresh", str(os.getpid())),
             stdin=subprocess.PIPE,
@@ -42,10 +66,12 @@ class FreshStarter:
             env=environment(scratch / "home"),
             start_new_session=True,
         )
-        return cast(Process, process)
+        return process, scratch
 
-    def close(self) -> None:
-        pass
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with process:  # which closes its pipes and waits for it
+        process.kill()
 
 
 class ForkedProcess:
@@ -73,7 +99,7 @@ class ForkedProcess:
         self.send_signal(signal.SIGKILL)
 
     def wait(self) -> int | None:
-        """The exit code, or None if the server died first. To be called once."""
+        """Returns the exit code, or None if the server died first. To be called once."""
         with self._lifeline, self._news:
             return self._read_number()
 
@@ -87,8 +113,8 @@ class ForkedProcess:
 class ForkStarter:
     """Keeps a server that imports the libraries once, so that each child costs only a fork."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, setup: Setup, root: ScratchRoot) -> None:
+        self._setup, self._root = setup, root
         self._home = Path(setup.root) / "server"
         self._home.mkdir(mode=0o700)
         self._log = Path(setup.root) / "server.log"
@@ -96,12 +122,14 @@ class ForkStarter:
         self._closed = False
         self._start_server()
 
-    def start(self, scratch: Path) -> Process:
+    def start(self) -> tuple[Process, Path]:
+        """Returns a process and its scratch folder."""
+        scratch = self._root.new_scratch()
         with self._lock:
             for _attempt in range(2):
                 process = ForkedProcess(self._control, scratch)
                 if process.pid:
-                    return process
+                    return process, scratch
                 process.wait()
                 for pipe in (process.stdin, process.stdout, process.stderr):
                     pipe.close()

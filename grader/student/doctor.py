@@ -80,7 +80,7 @@ def _runner(launcher: Launcher, subject: str, success: str) -> Examination:
 
 def _confinement() -> Examination:
     if problem := confinement_problem():
-        remedy = "Only `grade run` needs it: grade a class on Linux, or pass --trust-code."
+        remedy = "Only `grade run` needs it: grade a class with `grade container` instead."
         return Examination("Sandbox", "note", f"Other people's code cannot be confined: {problem}.", remedy)
     with Launcher(confined=True) as launcher:
         return _runner(launcher, "Sandbox", "`grade run` can confine other people's code.")

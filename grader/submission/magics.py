@@ -8,6 +8,9 @@ _RUN = re.compile(r"%run\s+(?:-\w\s+)*[\"']?(?:\S*/)?(?P<module>[^\W\d]\w*)(?:\.
 _MAGIC = re.compile(r"[%!?]|[\w, ]+=\s*[%!]|[\w.*]+\?\??\s*$|(?:pip3?|conda|mamba) +install\b")
 _CELL_MAGIC = re.compile(r"\s*(?:#.*\n\s*)*%%(?P<name>\w+)(?P<arguments>.*)")
 _RUN_THEIR_BODY = {"time", "capture", "prun"}
+# The first cell of a notebook for Colab keeps a whole handout under this name, which is no student's work.
+ARCHIVE_NAME = "TADPOLE_FILES"
+_ARCHIVE = re.compile(rf'(?m)^{ARCHIVE_NAME} = ".*$')
 _WRITE_A_FILE = {"writefile", "file"}
 
 
@@ -28,6 +31,10 @@ def holds_python(cell: str) -> bool:
     if not magic or magic["name"] in _RUN_THEIR_BODY:
         return True
     return magic["name"] in _WRITE_A_FILE and magic["arguments"].strip(" \"'").endswith(".py")
+
+
+def without_archive(code: str) -> str:
+    return _ARCHIVE.sub("", code)
 
 
 def written_files(cells: Iterable[str]) -> dict[str, str]:

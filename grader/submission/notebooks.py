@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from grader.errors import UserError
 from grader.submission.files import Location, SourceFile
-from grader.submission.magics import holds_python, written_files
+from grader.submission.magics import holds_python, without_archive, written_files
 
 MAX_TEXT_LINES = 20_000  # Jupytext's time grows with the square of the length
 
@@ -110,7 +110,8 @@ def _cell(cell: object) -> Cell:
     text = "".join(
         part for part in (source if isinstance(source, list) else [source]) if isinstance(part, str)
     )
-    return Cell(cell.get("cell_type"), re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()))
+    text = re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())
+    return Cell(cell.get("cell_type"), without_archive(text))
 
 
 def _code(cells: Iterable[Cell]) -> list[str]:

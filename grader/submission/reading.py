@@ -9,6 +9,7 @@ from grader.errors import UserError
 from grader.submission.attachments import attach, is_data
 from grader.submission.entries import FileEntry, disk_entry
 from grader.submission.files import SourceFile
+from grader.submission.magics import without_archive
 from grader.submission.notebooks import markdown_format, notebook_source, text_notebook_source
 from grader.submission.scripts import script_source
 from grader.submission.walk import MB, Refused, file_format, is_markdown, is_plain_text, walk
@@ -90,7 +91,7 @@ def _source(path: str, entry: FileEntry) -> SourceFile:
         if is_markdown(entry):
             file = text_notebook_source(path, text, markdown_format(text))
         else:
-            file = script_source(path, _within_limit(text))
+            file = script_source(path, _within_limit(without_archive(text)))
     _within_limit(file.text + "".join(file.written.values()))
     file.modified = entry.modified
     return file

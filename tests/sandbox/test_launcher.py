@@ -208,3 +208,10 @@ import grader.sandbox.launcher
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["grader"]
+
+
+def test_without_a_fork_the_next_process_is_started_before_it_is_asked_for(launch, run):
+    launcher = launch(**KINDS["fresh"])
+    launcher.spawn().close()
+    waiting = {child.pid for child in psutil.Process().children(recursive=True)}
+    assert run(launcher.spawn(), "import os; result = os.getpid()") in waiting

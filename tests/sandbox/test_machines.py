@@ -128,5 +128,5 @@ with Launcher(confined=sys.argv[1] == "True", handler="plain_handler") as launch
 
 def test_other_systems_are_refused(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(UserError, match="needs Linux.*--trust-code"):
+    with pytest.raises(UserError, match="(?s)needs Linux.*grade container.*--trust-code"):
         Launcher(confined=True)

@@ -36,7 +36,15 @@ def run():
     def run(*command, cwd=None, **variables):
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         environment = os.environ | {"PATH": path} | {name: str(value) for name, value in variables.items()}
-        return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=900,
+        )
 
     return run
 

@@ -1,4 +1,7 @@
 import ast
+import base64
+import io
+import itertools
 import json
 import shutil
 import sys
@@ -12,8 +15,10 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from grader.authoring.engine_wheel import INSTRUCTORS_ONLY
 from grader.course.course import Course
 from grader.rubric import Conclusion
+from grader.submission.reading import read_paths
 
 
 def all_text(folder):
@@ -109,11 +114,14 @@ def test_pip_installs_its_engine_and_that_alone_checks_work(handout, run, right_
     assert "Tadpoles in tanks" in Path("report.html").read_text()
 
 
-def test_its_engine_needs_all_that_the_project_does(handout, repository):
+def test_its_engine_needs_all_that_a_student_does(handout, repository):
     (metadata,) = [text for name, text in all_text(handout).items() if name.endswith("/METADATA")]
     needed = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
     declared = message_from_string(metadata).get_all("Requires-Dist")
-    assert set(map(Requirement, declared)) == set(map(Requirement, needed))
+    left_out = set(map(Requirement, needed)) - set(map(Requirement, declared))
+    assert {requirement.name for requirement in left_out} == set(INSTRUCTORS_ONLY)
+    assert message_from_string(metadata)["License-Expression"] == "MIT"
+    assert "GNU GENERAL PUBLIC LICENSE" in Path("data/COPYING").read_text()
 
 
 def test_gitlab_collects_the_report_that_its_script_writes(handout):
@@ -127,3 +135,50 @@ def test_the_workflow_passes_actionlint(tmp_path, grade, run, repository):
     assert grade("handout", tmp_path, "--course", repository).stderr == ""
     linted = run("actionlint", tmp_path / ".github/workflows/check.yml")
     assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def test_the_tested_versions_lie_within_the_projects_bounds(handout, repository):
+    needed = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
+    lines = Path("constraints.txt").read_text().splitlines()
+    pins = [Requirement(line) for line in lines if line and not line.startswith("#")]
+    for python, system, machine in itertools.product(
+        ("3.11", "3.13"), ("linux", "darwin", "win32"), ("x86_64", "arm64")
+    ):
+        here = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+        chosen = [pin for pin in pins if not pin.marker or pin.marker.evaluate(here)]
+        assert sorted(pin.name for pin in chosen) == sorted({pin.name for pin in pins})
+        versions = {pin.name: next(iter(pin.specifier)).version for pin in chosen}
+        for need in map(Requirement, needed):
+            if need.name in versions and (not need.marker or need.marker.evaluate(here)):
+                assert versions[need.name] in need.specifier, (need, here)
+
+
+def test_a_colab_notebook_holds_all_it_needs_and_is_graded_without_that(
+    tmp_path, grade, repository, right_w1
+):
+    assert grade("handout", tmp_path, "--only", "W1,H1", "--colab", "--course", repository).exit_code == 0
+    path = tmp_path / "colab/w1_tadpole_tanks.ipynb"
+    notebook = json.loads(path.read_text(encoding="utf-8"))
+    install = ast.parse(notebook["cells"][0]["source"])
+    archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(install.body[1].value.value)))
+    archive.extractall(tmp_path / "runtime")
+    assert Course.find(tmp_path / "runtime").task("W1").datasets[0].name == "reedfrogs"
+    assert not [name for name in archive.namelist() if "private" in name or "solutions" in name]
+    assert list((tmp_path / "runtime/engine").glob("*.whl"))
+
+    notebook["cells"].insert(1, {"cell_type": "code", "source": right_w1})  # above the untouched stubs
+    path.write_text(json.dumps(notebook))
+    assert len(read_paths([path]).files[0].text) < 20_000
+    assert grade("check", path, "--course", tmp_path / "runtime").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "variables", [{"LC_ALL": "C", "PYTHONCOERCECLOCALE": 0, "PYTHONUTF8": 0}, {"PYTHONIOENCODING": "cp1252"}]
+)
+def test_piped_output_survives_a_greek_letter(handout, run, variables):
+    Path("exercises/w1_tadpole_tanks.py").write_text(
+        "def single_model(data):\n    return σ", encoding="utf-8"
+    )
+    checked = run("grade", "check", "W1", "--junit", "j.xml", **variables)
+    assert (checked.returncode, "Traceback" in checked.stderr) == (1, False)
+    assert ("`?` is not" if "PYTHONIOENCODING" in variables else "`σ` is not") in checked.stdout

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tomli_w
 
-from grader.authoring.engine_wheel import engine_wheel, zipped
+from grader.authoring.engine_wheel import engine_wheel, tested_versions, zipped
 from grader.authoring.packing import course_files, public_files, rendered, settings_for
 from grader.course.course import Course
 from grader.errors import UserError
@@ -31,6 +31,7 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
         "setup.sh": rendered("gradescope/setup.sh", wheel=wheel),
         "run_autograder": rendered("gradescope/run_autograder", seconds=60 * minutes - _SPARE_SECONDS),
         wheel: content,
+        "constraints.txt": tested_versions(),
         **{f"course/{name}": content for name, content in own.items()},
     }
     for dataset in (dataset for name in ids for dataset in course.datasets(name)):

@@ -1,18 +1,17 @@
 """Today's spelling for what PyMC3, Theano, Aesara and older ArviZ wrote differently."""
 
 import functools
+import inspect
 import re
 import sys
 from typing import Any
 
-_KEYWORDS = {
+_ARGUMENTS = {
     "sd": "A standard deviation is `sigma=`; `sd=` was PyMC3's.",
     "std": "A standard deviation is `sigma=`.",
     "mean": "A mean is `mu=`.",
     "rate": "An Exponential's rate is `lam=`, a Poisson's is `mu=` and a Gamma's is `beta=`.",
     "testval": "`testval=` is now `initval=`.",
-}
-_ARGUMENTS = _KEYWORDS | {
     "mutable": "Drop `mutable=`: all data and coords can now be changed.",
     "coords_mutable": "`coords_mutable=` is now `coords=`.",
     "hdi_prob": "In ArviZ 1, `hdi_prob=` is `prob=`.",
@@ -72,10 +71,11 @@ def refuse_ignored_arguments() -> None:
     if variable is None or hasattr(variable.__call__, "refuses_ignored_arguments"):
         return
     original = variable.__call__
+    known = set(inspect.signature(original).parameters) | {"return_list"}
 
     @functools.wraps(original)
     def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        for name in _KEYWORDS.keys() & keywords.keys():
+        for name in keywords.keys() - known:
             raise TypeError(f"this distribution got an unexpected keyword argument '{name}'")
         return original(self, *arguments, **keywords)
 
