@@ -1,4 +1,4 @@
-"""Finds slips in a rubric that its types cannot: names that refer to nothing."""
+"""Finds the errors in a rubric that its types cannot, such as names that refer to nothing."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ from grader.submission.reading import read_paths
 def verify(
     course: Course, ids: Sequence[str], fit: FitMode, jobs: int
 ) -> Iterator[tuple[GradingTask, list[str]]]:
-    """Each exercise with its problems, graded as a class would be and as a student's own check is."""
+    """Lists each exercise's problems, grading it both as a class run and as a student's own check would."""
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
         tasks = class_tasks(course, ids, jobs)
         solutions = read_paths(sorted(course.solutions.glob("*.py"))).files

@@ -143,8 +143,8 @@ class Analysis(BaseCheck):
                 attempt = context.attempts[self.label] = self._run(context, cases, mended=slips)
                 if attempt.mark.outcome == "passed":
                     attempt.mark.message = (
-                        f"It is right once the result of {listing(sorted(slips))} is, "
-                        "so that slip is not charged again."
+                        f"Its result is off only because it calls {listing(sorted(slips))}. "
+                        "That slip is not charged again here."
                     )
         return attempt
 

@@ -74,7 +74,7 @@ def _part(key: str) -> str:
 
 
 def aligned(found: Outputs, expected: Outputs) -> Outputs:
-    """The expected parts, each in the expected shape and order. Extra columns are no fault."""
+    """Picks out the expected parts, each in the expected order. Extra columns are no fault."""
     single = found.get("")
     if single and single.labels and single.values is not None and "" not in expected:  # a Series for a dict
         found = {
@@ -90,7 +90,7 @@ def aligned(found: Outputs, expected: Outputs) -> Outputs:
 
 
 def _stacked(found: Outputs, expected: Output) -> Output:
-    """A dict for a Series, or a frame for a matrix."""
+    """Joins the parts into one array, so that a dict can stand for a Series and a frame for a matrix."""
     parts = [part.values for part in found.values() if part.values is not None]
     if not parts or len(parts) != len(found) or len({part.shape for part in parts}) > 1:
         raise Mismatch(f"returns the parts {listing(list(found))}, where one array was asked for.")
@@ -161,7 +161,7 @@ def _exactly(found: Outputs, case: Result, within: float) -> Mark:
 
 
 def _tables(outputs: Outputs, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
-    """Each call as draws by columns. Parts of one length share a table, so that their correlations count."""
+    """Lays a call out as draws by columns. Parts of one length share a table, so their correlations count."""
     parts = {key: np.atleast_1d(_shaped(outputs[key], shape, key)) for key, shape in shapes.items()}
     columns = {key: part.reshape(len(part), -1) for key, part in parts.items()}
     together = len(columns) > 1 and len({len(part) for part in columns.values()}) == 1

@@ -60,7 +60,7 @@ class Fix:
 
     @property
     def marks(self) -> float:
-        """No more than the exercise lost, since an override may have given marks back."""
+        """Gives the marks at stake, up to what the exercise lost, since staff may give some back."""
         lost = sum(check.max_score - check.score for check in self.checks)
         return min(lost, self.exercise.max_score - self.exercise.score)
 
@@ -68,6 +68,9 @@ class Fix:
         """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
         if self.of_check:
             return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
+        if self.models and check.models:  # results of format 1 name no models, and go by their locations
+            own = [model for model in self.models if model.name in check.models]
+            return any(check.fit or (model.message and model.message in check.message) for model in own)
         causes = [(model.message, model.location) for model in self.models] or [(self.message, self.location)]
         return any(_follows_from(check, *cause) for cause in causes)
 
@@ -101,7 +104,7 @@ def _follows_from(check: CheckResult, message: str, location: Location | None) -
 
 
 def fixes(result: StudentResult) -> list[Fix]:
-    """The most urgent first, and among equals whatever costs most."""
+    """Lists what to fix, with the most urgent first and, among equals, whatever costs most."""
     found = [fix for exercise in result.exercises for fix in exercise_fixes(exercise)]
     return sorted(found, key=lambda fix: (fix.urgency, -fix.marks))
 
@@ -115,7 +118,7 @@ def deferred_marks(result: StudentResult) -> float:
 
 
 def said_of(check: CheckResult, exercise: ExerciseResult) -> str:
-    """The model or exercise whose own message the check repeats, if there is one."""
+    """Names the model or exercise whose own message the check repeats, if there is one."""
     if check.message and check.message == exercise.message:
         return exercise.id
     said = (check.message, check.location)
@@ -129,7 +132,7 @@ def models_to_show(exercise: ExerciseResult) -> tuple[list[ModelResult], list[Mo
 
 
 def standing(result: StudentResult) -> str:
-    """What the score alone does not say."""
+    """Sums up what the score alone does not say: checks passed, marks still to come, and any penalty."""
     checks = [check for exercise in result.exercises for check in exercise.checks]
     passed = sum(check.outcome == "passed" for check in checks)
     decided = passed + sum(check.outcome == "failed" for check in checks)

@@ -72,7 +72,7 @@ def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
 
 
 def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
-    """None where the verdict is neither good nor bad."""
+    """Gives a model's tone and a few words for it. The tone is None if it is neither good nor bad."""
     if model.accepted:
         return "passed", "accepted by your instructor"
     if model.open and model.verdict == "differs" and not model.differences:

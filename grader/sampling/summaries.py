@@ -27,7 +27,10 @@ _CHUNK = 100
 
 
 def summarise(job: SamplingJob, inputs: np.ndarray, divergences: int, exact: bool = False) -> FitSummary:
-    """`inputs` is chains by draws by inputs. If `exact`, they are even quantiles and have no error."""
+    """Summarises draws, given as chains by draws by inputs.
+
+    If `exact`, they are evenly spaced quantiles from quadrature, and have no Monte Carlo error.
+    """
     flat = inputs.reshape(-1, inputs.shape[-1])
     kept = min(KEPT_DRAWS, len(flat), max(100, _MAX_KEPT_NUMBERS // flat.shape[1]))
     thinned = ((np.arange(kept) + 0.5) * len(flat) / kept).astype(int)
@@ -92,7 +95,7 @@ def _loo(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
 
 
 def _compact(values: np.ndarray) -> np.ndarray:
-    """Three digits are plenty for plots and for exercises, and keep the key small."""
+    """Rounds to three digits, which is plenty for plots and exercises, and keeps the key small."""
     return values.clip(-6e4, 6e4).astype(np.float16)
 
 

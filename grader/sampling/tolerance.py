@@ -14,9 +14,11 @@ class Decision:
 
 
 def decide(gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.ndarray | float) -> Decision:
-    """Every element must pass. Each gets three errors' allowance, capped at half its tolerance.
+    """Decides whether every gap lies within its tolerance, widened by three Monte Carlo errors.
 
-    A pass is clear when twice the tolerance is ruled out, and a fail when the tolerance is.
+    The widening is at most half the tolerance. A pass is clear, so that sampling can stop, when the estimate
+    is precise enough to rule out a gap of twice the tolerance. A fail is clear when it rules out any gap
+    within the tolerance.
     """
     gap, error, tolerance = np.broadcast_arrays(np.abs(np.atleast_1d(gap)), error, tolerance)
     gap, error = np.nan_to_num(gap, nan=np.inf), np.nan_to_num(error, nan=np.inf)

@@ -61,12 +61,12 @@ def combine(chunks: Sequence[Chunk]) -> Pointwise:
 
 
 def pointwise(log_likelihood: np.ndarray) -> Pointwise:
-    """From a matrix with one row per draw and one column per observation."""
+    """Computes WAIC's terms from a matrix with a row for each draw and a column for each observation."""
     return combine([Chunk.of(np.asarray(log_likelihood, dtype=float))])
 
 
 def difference(first: Pointwise, second: Pointwise) -> tuple[float, float]:
-    """The first's WAIC less the second's, and the standard error of that."""
+    """Gives the first model's score less the second's, and the standard error of that."""
     gaps = first.deviance - second.deviance
     return float(gaps.sum()), _error_of_sum(gaps)
 

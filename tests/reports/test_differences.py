@@ -101,3 +101,11 @@ def test_highlighting_keeps_every_line_as_text(lines):
     shown = highlighted(Excerpt(start=at(1), lines=lines))
     assert [text_of(line) for line in shown] == [printable(line) for line in lines]
     assert {tag for line in shown for tag in re.findall(r"</?(\w+)", line)} <= {"span"}
+
+
+def test_a_comparison_of_fits_counts_towards_the_wrong_model_among_them(capsys):
+    work = wrong_models()
+    models = ["single_model", "half_normal_model"]
+    order = check("Order", "failed", 4, message="Reversed.", fit="sampled", models=models, location=at(1))
+    print_student(student(exercise("W1", [*work.checks, order], models=work.models)))
+    assert capsys.readouterr().out.startswith("W1 half_normal_model (5 marks)")
