@@ -182,7 +182,8 @@ def _print_exercises(console: Console, exercises: Sequence[ExerciseResult]) -> N
 def _concern_line(entry: overview.SharedConcern) -> str:
     concern, students = entry.concern, entry.students
     who = students[0].student if len(students) == 1 else counted(len(students), "student")
-    return f"{', '.join(filter(None, (who, concern.exercise, concern.kind)))}: {concern.text}"
+    subject = ", ".join(filter(None, (who, concern.exercise, concern.kind)))
+    return f"{subject}: {concern.text} {concern.step}".rstrip()
 
 
 def _print_list(console: Console, heading: str, lines: Sequence[str]) -> None:
