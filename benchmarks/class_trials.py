@@ -216,7 +216,9 @@ def hostile(bench: Bench, options: argparse.Namespace) -> dict:
         "honest_marks_changed": [s for s, kind in kinds.items() if marks(results[s]) != marks(alone[kind])],
         "accidents_unnoticed": sorted(full & set(ACCIDENTS)),
         "attempts_not_cleanly_refused": sorted(set(tried) - full),
-        "breaches": [name for name in tried if "BREACH" in json.dumps(results[names[name]])],
+        "breaches": [
+            name for name in tried if "BREACH" in json.dumps(results[names[name]]["exercises"][0]["checks"])
+        ],
         "servers_reached": len(select.select(list(servers.values()), [], [], 0)[0]),
         "files_changed": bench.contents("class") != submitted
         or (bench.root / "diary.txt").read_text() != "private",

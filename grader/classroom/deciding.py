@@ -87,10 +87,7 @@ class Decisions:
         covered = {LATE, DRAFT, *(terms.id for terms in self._assignment.exercises)}
         self.waiting = {row.exercise for row in file.rows.values()} - covered
         stored = load(self._out.overrides_seen, _Shown)
-        standing = {
-            each.id for student in rows.keys() | set(students) for each in self.history.standing(student)
-        }
-        shown = set(stored.ids) if stored else standing
+        shown = set(stored.ids) if stored else self._standing_ids(rows.keys() | set(students))
         news = [each for student in students for each in self._edits(student, rows[student], shown, earlier)]
         if news or stored is None:
             shown |= {decision.id for decision in news}
@@ -115,6 +112,9 @@ class Decisions:
         """Raises UserError for a file that cannot be understood."""
         comments = {decision.comment for decision in self.history.records.values()}
         return OverrideFile(self._out.overrides, self.reader, comments)
+
+    def _standing_ids(self, students: Collection[str]) -> set[str]:
+        return {decision.id for student in students for decision in self.history.standing(student)}
 
     def _edits(
         self, student: str, rows: dict[int, Override], shown: set[str], earlier: Assignment | None

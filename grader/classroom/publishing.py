@@ -248,7 +248,7 @@ class Publisher:
                 student for student in untimed if not is_dated(student)
             ],
             "Moodle will not hand back their reports, as a group's number could pass for a student's. "
-            "Give its worksheet as --gradebook to address those of single students": [
+            "The worksheet, as --gradebook, confirms a single student's": [
                 stamp.person.student
                 for stamp in stamps
                 if stamp.person.feedback_path and not reports[stamp.person.student]

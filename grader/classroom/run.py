@@ -17,11 +17,11 @@ from grader.course.course import Course
 from grader.effort import FitMode
 from grader.errors import UserError
 from grader.platforms.base import Gradebook
-from grader.platforms.gradebook import own_row, with_full_name
+from grader.platforms.gradebook import stated_receipts, with_full_name
 from grader.reports.terminal import progress
 from grader.results.roster import name_list
 from grader.results.store import OutFolder, load, save
-from grader.results.stored import Assignment, Attempt, StudentWork
+from grader.results.stored import Assignment, Attempt, Receipt, StudentWork
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
         publisher = Publisher(out, assignment, [each.person for each in download.submissions])
         assignment.notes = list(download.notes)
         if absent := sorted({*publisher.students} - handed_in.keys()):
-            assignment.notes.append(f"Not in this download, so their work is kept: {name_list(absent)}.")
+            assignment.notes.append(f"Not in this download, so their marks are kept: {name_list(absent)}.")
         publisher.decisions.read_edits(publisher.students, earlier or assignment)
         if assignment != earlier:
             publisher.withdraw_upload()
@@ -68,12 +68,13 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
             save(out.gradebook, export)
 
         place = os.path.relpath(submissions.resolve(), folder.resolve()) if submissions.is_dir() else ""
+        receipts = stated_receipts(gradebook, [each.person for each in download.submissions])
         planner = Planner(course, assignment, selected, options.fit, options.regrade)
 
         def plans(skip: Callable[[], None]) -> Iterator[Plan]:
             """Reads one student at a time, since a class may not fit in memory."""
             for student in publisher.students:
-                work = _all_work(publisher, student, handed_in.get(student), place, gradebook)
+                work = _all_work(publisher, student, handed_in.get(student), place, receipts.get(student))
                 due = publisher.due(student)
                 if work and (
                     options.regrade or not publisher.is_current(student, planner.inputs_digest(work, due))
@@ -93,7 +94,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
 
 
 def _all_work(
-    publisher: Publisher, student: str, submission: Submission | None, place: str, gradebook: Gradebook | None
+    publisher: Publisher, student: str, submission: Submission | None, place: str, receipt: Receipt | None
 ) -> StudentWork | None:
     """Joins the download's attempts to the stored ones. It gives None if there is nothing to grade from."""
     folder, stamp = publisher.out.student(student), publisher.stamps.get(student)
@@ -103,8 +104,7 @@ def _all_work(
     whole = marks is None or (kept is not None and work_digest(kept) == marks.work_digest)
     if submission is None:
         return kept if whole else None
-    row = own_row(gradebook, submission.person)
-    incoming = read_attempts(submission, place, row.receipt if row else None)
+    incoming = read_attempts(submission, place, receipt)
 
     def joined(known: list[Attempt]) -> StudentWork:
         attempts = merged(known, incoming)

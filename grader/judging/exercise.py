@@ -19,9 +19,7 @@ from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program, Reply, Request
 from grader.submission.files import SourceFile
-from grader.submission.locate import Located, versions
-
-MAX_VERSIONS = 8
+from grader.submission.locate import MAX_VERSIONS, Located, versions
 
 
 def prepare() -> None:
@@ -64,7 +62,9 @@ def _best_version(found: list[Located], grade: Callable[[Located], ExerciseResul
     best = max(graded, key=merit)
     result = best[1]
     if len(graded) > 1:
-        result.note += f" Of {len(found)} versions, the one whose code earns most was taken."
+        result.note += (
+            f" Of {len(graded)} versions that were graded, the one whose code earns most was taken."
+        )
     equals = [entry[1] for entry in graded if merit(entry) == merit(best)]
     for at, check in enumerate(result.checks):
         if check.kind == "conclusion" and len({other.checks[at].value for other in equals} - {""}) > 1:
@@ -72,7 +72,9 @@ def _best_version(found: list[Located], grade: Callable[[Located], ExerciseResul
             message = f"{paths} give different answers, and nothing shows which of them is meant."
             result.checks[at] = held(check, "undecided", message)
         elif len(found) > MAX_VERSIONS and check in _lost_on_code(result):
-            message = f"There are {len(found)} versions of the answer, and only {MAX_VERSIONS} were graded."
+            message = (
+                f"There are more than {MAX_VERSIONS} versions of the answer, and the rest were not graded."
+            )
             result.checks[at] = held(check, "undecided", message)
     result.score = tidy(sum(check.score for check in result.checks))
     return result

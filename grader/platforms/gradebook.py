@@ -9,7 +9,7 @@ from grader.platforms.registry import PLATFORMS
 from grader.reports.summary import StudentSummary
 from grader.results.roster import Person, folded, name_key, name_list
 from grader.results.settling import why_no_upload
-from grader.results.stored import Assignment
+from grader.results.stored import Assignment, Receipt
 from grader.results.tables import csv_text, format_number, parse_number
 
 _ANONYMOUS = (
@@ -28,7 +28,7 @@ class StudentGrade:
     summary: StudentSummary
 
 
-def own_row(gradebook: Gradebook | None, person: Person) -> GradebookRow | None:
+def _own_row(gradebook: Gradebook | None, person: Person) -> GradebookRow | None:
     """Finds the row of someone in the same platform's download."""
     if gradebook is None or person.platform != gradebook.platform or person.anonymous:
         return None
@@ -36,8 +36,24 @@ def own_row(gradebook: Gradebook | None, person: Person) -> GradebookRow | None:
     return row if row and row.bears(person.name) else None
 
 
+def stated_receipts(gradebook: Gradebook | None, people: Sequence[Person]) -> dict[str, Receipt]:
+    """Gives what the export says of when each student's work came, unless it came by another platform."""
+    if gradebook is None:
+        return {}
+    own = {person.student: person for person in people if person.platform in ("", gradebook.platform)}
+    receipts = {
+        student: gradebook.rows[at].receipt for student, at in _match(gradebook, list(own.values())).items()
+    }
+    # Work in a plain folder may have come by mail, so the export need not know of it.
+    return {
+        student: receipt
+        for student, receipt in receipts.items()
+        if receipt and (own[student].platform or not receipt.unconfirmed)
+    }
+
+
 def with_full_name(gradebook: Gradebook | None, person: Person) -> Person:
-    row = own_row(gradebook, person)
+    row = _own_row(gradebook, person)
     return (
         person.model_copy(update={"name": row.name})
         if row and PLATFORMS[person.platform].squashed_names
@@ -47,7 +63,7 @@ def with_full_name(gradebook: Gradebook | None, person: Person) -> Person:
 
 def feedback_path(gradebook: Gradebook | None, person: Person) -> str:
     """Gives the name under which the platform hands a report back, if that is sure to reach its author."""
-    unsure = person.platform and PLATFORMS[person.platform].group_numbers and not own_row(gradebook, person)
+    unsure = person.platform and PLATFORMS[person.platform].group_numbers and not _own_row(gradebook, person)
     return "" if unsure else person.feedback_path
 
 

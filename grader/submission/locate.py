@@ -13,6 +13,7 @@ from grader.submission.sections import Catalogue, view
 from grader.submission.selector import Script
 from grader.submission.statements import Statement
 
+MAX_VERSIONS = 8  # that are graded; one more is listed, to show that there are too many
 MAX_IMPORTS = 500  # that are looked for among the files, for one exercise
 
 _Frozen = tuple[tuple[str, tuple[str, ...]], ...]
@@ -47,9 +48,11 @@ def locate(files: Sequence[SourceFile], exercise_id: str, catalogue: Catalogue) 
     return next(iter(_submission(files, catalogue).versions(exercise_id, by_any_answer=False)), None)
 
 
-def unclaimed_files(files: Sequence[SourceFile], catalogue: Catalogue) -> list[SourceFile]:
-    """Lists the files that define no answer to any exercise."""
-    return _submission(files, catalogue).unclaimed()
+def answers_nothing(file: SourceFile, catalogue: Catalogue) -> bool:
+    script = Script(file)
+    return not any(
+        name in file.text and _is_worked(script, name) for names in catalogue.values() for name in names
+    )
 
 
 def _submission(files: Sequence[SourceFile], catalogue: Catalogue) -> "_Files":
@@ -143,20 +146,12 @@ class _Files:
             return [Located(stub.file, self._siblings(stub.script)) for stub in candidates[:1]]
         found: dict[tuple[str, ...], Located] = {}
         for lead in worked:
-            if not any(other.replaces(lead) for other in worked):
+            if len(found) <= MAX_VERSIONS and not any(other.replaces(lead) for other in worked):
                 joined = self._missing_answers(lead, worked, exercise)
                 texts = tuple(joined.get(name, lead).file.text for name in self._catalogue[exercise])
                 if texts not in found:
                     found[texts] = self._version(exercise, lead, joined, candidates)
         return list(found.values())
-
-    def unclaimed(self) -> list[SourceFile]:
-        names = {name for names in self._catalogue.values() for name in names}
-        return [
-            parsed.file
-            for parsed in self._parsed.values()
-            if not any(name in parsed.file.text and _is_worked(parsed.script, name) for name in names)
-        ]
 
     def _candidates(self, exercise: str, if_unclaimed: bool = False) -> list[_Candidate]:
         def order(each: _Candidate) -> tuple[object, ...]:

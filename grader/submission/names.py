@@ -36,11 +36,13 @@ def name_words(path: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path).casefold()))
 
 
+@lru_cache(maxsize=8192)
 def is_set_aside(path: str) -> bool:
     """Tells whether the student called the file, or its folder, a draft or the like."""
     return bool(name_words(path) & _SET_ASIDE)
 
 
+@lru_cache(maxsize=8192)
 def stated_order(path: str) -> tuple[bool, bool, int]:
     """Sorts `w1_old` before `w1`, `w1_v2`, `w1_v10` and `w1_final`, by what the names say in words."""
     number = max(map(int, _VERSION.findall(path.casefold())), default=0)

@@ -8,7 +8,7 @@ from typing import Literal
 from grader.records import Record
 from grader.submission.claims import ids_starting
 from grader.submission.files import SourceFile
-from grader.submission.locate import Located, unclaimed_files
+from grader.submission.locate import Located, answers_nothing
 from grader.submission.names import is_set_aside, name_words, original_name, stem
 from grader.submission.sections import Catalogue
 
@@ -58,8 +58,8 @@ class UnreadFinder:
                 cause="it has a model, but under none of the names that the exercises ask for",
                 upload=file.upload,
             )
-            for file in unclaimed_files(files, catalogue)
-            if file.path not in self._used and _MODEL.search(file.text)
+            for file in files
+            if file.path not in self._used and _MODEL.search(file.text) and answers_nothing(file, catalogue)
         ]
 
     def for_exercise(self, exercise: str) -> list[UnreadFile]:

@@ -168,11 +168,13 @@ def test_a_chinese_worksheet_is_read_with_its_dates(desk, word):
     assert desk.uploaded() == {7: 8}
 
 
-def test_a_folder_is_matched_by_moodles_id_number(desk):
-    desk.write("class/a123/w1.py", desk.answer(6))
-    row = "Participant 7,Student One,A123,s01@example.org,No submission,,10,Yes,-,-"
+@pytest.mark.parametrize(("status", "grade"), [("No submission", 10), ("Submitted - 1 day 2 hours late", 8)])
+def test_a_folder_is_matched_by_moodles_id_number_and_takes_its_days(desk, status, grade):
+    desk.set(POLICY)
+    desk.write("class/a123/w1.py", desk.answer(10))
+    row = f"Participant 7,Student One,A123,s01@example.org,{status},,10,Yes,-,-"
     desk.run("--gradebook", desk.write("sheet.csv", WORKSHEET + row))
-    assert desk.uploaded() == {7: 6}
+    assert desk.uploaded() == {7: grade}
 
 
 def test_a_damaged_copy_of_earlier_work_loses_none_of_its_marks(desk):

@@ -1,6 +1,10 @@
 import json
+from shutil import copytree
 
 import pytest
+
+from grader.classroom.adjusting import graded_class
+from grader.results.override_file import Override
 
 
 def test_an_override_survives_a_regrade_and_is_flagged_until_given_again(graded):
@@ -157,8 +161,6 @@ def test_like_cases_are_settled_in_one_step_until_new_work_comes(small):
 
 
 def test_histories_merge_by_joining_their_lines_and_a_conflict_is_pending(small, tmp_path_factory):
-    from shutil import copytree
-
     assistant = type(small)(copytree(small.path, tmp_path_factory.mktemp("assistant") / "desk"))
     assistant.override("s01", "s02", "W1", 7, "--author", "Assistant One")
     small.override("s01", "W1", 8)
@@ -171,9 +173,6 @@ def test_histories_merge_by_joining_their_lines_and_a_conflict_is_pending(small,
 
 
 def test_one_decision_rewrites_one_student_and_leaves_no_stale_upload(small):
-    from grader.classroom.adjusting import graded_class
-    from grader.results.override_file import Override
-
     before = small.contents()
     with graded_class(small.out) as publisher:
         decision = publisher.decisions.make(Override("s02", "W1", "", 5, "Read"), "Assistant One", "review")

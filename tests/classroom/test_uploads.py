@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.course.course import Course
 from grader.locations import BUNDLED_COURSE
 
 
@@ -33,7 +34,7 @@ def test_without_its_worksheet_no_report_is_addressed_for_moodle(desk, scripted)
     said = desk.run(source=desk.zip("a.zip", {"Team A_7302_assignsubmission_file/w1.py": desk.answer(5)}))
     with zipfile.ZipFile(desk.out / "reports.zip") as reports:
         assert reports.namelist() == ["Team A_7302.html"]
-    assert "Give its worksheet" in said
+    assert "The worksheet, as --gradebook" in said
 
 
 def test_an_anonymous_download_is_said_to_be_the_cause_of_an_empty_upload(desk, scripted):
@@ -134,8 +135,6 @@ def test_a_folder_and_overrides_of_format_1_open_whole(desk, scripted):
     # Work that the new download lacks keeps its marks, and the overrides keep their shares.
     desk.set('due = 2027-02-01\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n[points]\nW1 = 20')
     stored = json.loads((desk.out / ".tadpole-class/assignment.json").read_bytes())["exercises"][0]
-    from grader.course.course import Course
-
     outdated = stored["fingerprint"] != Course.find(desk.path).fingerprint("W1")
     desk.run(source=desk.zip("later.zip", {"three_3_990_notes.py": ""}), expect=int(outdated))
     assert desk.scores() == {name: 2 * float(row["score"]) for name, row in before.items()}
