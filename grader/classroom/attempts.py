@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from grader.classroom.intake import Submission, time_order
 from grader.errors import UserError
 from grader.records import digest
-from grader.results.stored import Attempt, ExerciseMarks, Receipt, StudentMarks, StudentWork
+from grader.results.stored import ExerciseMarks, Receipt, StoredAttempt, StudentMarks, StudentWork
 from grader.submission.files import SourceFile
 from grader.submission.reading import Work
 from grader.submission.unread import SkippedFile
@@ -15,7 +15,7 @@ from grader.submission.unread import SkippedFile
 _CLOCK_SLACK = 60  # seconds by which files that were saved together can differ
 
 
-def read_attempts(submission: Submission, folder: str, stated: Receipt | None) -> list[Attempt]:
+def read_attempts(submission: Submission, folder: str, stated: Receipt | None) -> list[StoredAttempt]:
     """`folder` names the download if it is one. `stated` is what the gradebook says of the latest attempt."""
     attempts = []
     for each in [*submission.earlier, submission]:
@@ -24,7 +24,7 @@ def read_attempts(submission: Submission, folder: str, stated: Receipt | None) -
         except UserError as error:
             work, problem = Work(), str(error)
         attempts.append(
-            Attempt(
+            StoredAttempt(
                 key=each.key,
                 order=each.order,
                 folder=folder,
@@ -41,7 +41,7 @@ def read_attempts(submission: Submission, folder: str, stated: Receipt | None) -
     return attempts
 
 
-def merged(known: Sequence[Attempt], incoming: Sequence[Attempt]) -> list[Attempt]:
+def merged(known: Sequence[StoredAttempt], incoming: Sequence[StoredAttempt]) -> list[StoredAttempt]:
     """Adds a download's attempts to those that are known. Nothing that was handed in is dropped."""
     attempts = sorted(known, key=_order)
     for new in incoming:
@@ -61,7 +61,7 @@ def work_digest(work: StudentWork) -> str:
     return digest(work.person.model_dump_json(), *map(repr, parts))
 
 
-def carried_attempts(marks: StudentMarks) -> list[Attempt]:
+def carried_attempts(marks: StudentMarks) -> list[StoredAttempt]:
     """Makes stand-ins for attempts whose files are not kept, so that their marks are not lost."""
     attachment = re.search(r"_(\d+)_feedback\.html$", marks.person.feedback_path)
     order = marks.order or time_order(marks.receipt.submitted) or (float(attachment[1]) if attachment else 0)
@@ -74,7 +74,7 @@ def carried_attempts(marks: StudentMarks) -> list[Attempt]:
     stages = [*((each.receipt, each.exercises) for each in marks.earlier), (marks.receipt, marks.exercises)]
     # They come just before the attempt itself, in case a download brings that again.
     return [
-        Attempt(
+        StoredAttempt(
             order=order - 0.25,
             receipt=receipt,
             carried=answered(exercises),
@@ -95,7 +95,7 @@ class Overlay:
     latest: int  # the number of the latest upload
 
 
-def overlay(attempts: Sequence[Attempt]) -> Overlay:
+def overlay(attempts: Sequence[StoredAttempt]) -> Overlay:
     """Attempts whose order is not known share a number, and so count as versions of one upload."""
     numbers = {order: number for number, order in enumerate(sorted(set(map(_order, attempts))))}
     found = Overlay([], [], {}, {}, len(numbers) - 1)
@@ -120,16 +120,16 @@ def overlay(attempts: Sequence[Attempt]) -> Overlay:
     return found
 
 
-def _order(attempt: Attempt) -> float:
+def _order(attempt: StoredAttempt) -> float:
     return attempt.order or 0
 
 
-def _content(attempt: Attempt) -> str:
+def _content(attempt: StoredAttempt) -> str:
     files = (file.model_dump_json(exclude={"modified"}) for file in attempt.files)
     return digest(attempt.problem, repr(attempt.skipped), *files)
 
 
-def _same_attempt(attempts: list[Attempt], new: Attempt) -> Attempt | None:
+def _same_attempt(attempts: list[StoredAttempt], new: StoredAttempt) -> StoredAttempt | None:
     """Finds the known attempt that this is, as it was or as the instructor has edited it since."""
     real = [attempt for attempt in reversed(attempts) if attempt.carried is None and not attempt.removed]
     if new.key:
@@ -147,7 +147,7 @@ def _is_earlier(first: Receipt, second: Receipt) -> bool:
     return one is not None and other is not None and one < other
 
 
-def _placed(attempts: list[Attempt], new: Attempt) -> Attempt:
+def _placed(attempts: list[StoredAttempt], new: StoredAttempt) -> StoredAttempt:
     """Where the platform gives no order, a download comes after those before it, unless dates say not."""
     if new.order is not None:
         return new
@@ -163,11 +163,11 @@ def _placed(attempts: list[Attempt], new: Attempt) -> Attempt:
     return new.model_copy(update={"order": order, "receipt": receipt})
 
 
-def _saved(attempt: Attempt) -> float:
+def _saved(attempt: StoredAttempt) -> float:
     return max((file.modified for file in attempt.files), default=0)
 
 
-def _updated(attempts: list[Attempt], old: Attempt, new: Attempt) -> list[Attempt]:
+def _updated(attempts: list[StoredAttempt], old: StoredAttempt, new: StoredAttempt) -> list[StoredAttempt]:
     """Gives the attempt as it now is, after one with the files that have gone from it, if any have."""
     others = [attempt.receipt for attempt in attempts if attempt is not old and not attempt.removed]
     outdated = _is_earlier(new.receipt, old.receipt) or (old.receipt.unconfirmed and new.receipt in others)
@@ -177,5 +177,5 @@ def _updated(attempts: list[Attempt], old: Attempt, new: Attempt) -> list[Attemp
     now = new.model_copy(update={"order": order, "receipt": receipt, "folder": new.folder or old.folder})
     paths, texts = {file.path for file in new.files}, {file.text for file in new.files}
     if gone := [file for file in old.files if file.path not in paths and file.text not in texts]:
-        return [Attempt(order=_order(old) - 0.5, removed=True, receipt=old.receipt, files=gone), now]
+        return [StoredAttempt(order=_order(old) - 0.5, removed=True, receipt=old.receipt, files=gone), now]
     return [now]

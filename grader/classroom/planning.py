@@ -15,9 +15,9 @@ from grader.results.lateness import penalty_percent, stated_lateness, takes_pena
 from grader.results.settling import is_worth_retrying, unmarked, with_traceback
 from grader.results.stored import (
     Assignment,
-    Attempt,
     EarlierMarks,
     ExerciseMarks,
+    StoredAttempt,
     StudentMarks,
     StudentWork,
     Terms,
@@ -104,7 +104,7 @@ class Planner:
             marks.result = result
             marks.passage = self._fingerprinter(job.terms.id).passage(text) if text else None
 
-    def _less_late(self, attempts: list[Attempt], due: datetime | None) -> list[int]:
+    def _less_late(self, attempts: list[StoredAttempt], due: datetime | None) -> list[int]:
         """Finds how many attempts had come by the end of each cheaper day, for those to be graded too."""
         settings, latest = self._assignment.settings, attempts[-1].receipt
         days = stated_lateness(latest, settings, due).days
@@ -174,7 +174,7 @@ class Planner:
         plan.jobs.setdefault(marks.basis, Job(marks.terms, files, [])).waiting.append(marks)
 
     def _explain(
-        self, marks: StudentMarks, files: Overlay, attempts: list[Attempt], due: datetime | None
+        self, marks: StudentMarks, files: Overlay, attempts: list[StoredAttempt], due: datetime | None
     ) -> None:
         """Says what was taken from which attempt."""
         real = [attempt for attempt in attempts if attempt.carried is None]

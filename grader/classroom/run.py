@@ -21,7 +21,7 @@ from grader.platforms.gradebook import stated_receipts, with_full_name
 from grader.reports.terminal import progress
 from grader.results.roster import name_list
 from grader.results.store import OutFolder, load, save
-from grader.results.stored import Assignment, Attempt, Receipt, StudentWork
+from grader.results.stored import Assignment, Receipt, StoredAttempt, StudentWork
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _all_work(
         return kept if whole else None
     incoming = read_attempts(submission, place, receipt)
 
-    def joined(known: list[Attempt]) -> StudentWork:
+    def joined(known: list[StoredAttempt]) -> StudentWork:
         attempts = merged(known, incoming)
         person = submission.person.model_copy(update={"feedback_path": attempts[-1].feedback_path})
         return StudentWork(person=person, attempts=attempts)

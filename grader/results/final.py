@@ -33,7 +33,7 @@ class StudentTerms:
 
 
 @dataclass
-class _Stage:
+class _AttemptMarks:
     """The work as it stood after one attempt."""
 
     exercises: dict[str, ExerciseMarks]
@@ -134,7 +134,7 @@ class _Finisher:
             version = version.partition("+")[0]  # it had no part for unread files
         return decision.work != version
 
-    def _stages(self) -> list[_Stage]:
+    def _stages(self) -> list[_AttemptMarks]:
         """Lists the latest stage last, after the earlier ones that were less late."""
         settings, due = self._settings, self._own.due
         days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
@@ -148,12 +148,12 @@ class _Finisher:
         stages = []
         for earlier in self._marks.earlier:
             then = stated_lateness(earlier.receipt, settings, due)
-            stage = _Stage(earlier.exercises, then, 1 - penalty_percent(settings, then.days) / 100)
+            stage = _AttemptMarks(earlier.exercises, then, 1 - penalty_percent(settings, then.days) / 100)
             if stage.kept > kept or (lateness.days is None and takes_penalties(settings)):
                 stages.append(stage)
-        return [*stages, _Stage(self._marks.exercises, lateness, kept)]
+        return [*stages, _AttemptMarks(self._marks.exercises, lateness, kept)]
 
-    def _exercise(self, terms: Terms, stages: list[_Stage]) -> ExerciseResult:
+    def _exercise(self, terms: Terms, stages: list[_AttemptMarks]) -> ExerciseResult:
         options = [
             (stage, automatic_result(self._marks, stage.exercises.get(terms.id), terms, self._settings))
             for stage in stages
@@ -216,7 +216,7 @@ class _Finisher:
                 self._holds.append(hold("stale override", exercise.id, message, doubt))
         return exercise
 
-    def _hold_timing(self, latest: _Stage, earned: float) -> None:
+    def _hold_timing(self, latest: _AttemptMarks, earned: float) -> None:
         days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
         if self._marks.receipt.draft and (draft is None or self._is_stale(draft)):
             self._holds.append(
@@ -235,7 +235,7 @@ class _Finisher:
                 late.step = "Run again with a fresh worksheet as --gradebook."
             self._holds.append(late)
 
-    def _late_note(self, stages: list[_Stage]) -> str:
+    def _late_note(self, stages: list[_AttemptMarks]) -> str:
         latest, days, draft = stages[-1], self._decision_on(LATE), self._decision_on(DRAFT)
         sentences = [late_note(self._settings, latest.lateness) if latest.counted else ""]
         if days and latest.lateness.days == 0:

@@ -78,7 +78,7 @@ class ExerciseMarks(Record):
     unread: list[UnreadFile] = []
 
 
-class Attempt(Record):
+class StoredAttempt(Record):
     """What a student handed in at one time. It is kept, since a later download may no longer have it."""
 
     key: str = ""  # the platform's name for it, if it has one
@@ -97,7 +97,7 @@ class Attempt(Record):
 
 class StudentWork(Record):
     person: Person
-    attempts: list[Attempt]  # the latest last
+    attempts: list[StoredAttempt]  # the latest last
 
 
 class EarlierMarks(Record):

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import UserError
@@ -16,6 +17,7 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
 _CELL_START, _FORMULA = r"(^|[;\t])", r"(?=[ \r\n]*[=+\-@]\s*\S)"
 
 
+@lru_cache(maxsize=1024)
 def heading(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).replace("_", " ").casefold().split())
 

@@ -168,7 +168,7 @@ class Term:
         self.run()
 
     def reweight(self):
-        self.model.points[self.rng.choice(EXERCISES)] = self.rng.choice([5, 10, 30])
+        self.model.points = {name: self.rng.choice([5, 10, 30]) for name in EXERCISES}
         self.set_points()
         self.run()
 
@@ -198,8 +198,7 @@ class Term:
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TADPOLE_TERMS", 12))))
 def test_no_uploaded_mark_differs_from_the_rule(desk, scripted, monkeypatch, seed):
     term = Term(desk, seed, monkeypatch)
-    for _ in range(12):
-        term.rng.choice(
-            [term.download, term.download, term.override, term.delete_row, term.reweight, term.damage]
-        )()
+    steps = [term.download, term.override, term.reweight] * 3 + [term.delete_row] + [term.damage] * 2
+    for step in term.rng.sample(steps, len(steps)):
+        step()
         term.check()

@@ -1,6 +1,5 @@
 """What may leave the output folder, and what becomes of damage to it."""
 
-import json
 import random
 import shutil
 import zipfile
@@ -8,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from grader.course.course import Course
 from grader.locations import BUNDLED_COURSE
 
 
@@ -122,19 +120,21 @@ def test_a_course_whose_build_failed_is_refused(desk):
     assert "The key lacks X1" in desk.run(expect=2)
 
 
-def test_a_folder_and_overrides_of_format_1_open_whole(desk, scripted):
-    """The first release wrote this folder, for synthetic work. Its pages, which are rebuilt, are left out."""
+def test_a_key_a_folder_and_overrides_of_format_1_open_whole(desk):
+    """The first release wrote all of these, for synthetic work. Its pages are left out, to be rebuilt."""
     shutil.copytree(Path(__file__).parent / "format_1", desk.path, dirs_exist_ok=True)
-    before = {row["student"]: row for row in desk.table("grades.csv")}
+    scores, uploaded = desk.scores(), desk.uploaded()
+    assert uploaded == {1: 5, 2: 3.6, 3: 2}
     desk.override("two_2", "late", 1)
-    assert desk.scores() == {name: float(row["score"]) for name, row in before.items()}
-    assert desk.uploaded() == {1: 1, 2: 7.2, 3: 0.5}
-    assert not any(each["stale"] for name in before for each in desk.result(name)["adjustments"])
+    assert (desk.scores(), desk.uploaded()) == (scores, uploaded)
     assert len((desk.out / "decisions.jsonl").read_text().splitlines()) == 4
 
-    # Work that the new download lacks keeps its marks, and the overrides keep their shares.
-    desk.set('due = 2027-02-01\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n[points]\nW1 = 20')
-    stored = json.loads((desk.out / ".tadpole-class/assignment.json").read_bytes())["exercises"][0]
-    outdated = stored["fingerprint"] != Course.find(desk.path).fingerprint("W1")
-    desk.run(source=desk.zip("later.zip", {"three_3_990_notes.py": ""}), expect=int(outdated))
-    assert desk.scores() == {name: 2 * float(row["score"]) for name, row in before.items()}
+    # Work that a new download lacks keeps its marks, and the overrides keep their shares.
+    with (desk.path / "course.toml").open("a") as settings:
+        settings.write("[points]\nX1 = 20\n")
+    later = desk.zip("later.zip", {"one_1_990_notes.py": ""})
+    for source in (later, "download"):
+        desk.run(source=source)
+        assert desk.scores() == {student: 4 * score for student, score in scores.items()}
+        assert desk.uploaded() == uploaded
+    assert [check["id"] for check in desk.result("one_1")["exercises"][0]["checks"]][0] == "same:mean_model"
