@@ -1,5 +1,6 @@
 """Puts a PyTensor graph on a tape. What does not depend on a free variable is computed at once."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from pytensor.compile import SharedVariable
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.raise_op import CheckAndRaise
+from pytensor.scan.op import Scan
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.elemwise import CAReduce, DimShuffle, Elemwise
 from pytensor.tensor.random.op import RNGConsumerOp
@@ -16,6 +18,7 @@ from pytensor.tensor.random.op import RNGConsumerOp
 from grader.model.tape import Op
 from grader.tracing import matrices
 from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
+from grader.tracing.loops import unrolled
 from grader.tracing.recorder import Recorder, Steps, Value, check_size
 
 # These only move the elements of their first input, so their own code can move steps instead.
@@ -68,9 +71,12 @@ class Tracer:
     def _apply(self, node: Apply, values: list[Any]) -> list[Any]:
         op = node.op
         if isinstance(op, OpFromGraph):
-            inner = Tracer(self.tape, dict(zip(op.inner_inputs, values, strict=True)))
-            return [inner(output) for output in op.inner_outputs]
-        if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | CheckAndRaise):
+            return self._inner_graph(op, values)
+        if isinstance(op, Scan):
+            return unrolled(self.tape, op, values, partial(self._inner_graph, op))
+        if type(op).__name__ == "AllocEmpty":  # or whatever was in memory would go on the tape
+            return [np.zeros([int(size) for size in values], node.outputs[0].dtype)]
+        if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | Scan | CheckAndRaise):
             return self._each_in_batch(node, values)
         if type(op).__name__ in _COPIES:
             return values[:1]
@@ -86,6 +92,10 @@ class Tracer:
             return self._each_in_batch(node, values)
         result = self._record(node, op.core_op if isinstance(op, Blockwise) else op, values)
         return result if isinstance(result, list) else [result]
+
+    def _inner_graph(self, op: OpFromGraph | Scan, values: list[Any]) -> list[Any]:
+        inner = Tracer(self.tape, dict(zip(op.inner_inputs, values, strict=True)))
+        return [inner(output) for output in op.inner_outputs]
 
     def _record(self, node: Apply, op: Any, values: list[Any]) -> Any:
         """Puts one operation on the tape, by the kind that it belongs to."""
@@ -224,4 +234,5 @@ def _shuffled(op: DimShuffle, value: Value) -> Value:
 
 def _axes(axis: Any, value: Steps) -> tuple[int, ...]:
     rank = len(value.shape)
-    return tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)
+    # PyTensor lets a scalar be summed over its axis 0.
+    return tuple(range(rank)) if axis is None or rank == 0 else normalize_axis_tuple(axis, rank)

@@ -27,38 +27,120 @@ def _transposed(matrix: Steps) -> Steps:
     return Steps(matrix.index.swapaxes(-1, -2))
 
 
-def cholesky(tape: Recorder, op: Any, matrix: Steps) -> Steps:
+def _factor(tape: Recorder, matrix: Steps) -> Steps:
+    """Gives the lower Cholesky factor, from the matrix's lower triangle."""
     factor = Steps(tape.index(np.zeros(matrix.shape)).copy())
     for j in range(matrix.shape[-1]):
         done = _dot(tape, factor[..., j:, :j], factor[..., j : j + 1, :j])
         column = tape.apply(Op.SUBTRACT, matrix[..., j:, j], done)
         factor.index[..., j:, j] = tape.apply(Op.DIVIDE, column, tape.apply(Op.SQRT, column[..., :1])).index
-    return factor if op.lower else _transposed(factor)
+    return factor
 
 
-def solve_triangular(tape: Recorder, op: Any, matrix: Steps, right: Steps) -> Steps:
-    sides = right[..., None, :] if op.b_ndim == 1 else _transposed(right)
-    matrix, order = matrix[..., None, :, :], slice(None, None, 1 if op.lower else -1)
-    matrix, sides = matrix[..., order, order], sides[..., order]
+def cholesky(tape: Recorder, op: Any, matrix: Steps) -> Steps:
+    return _factor(tape, matrix) if op.lower else _transposed(_factor(tape, _transposed(matrix)))
+
+
+def is_positive_definite(tape: Recorder, op: Any, matrix: Steps) -> Steps:
+    """Any other matrix leaves a zero or a NaN at the end of its Cholesky factor."""
+    return tape.apply(Op.LESS, 0, _factor(tape, matrix)[..., -1, -1])
+
+
+def _substituted(tape: Recorder, matrix: Steps, columns: Steps, lower: bool, unit: bool = False) -> Steps:
+    """Solves a triangular system for each column of `columns`."""
+    order = slice(None, None, 1 if lower else -1)
+    matrix, sides = matrix[..., None, order, order], _transposed(columns)[..., order]
     solved = Steps(np.zeros(np.broadcast_shapes(sides.shape, matrix.shape[:-1]), np.int32))
     for i in range(sides.shape[-1]):
         rest = tape.apply(Op.SUBTRACT, sides[..., i], _dot(tape, matrix[..., i, :i], solved[..., :i]))
-        solved.index[..., i] = (
-            rest if op.unit_diagonal else tape.apply(Op.DIVIDE, rest, matrix[..., i, i])
-        ).index
-    return solved[..., 0, order] if op.b_ndim == 1 else _transposed(solved[..., order])
+        solved.index[..., i] = (rest if unit else tape.apply(Op.DIVIDE, rest, matrix[..., i, i])).index
+    return _transposed(solved[..., order])
+
+
+def _eliminated(tape: Recorder, rows: Steps) -> tuple[Steps, Steps]:
+    """Gaussian elimination, which leaves the upper triangle, and the sign that its swaps of rows give.
+
+    Which row is the pivot depends on the parameters, so that choice goes on the tape too.
+    """
+    rows, sign = Steps(rows.index.copy()), Steps(tape.index(np.ones(rows.shape[:-2])))
+    down = (len(rows.shape) - 2,)
+    for i in range(rows.shape[-2] - 1):
+        rest = rows[..., i:, i:]
+        places, sizes = np.arange(rest.shape[-2]), tape.apply(Op.ABS, rest[..., 0])
+        largest = tape.apply(Op.EQUAL, sizes, tape.reduce(Op.MAXIMUM, sizes, down)[..., None])
+        place = tape.reduce(Op.MINIMUM, tape.select(largest, places, places.size), down)
+        chosen = tape.apply(Op.EQUAL, place[..., None], places)[..., None]
+        pivot = tape.reduce(Op.ADD, tape.select(chosen, rest, 0), down)[..., None, :]
+        others = tape.select(chosen[..., 1:, :], rest[..., :1, :], rest[..., 1:, :])
+        factors = tape.apply(Op.NEGATE, tape.apply(Op.DIVIDE, others[..., :1], pivot[..., :1]))
+        rest.index[..., 1:, 1:] = tape.apply(Op.MULTIPLY_ADD, factors, pivot[..., 1:], others[..., 1:]).index
+        rest.index[..., :1, :] = pivot.index
+        sign = tape.select(place, tape.apply(Op.NEGATE, sign), sign)
+    return rows, sign
+
+
+def _solved(tape: Recorder, matrix: Steps, columns: Steps) -> Steps:
+    batch, size = np.broadcast_shapes(matrix.shape[:-2], columns.shape[:-2]), matrix.shape[-1]
+    parts = [np.broadcast_to(part.index, (*batch, *part.shape[-2:])) for part in (matrix, columns)]
+    rows, _ = _eliminated(tape, Steps(np.concatenate(parts, axis=-1)))
+    return _substituted(tape, rows[..., :size], rows[..., size:], lower=False)
+
+
+def _solved_by_factor(tape: Recorder, lower: Steps, columns: Steps) -> Steps:
+    return _substituted(tape, _transposed(lower), _substituted(tape, lower, columns, lower=True), lower=False)
+
+
+def solve(tape: Recorder, op: Any, matrix: Steps, right: Steps) -> Steps:
+    """Solves a linear system, whose matrix is triangular, a Cholesky factor, or square of any kind."""
+    columns, name = right[..., None] if op.b_ndim == 1 else right, type(op).__name__
+    if name == "SolveTriangular":
+        solved = _substituted(tape, matrix, columns, op.lower, op.unit_diagonal)
+    elif name == "CholeskySolve":
+        solved = _solved_by_factor(tape, matrix if op.lower else _transposed(matrix), columns)
+    elif op.assume_a == "pos":
+        solved = _solved_by_factor(tape, _factor(tape, matrix if op.lower else _transposed(matrix)), columns)
+    else:
+        solved = _solved(tape, matrix, columns)
+    return solved[..., 0] if op.b_ndim == 1 else solved
 
 
 def inverse(tape: Recorder, op: Any, matrix: Steps) -> Steps:
-    """By Gauss-Jordan elimination with no pivoting, which suits a covariance or a precision."""
-    size = matrix.shape[-1]
-    identity = np.broadcast_to(tape.index(np.eye(size)), matrix.shape)
-    rows = Steps(np.concatenate([matrix.index, identity], axis=-1))
-    for i in range(size):
-        pivot = tape.apply(Op.DIVIDE, rows[..., i : i + 1, :], rows[..., i : i + 1, i : i + 1])
-        others = tape.apply(Op.SUBTRACT, rows, tape.apply(Op.MULTIPLY, rows[..., :, i : i + 1], pivot))
-        rows = tape.select(np.arange(size)[:, None] == i, pivot, others)
-    return rows[..., size:]
+    return _solved(tape, matrix, Steps(tape.index(np.eye(matrix.shape[-1]))))
+
+
+def determinant(tape: Recorder, op: Any, matrix: Steps) -> Steps | list[Steps]:
+    """Gives the determinant or, for `slogdet`, its sign and the log of its size."""
+    rows, sign = _eliminated(tape, matrix)
+    pivots, last = Steps(np.diagonal(rows.index, axis1=-2, axis2=-1)), (len(sign.shape),)
+    if type(op).__name__ == "Det":
+        return tape.apply(Op.MULTIPLY, sign, tape.reduce(Op.MULTIPLY, pivots, last))
+    sizes = tape.apply(Op.ABS, pivots)
+    signs = tape.reduce(Op.MULTIPLY, tape.apply(Op.DIVIDE, pivots, sizes), last)
+    return [tape.apply(Op.MULTIPLY, sign, signs), tape.reduce(Op.ADD, tape.apply(Op.LOG, sizes), last)]
+
+
+def block_diagonal(tape: Recorder, op: Any, *blocks: Steps) -> Steps:
+    corners = np.cumsum([(0, 0), *(block.shape[-2:] for block in blocks)], axis=0)
+    batch = np.broadcast_shapes(*(block.shape[:-2] for block in blocks))
+    whole = tape.index(np.zeros((*batch, *corners[-1]))).copy()
+    for block, (top, left), (bottom, right) in zip(blocks, corners, corners[1:], strict=False):
+        whole[..., top:bottom, left:right] = block.index
+    return Steps(whole)
+
+
+def fill_diagonal(tape: Recorder, op: Any, matrix: Steps, value: Steps) -> Steps:
+    return tape.select(np.eye(*matrix.shape[-2:], dtype=bool), value[..., None, None], matrix)
+
+
+def convolve(tape: Recorder, op: Any, signal: Steps, kernel: Steps, is_full: Steps) -> Steps:
+    if signal.shape[-1] < kernel.shape[-1]:
+        signal, kernel = kernel, signal
+    padded, width = signal.index, kernel.shape[-1]
+    zero = tape.index(np.zeros(()))
+    if (is_full.index != zero).all():
+        padded = np.pad(padded, [(0, 0)] * (padded.ndim - 1) + [(width - 1, width - 1)], constant_values=zero)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, width, axis=-1)
+    return _dot(tape, Steps(windows), kernel[..., None, ::-1])
 
 
 def cumulate(tape: Recorder, op: int, value: Steps, axis: int) -> Steps:
@@ -89,6 +171,14 @@ def log_softmax(tape: Recorder, value: Steps, axes: tuple[int, ...]) -> Steps:
 BY_NAME = {
     "Dot": product,
     "Cholesky": cholesky,
-    "SolveTriangular": solve_triangular,
+    "SolveTriangular": solve,
+    "CholeskySolve": solve,
+    "Solve": solve,
+    "PosDefMatrix": is_positive_definite,
+    "Det": determinant,
+    "SLogDet": determinant,
+    "BlockDiagonal": block_diagonal,
+    "FillDiagonal": fill_diagonal,
+    "Convolve1d": convolve,
     "MatrixInverse": inverse,
 }

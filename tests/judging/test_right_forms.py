@@ -155,9 +155,10 @@ def test_full_marks_without_sampling(grade_with, form):
 
 
 def test_a_model_beyond_the_grader_is_pending_and_not_lost(grade_with):
-    scanned = "pytensor.scan(lambda x: x + a_bar, pm.Normal('a', 0, sigma, shape=48), return_updates=False)"
-    result = grade_with("W1", "import pytensor\n" + tanks(a=scanned))
-    assert model(result).verdict == "undecided"
+    steps = "lambda x, m: (x + m, until(x > 0)), pm.Normal('a', 0, sigma, shape=48), None, a_bar"
+    imports = "import pytensor\nfrom pytensor.scan import until\n"
+    result = grade_with("W1", imports + tanks(a=f"pytensor.scan({steps})[0]"))
+    assert model(result).verdict == "undecided", model(result).message
     assert result.marks("failed") == 0
     assert result.score + result.marks("pending") == result.max_score > result.score
 

@@ -4,7 +4,9 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
+import pytensor.tensor.signal
 import pytest
+from pytensor.scan import until
 
 from grader.model.function import Function
 from grader.model.traced import TracedModel, joined
@@ -158,6 +160,129 @@ def with_dims_module():
     a = pmd.Normal("a", pmd.Normal("m"), pmd.HalfNormal("s"), dims="group")
     mu = pmd.Deterministic("mu", a.isel(group=group))
     pmd.Normal("y", mu, 1, observed=pmd.as_xtensor(X[:, 0], dims=("row",)))
+
+
+def scan(*arguments, **options):
+    return pytensor.scan(*arguments, **options, return_updates=False)
+
+
+@case
+def scan_with_taps_and_several_outputs():
+    phi, theta, series = pm.Normal("phi", shape=2), pm.Normal("theta"), pt.as_tensor(X[:, 0])
+
+    def step(before_last, last, now, older_error, error, level, phi, theta):
+        mean = phi[0] * last + phi[1] * before_last + theta * (error - older_error / 2) + level
+        return now - mean, level / 2 + theta, mean
+
+    errors, _, means = scan(
+        step,
+        sequences=[{"input": series, "taps": [-2, -1, 0]}],
+        outputs_info=[{"initial": pt.zeros(2), "taps": [-2, -1]}, theta, None],
+        non_sequences=[phi, theta],
+    )
+    pm.Normal("y", means, 1 + errors**2, observed=X[2:, 0])
+    backwards = scan(lambda x, total, k: total * k + x, series, pt.zeros(()), theta, go_backwards=True)
+    counted = scan(lambda n: (n + 1, until(n > 2)), None, pt.zeros(()), n_steps=9)
+    pm.Normal("w", backwards + counted.sum(), 1, observed=X[:, 1])
+
+
+@case
+def forward_algorithm():
+    moves, mu = pm.Dirichlet("moves", np.ones(2), shape=(2, 2)), pm.Normal("mu", shape=2)
+    emitted = pm.logp(pm.Normal.dist(mu, 1), X[:, :1])
+    forward = scan(
+        lambda now, before, moves: now + pt.logsumexp(before[:, None] + pt.log(moves), axis=0),
+        emitted[1:],
+        emitted[0],
+        moves,
+    )
+    pm.Potential("y", pt.logsumexp(forward[-1]))
+
+
+@case
+def time_series():
+    rho, s, start = pm.Normal("rho", 0, 0.5, shape=3), pm.HalfNormal("s"), pm.Normal.dist(0, 2)
+    pm.AR("y", rho, sigma=s, constant=True, init_dist=pm.Normal.dist(0, 2, shape=2), observed=X[:, 0])
+    pm.AR("latent", rho[:1], sigma=s, init_dist=start, shape=5)
+    pm.GaussianRandomWalk("walk", sigma=s, init_dist=start, shape=5)
+    pm.MvGaussianRandomWalk(
+        "pair", np.zeros(2), cov=s * np.eye(2), init_dist=pm.MvNormal.dist(np.zeros(2), np.eye(2)), steps=3
+    )
+    pm.GARCH11("w", s, pm.Beta("alpha", 2, 5), pm.Beta("beta", 2, 5), 1.0, observed=X[:, 1])
+    drift = lambda x, rate, s: (rate * x, s)  # noqa: E731
+    pm.EulerMaruyama("v", 0.1, drift, (rho[0], s), init_dist=start, observed=X[:, 1])
+    pm.EulerMaruyama("path", 0.1, drift, (rho[1], s), init_dist=start, shape=4)
+
+
+@case
+def custom_distribution_on_scan():
+    def series(rho, s, size):
+        def step(last, rho, s):
+            now = pm.Normal.dist(rho * last, s)
+            return now, pm.pytensorf.collect_default_updates([now])
+
+        return pytensor.scan(step, outputs_info=[pt.zeros(())], non_sequences=[rho, s], n_steps=9)[0]
+
+    rho, s = pm.Normal("rho"), pm.HalfNormal("s")
+    pm.CustomDist("y", rho, s, dist=series, observed=X[:, 0])
+    pm.CustomDist("latent", rho, s, dist=series)
+
+
+@case
+def linear_systems():
+    a, b = pm.Normal("a", shape=(3, 3)), pm.Normal("b", shape=(3, 2))
+    hollow, positive = pt.fill_diagonal(a + 1, 0), a @ a.T + np.eye(3)  # the first needs rows swapped
+    parts = [
+        pt.linalg.solve(hollow, b),
+        pt.linalg.solve(pt.stack([hollow, positive]), b[:, 0], b_ndim=1),
+        pt.linalg.solve(X[:3] @ X[3:6].T + np.eye(3), b[:, 0]),
+        pt.linalg.solve(positive, b, assume_a="pos"),
+        pt.linalg.solve(positive, b, assume_a="sym"),
+        pt.linalg.cho_solve((pt.linalg.cholesky(positive), True), b),
+        pt.linalg.cho_solve((pt.linalg.cholesky(positive, lower=False), False), b[:, 1]),
+        pt.linalg.inv(hollow),
+        pt.linalg.det(pt.stack([hollow, a])),
+        pt.stack(pt.linalg.slogdet(a)),
+        pt.linalg.block_diag(a, b),
+        pt.linalg.kron(b, a),
+        pt.linalg.matrix_power(a, 3),
+        pt.signal.convolve1d(X[:, 0], b[:, 0], mode="full"),
+        pt.signal.convolve1d(b[:, 0], X[:, 0], mode="valid"),
+    ]
+    for i, part in enumerate(parts):
+        pm.Potential(f"part{i}", pt.sin(part.ravel() + pt.arange(part.size)))
+
+
+@case
+def gaussian_processes():
+    eta, ell, x = pm.HalfNormal("eta"), pm.Gamma("ell", 2, 2), X[:, :1]
+    cov = pm.gp.cov
+    smooth = eta**2 * cov.ExpQuad(1, ell)
+    pm.gp.Latent(cov_func=smooth + cov.WhiteNoise(0.1)).prior("f", x)
+    pm.gp.Latent(cov_func=cov.Matern32(1, ell)).prior("g", x, reparameterize=False)
+    pm.gp.TP(scale_func=cov.Exponential(1, ell), nu=4).prior("t", x)
+    rich = cov.Periodic(1, 2, ell) * cov.RatQuad(1, eta, ell) + cov.Linear(1, eta) + cov.Matern52(1, ell)
+    pm.gp.Marginal(cov_func=rich).marginal_likelihood("y", x, X[:, 1], sigma=eta)
+    pm.gp.MarginalApprox(cov_func=smooth).marginal_likelihood("w", x, x[:3], X[:, 1], sigma=eta)
+    near = pm.gp.HSGP(m=[5], c=2, cov_func=smooth).prior("h", x)
+    seasonal = pm.gp.HSGPPeriodic(m=3, scale=eta, cov_func=cov.Periodic(1, 2, ell)).prior("p", x)
+    grid = pm.gp.LatentKron(cov_funcs=[cov.Matern32(1, ell)] * 2).prior("k", [x[:3], x[3:6]])
+    pm.Normal("v", near + seasonal + grid, 1, observed=X[:, 1])
+
+
+@case
+def multivariate():
+    s, neighbours = pm.HalfNormal("s"), np.eye(4, k=1, dtype=int) + np.eye(4, k=-1, dtype=int)
+    cov = s * np.eye(2) + 0.3
+    pm.LKJCorr("corr", n=3, eta=2)
+    pm.MvStudentT("y", nu=4, mu=pm.Normal("mu", shape=2), scale=cov, observed=X)
+    pm.MatrixNormal("m", np.zeros((2, 2)), rowcov=cov, colcov=cov)
+    pm.CAR("car", np.zeros(4), neighbours, pm.Beta("alpha", 2, 2), s)
+    pm.ICAR("icar", neighbours, sigma=s)
+    weights = pm.StickBreakingWeights("weights", s, 2)
+    pm.DirichletMultinomial("counts", 4, weights, observed=COUNTS[:3])
+    pm.Mixture("mixed", weights, [pm.MvNormal.dist(np.full(2, k), cov) for k in range(3)], observed=X)
+    pm.HurdleGamma("hurdle", weights[0], 2, s, observed=COUNTS)
 
 
 @pytest.mark.filterwarnings("ignore")
