@@ -5,7 +5,7 @@ import pytest
 from marks import model
 
 from grader.sandbox.conversation import Conversation
-from grader.sandbox.messages import Program, ReadVariable
+from grader.sandbox.messages import DrawFigure, Program, ReadVariable
 from grader.submission.files import SourceFile
 
 RIGHT = """\
@@ -154,3 +154,10 @@ FORGED = "raise ModuleNotFoundError('', name='{}')"
 def test_only_a_real_package_that_is_lacking_holds_the_mark_back(class_sandbox, source, package):
     failure = read(class_sandbox, f"{source}\nwhy = m.answer")
     assert (failure.kind, failure.package) == ("not_installed" if package else "error", package)
+
+
+def test_a_figure_waits_for_a_drawing_library_that_is_lacking(class_sandbox):
+    source = "import plotnine as p9\ndef figure():\n    return p9.ggplot().draw()"
+    program = Program(main=SourceFile(path="w1.py", text=source), siblings=[], datasets=[])
+    with Conversation(class_sandbox, program, 10) as conversation:
+        assert conversation.ask(DrawFigure(name="figure", arguments=[])).failure.package == "plotnine"

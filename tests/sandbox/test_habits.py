@@ -107,6 +107,7 @@ SCRIPTS = {
     "imports inside": function(
         before="import seaborn, graphviz\nfrom plotly import express as px", after="px.bar(d)"
     ),
+    "another sampler's settings": function(before="import numpyro\nnumpyro.set_host_device_count(4)"),
     "graphviz": function(after="pm.model_to_graphviz(m).render('m')\nm.to_graphviz()\nm.debug()"),
     "debuggers": function("breakpoint()", "import pdb; pdb.set_trace()"),
     "toolkit": function(after="f = fit(m, draws=10**6)\nprint(precis(f), compare({'m': f}))"),

@@ -32,7 +32,7 @@ class Skipping(IntEnum):
     """How much is passed over. Each level includes those before it."""
 
     NOTHING = 0
-    DEBUGGERS = 1  # and plots whose library is not installed
+    DEBUGGERS = 1
     FITS = 2
     OUTPUT = 3  # predictive draws, summaries and plots
 
@@ -41,7 +41,7 @@ _DRAWING = (
     "matplotlib|seaborn|graphviz|plotly|bokeh|altair|plotnine|corner|daft|arviz_plots|IPython|ipywidgets"
     "|watermark|mpl_toolkits"
 )
-_OUTPUT_MODULES = re.compile(rf"({_DRAWING}|arviz\w*|nutpie|pymc\.sampling[._]jax)(\.|$)")
+_OUTPUT_MODULES = re.compile(rf"({_DRAWING}|arviz\w*|nutpie|numpyro|blackjax|pymc\.sampling[._]jax)(\.|$)")
 # Functions by their module and qualified name. The first match counts.
 _CALLS = {
     Skipping.DEBUGGERS: re.compile(r"builtins\.breakpoint$|i?pdb\.|IPython\.core\.debugger\."),
@@ -105,12 +105,15 @@ class Leftovers:
         self.level = Skipping.NOTHING
         self._redirect = redirect
         self._passed_a_fit = False
+        self._drawing_is_optional = True
         self._in_arguments = False  # of a call that will not be made
         self._declined: BaseException | None = None
         self._unset_keys: set[str] = set()
 
     @contextmanager
-    def skipping(self, level: Skipping) -> Iterator[None]:
+    def skipping(self, level: Skipping, for_figure: bool = False) -> Iterator[None]:
+        """Unless a figure is what is asked for, a plot whose library is not installed is passed over too."""
+        self._drawing_is_optional = not for_figure
         outer, self.level, self._passed_a_fit = self.level, level, False
         try:
             yield
@@ -162,7 +165,8 @@ class Leftovers:
             case LeftOut():
                 return True
             case ModuleNotFoundError(name=str(name)):
-                return bool(_OUTPUT_MODULES.match(name)) or name == "ipdb"
+                is_drawing = self._drawing_is_optional and re.match(rf"({_DRAWING})\b", name)
+                return bool(is_drawing) or name == "ipdb"
             case AttributeError(name=str(name), obj=owner) if owner is sys.modules.get("pymc"):
                 return self.level >= Skipping.OUTPUT and bool(_PYMC_OUTPUT.fullmatch(name))
             case NameError(name=name):

@@ -106,10 +106,11 @@ class Session:
 
     def _call(self, task: CallFunction | DrawFigure) -> Reply:
         self._start(task.arguments)
-        with self._leftovers.skipping(Skipping.FITS):
+        for_figure = isinstance(task, DrawFigure)
+        with self._leftovers.skipping(Skipping.FITS, for_figure):
             function = building.as_function(self._workspace.load(task.name), task.name)
         building.require_arguments(function, task.name, len(task.arguments))
-        with self._leftovers.skipping(Skipping.DEBUGGERS):
+        with self._leftovers.skipping(Skipping.DEBUGGERS, for_figure):
             if isinstance(task, DrawFigure):
                 return Reply(pixels=written.pixels(function, task, self._data.frame))
             return analyses.call(function, task, self._data.frame)
