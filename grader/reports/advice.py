@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from grader.phrases import listing
-from grader.reports.wording import STATUSES, counted, model_state, number
+from grader.reports.wording import counted, exercise_state, model_state, number
 from grader.results.exercise import CheckResult, ExerciseResult, ModelResult
 from grader.results.readings import Difference
 from grader.results.student import StudentResult
@@ -135,7 +135,7 @@ def standing(result: StudentResult) -> str:
     """Sums up what the score alone does not say: checks passed, marks still to come, and any penalty."""
     checks = [check for exercise in result.exercises for check in exercise.checks]
     passed = sum(check.outcome == "passed" for check in checks)
-    decided = passed + sum(check.outcome == "failed" for check in checks)
+    decided = passed + sum(check.outcome == "failed" and check.kind != "unmarked" for check in checks)
     sentences = []
     if checks and passed == len(checks):
         sentences.append("Every check passed.")
@@ -166,7 +166,7 @@ def exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
     found: list[Fix] = []
     if exercise.status != "graded":
         place = next((check.location for check in exercise.checks if check.message == exercise.message), None)
-        found.append(Fix(exercise, STATUSES[exercise.status], exercise.message, "", place, Urgency.BROKEN))
+        found.append(Fix(exercise, exercise_state(exercise)[1], exercise.message, "", place, Urgency.BROKEN))
     all_slips = slips(exercise)
     for model in exercise.models:
         own = [slip for slip in all_slips if model.name in slip.models]

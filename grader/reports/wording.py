@@ -62,6 +62,10 @@ def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
     outcomes = [check.outcome for check in exercise.checks]
     if unsettled_fault(exercise):
         return "pending", "grader fault, marks pending"
+    if exercise.checks and all(check.hold == "unread file" for check in exercise.checks):
+        return "pending", "not read, marks pending"
+    if [(check.kind, check.by_hand) for check in exercise.checks] == [("unmarked", True)]:
+        return "deferred", "marked by hand"
     if exercise.status not in ("graded", "grader_fault"):
         return "failed", STATUSES[exercise.status]
     unmet: tuple[Outcome, ...] = ("failed", "pending", "deferred")

@@ -2,8 +2,9 @@
 
 from grader.errors import UserError
 from grader.results.decisions import Decision
-from grader.results.exercise import CheckResult, ExerciseResult, tidy
+from grader.results.exercise import CheckResult, ExerciseResult, ModelResult, tidy
 from grader.results.roster import folded
+from grader.results.settling import whole_exercise
 from grader.results.student import Adjustment
 from grader.results.totals import hundredths
 
@@ -75,6 +76,8 @@ def _all_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
     """Full marks pass every check. Otherwise the pending ones share what was given beyond the grader's."""
     if tidy(score) >= tidy(exercise.max_score):
         return [check if check.passed else _settled(check, check.max_score) for check in exercise.checks]
+    if all(check.outcome == "pending" for check in exercise.checks):
+        return [_settled(whole_exercise(exercise.max_score), score)]  # nobody has judged the single checks
     pending = sum(check.max_score for check in exercise.checks if check.outcome == "pending")
     share = min(1, max(0, score - exercise.score) / pending) if pending else 0
     return [
@@ -85,19 +88,23 @@ def _all_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
 
 def _without_stale_advice(exercise: ExerciseResult, before: ExerciseResult) -> ExerciseResult:
     """A model is accepted once every check that it failed, or left pending, has been passed by hand."""
+    if exercise.status != "graded" and all(check.by_hand and not check.message for check in exercise.checks):
+        return exercise.model_copy(update={"status": "graded", "message": "", "models": [], "flags": []})
+    earlier = {check.name: check for check in before.checks}
     models = []
     for model in exercise.models:
         own = [
-            now
-            for now, then in zip(exercise.checks, before.checks, strict=True)
-            if (now.by_hand or not now.passed)
-            and (model.name in then.models or (model.location and then.location == model.location))
+            check
+            for check in exercise.checks
+            if (check.by_hand or not check.passed) and _is_on(earlier.get(check.name, check), model)
         ]
         # The verdict is that of the model's own check, whatever becomes of the checks on its fit.
         deciding = [check for check in own if check.kind == "same"] or own
         accepted = bool(deciding) and all(check.passed for check in deciding)
         models.append(model.model_copy(update={"accepted": True, "hint": ""}) if accepted else model)
-    update: dict[str, object] = {"models": models}
-    if exercise.status != "graded" and all(check.by_hand and not check.message for check in exercise.checks):
-        update = {"status": "graded", "message": "", "models": [], "flags": []}
-    return exercise.model_copy(update=update)
+    return exercise.model_copy(update={"models": models})
+
+
+def _is_on(check: CheckResult, model: ModelResult) -> bool:
+    """Results of format 1 do not list a check's models, but give both the same location."""
+    return model.name in check.models or (model.location is not None and check.location == model.location)

@@ -83,18 +83,16 @@ def held(check: CheckResult, reason: HoldReason, message: str) -> CheckResult:
     return CheckResult(**kept, outcome="pending", passed=False, score=0, hold=reason, message=message)
 
 
+def whole_exercise(points: float) -> CheckResult:
+    """Gives a pending check that stands for all of an exercise's."""
+    return CheckResult(
+        name="the whole exercise", kind="unmarked", outcome="pending", passed=False, score=0, max_score=points
+    )
+
+
 def unmarked(terms: Terms, status: Status, reason: HoldReason, message: str) -> ExerciseResult:
     """Gives an exercise whose marks are all pending."""
-    whole = CheckResult(
-        name="the whole exercise",
-        kind="unmarked",
-        outcome="pending",
-        passed=False,
-        score=0,
-        max_score=terms.max_score,
-        message=message,
-        hold=reason,
-    )
+    whole = held(whole_exercise(terms.max_score), reason, message)
     return ExerciseResult(
         id=terms.id,
         title=terms.title,

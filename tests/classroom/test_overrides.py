@@ -152,7 +152,10 @@ def test_bonus_marks_are_allowed_and_a_large_one_must_be_meant(small):
 def test_like_cases_are_settled_in_one_step_until_new_work_comes(small):
     small.override("pending", "W1", "keep")
     assert small.uploaded() == {1: 6, 2: 0, 3: 0}
-    assert "may hold the answer" not in small.page("s02")
+    assert "may hold the answer" not in small.page("s02") and "marked by hand" in small.page("s02")
+    assert [check["name"] for check in small.result("s02")["exercises"][0]["checks"]] == [
+        "the whole exercise"
+    ]
     small.write("class/s02/w1.py", small.answer(8))
     small.write("class/s03/w1_final.pdf", "%PDF")
     small.run()
