@@ -12,7 +12,7 @@ from functools import cached_property
 
 from grader.submission.effects import ANY_NAME, EffectFinder, Effects
 from grader.submission.files import SourceFile
-from grader.submission.parsing import Broken, split
+from grader.submission.parsing import Broken, Piece, split
 from grader.submission.statements import IMPORTS, Statement, bound_names, own_scope
 
 # Given a module's name: the names in it if it is one of the student's files, else None.
@@ -22,16 +22,18 @@ StarNames = Callable[[str], Iterable[str] | None]
 class Script:
     """A file's top-level statements, which are known by their index.
 
-    `without_stubs` leaves out each unwritten function that would replace an earlier definition or import.
+    `to_run` makes two changes for the sandbox. It leaves out each unwritten function that would replace an
+    earlier definition or import, and adds what only the `if __name__ == "__main__"` block defines.
     """
 
     def __init__(
-        self, file: SourceFile, star_names: StarNames = lambda module: None, without_stubs: bool = False
+        self, file: SourceFile, star_names: StarNames = lambda module: None, to_run: bool = False
     ) -> None:
         self.file = file
+        pieces = split(file)
         self.statements = [
             Statement(node, piece.first, piece.last)
-            for piece in split(file)
+            for piece in pieces
             for node in _as_imported(piece.node, star_names)
         ]
         self.stubs_below: dict[str, Statement] = {}  # by the name of the answer that stands above each
@@ -43,8 +45,9 @@ class Script:
             elif statement.binds <= answered:
                 self.stubs_below |= dict.fromkeys(statement.binds, statement)
                 replacing |= {statement} if isinstance(statement.node, ast.FunctionDef) else set()
-        if without_stubs:
-            self.statements = [statement for statement in self.statements if statement not in replacing]
+        if to_run:
+            kept = [statement for statement in self.statements if statement not in replacing]
+            self.statements = sorted([*kept, *_only_in_main_block(pieces, kept)], key=lambda each: each.first)
 
     @cached_property
     def effects(self) -> list[Effects]:
@@ -175,12 +178,28 @@ def _makes_container(node: object) -> bool:
     return False
 
 
+def _is_main_block(node: object) -> bool:
+    match node:
+        case ast.If(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])):
+            return "__name__" in (getattr(left, "id", None), getattr(right, "id", None))
+    return False
+
+
+def _only_in_main_block(pieces: list[Piece], outside: list[Statement]) -> Iterator[Statement]:
+    """Yields the main block's statements that make or change names which the rest of the file lacks."""
+    taken = {name for statement in outside for name in statement.binds}
+    for block in (piece.node for piece in pieces if _is_main_block(piece.node)):
+        for node in getattr(block, "body", []):
+            statement, effects = Statement(node, node.lineno, node.end_lineno), EffectFinder().effects(node)
+            touched = statement.binds | effects.contents | effects.attributes
+            if touched and not touched & taken:
+                yield statement
+
+
 def _as_imported(node: ast.stmt | Broken, star_names: StarNames) -> Iterator[ast.stmt | Broken]:
     """Yields the statement as it acts when the file is imported, with an import of its own for each name."""
     match node:
-        case ast.If(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]), orelse=otherwise) if (
-            "__name__" in (getattr(left, "id", None), getattr(right, "id", None))
-        ):
+        case ast.If(orelse=otherwise) if _is_main_block(node):
             yield from otherwise
         case ast.Try(body=body, handlers=handlers, orelse=[], finalbody=[]) if all(
             isinstance(part, IMPORTS) for part in body

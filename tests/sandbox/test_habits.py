@@ -78,6 +78,19 @@ SCRIPTS = {
     "an address": reading(f"pd.read_csv('{FAMILIAR}?raw=true', delimiter=';')"),
     "a drive": "from google.colab import drive\ndrive.mount('/content/drive')\n"
     + reading("pd.read_csv('/content/drive/MyDrive/reedfrogs.csv')"),
+    "an upload": "import io\nfrom google.colab import files\nup = files.upload()\n"
+    + reading("pd.read_csv(io.BytesIO(up['reedfrogs.csv']))"),
+    "a change of folder": "import os\n"
+    + function(before="os.chdir('/home/s01')\nd = pd.read_csv('reedfrogs.csv')"),
+    "in the main block": 'if __name__ == "__main__":\n' + indent(LOAD + block("pm.sample()"), "    "),
+    "data in the main block": function(argument="data") + f'if __name__ == "__main__":\n    {LOAD}',
+    "a seed that fails": "rng = np.random.default_rng(SEED)\n" + LOAD + block("pm.sample(random_seed=rng)"),
+    "in an object": "from types import SimpleNamespace\n"
+    + function(returns="SimpleNamespace(m=m, t=pm.sample())"),
+    "a table of estimates": function(
+        "t = pm.sample()",
+        "out = d.copy()\nout['p'] = t.posterior.p.values\nout['s'] = out.p - 1\nout.groupby('density')['s'].mean()",
+    ),
     "a Windows path": reading(r"pd.read_csv(r'C:\Users\s01\Desktop\reedfrogs.csv')"),
     "pathlib": "from pathlib import Path\n" + reading("pd.read_csv(Path(__file__).parent / 'reedfrogs.csv')"),
     "csv module": "import csv\nwith open('data/reedfrogs.csv') as f:\n    rows = list(csv.DictReader(f))\n"

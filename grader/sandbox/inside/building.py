@@ -3,6 +3,8 @@
 import inspect
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -103,7 +105,7 @@ def traced(model: pm.Model, workspace: Workspace) -> Reply:
 
 
 def _models_in(result: Any) -> list[pm.Model]:
-    """Finds PyMC and Bambi models, alone or in a tuple, list or dict beside their fits."""
+    """Finds PyMC and Bambi models, alone or beside their fits in a tuple, list, dict or plain object."""
     parts = (
         result.values()
         if isinstance(result, Mapping)
@@ -111,6 +113,8 @@ def _models_in(result: Any) -> list[pm.Model]:
         if isinstance(result, tuple | list)
         else [result]
     )
+    if isinstance(result, SimpleNamespace) or is_dataclass(result):
+        parts = list(getattr(result, "__dict__", {}).values())
     bambi = sys.modules.get("bambi")
     models = []
     for part in parts:

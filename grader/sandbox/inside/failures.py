@@ -216,7 +216,7 @@ def unknown_name(incident: Incident) -> Failure | None:
     if hasattr(pm.math, name) or hasattr(pm, name):
         return error(message, f"Write `pm{'.math' * hasattr(pm.math, name)}.{name}`.")
     hint = _did_you_mean(name, incident.names) or (
-        "Define it above this line, or at the top level of the file and outside `if __name__ == ...`. "
+        "Define it above this line, or at the top level of the file. "
         "A notebook remembers names from cells that were deleted, but the saved file does not."
     )
     return error(message, hint)

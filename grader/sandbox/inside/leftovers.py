@@ -32,7 +32,7 @@ class Skipping(IntEnum):
     """How much is passed over. Each level includes those before it."""
 
     NOTHING = 0
-    DEBUGGERS = 1
+    DEBUGGERS = 1  # and changes of folder, since the student's folders are not here
     FITS = 2
     OUTPUT = 3  # predictive draws, summaries and plots
 
@@ -44,7 +44,9 @@ _DRAWING = (
 _OUTPUT_MODULES = re.compile(rf"({_DRAWING}|arviz\w*|nutpie|numpyro|blackjax|pymc\.sampling[._]jax)(\.|$)")
 # Functions by their module and qualified name. The first match counts.
 _CALLS = {
-    Skipping.DEBUGGERS: re.compile(r"builtins\.breakpoint$|i?pdb\.|IPython\.core\.debugger\."),
+    Skipping.DEBUGGERS: re.compile(
+        r"builtins\.breakpoint$|i?pdb\.|IPython\.core\.debugger\.|(posix|nt)\.chdir$"
+    ),
     Skipping.FITS: re.compile(
         r"pymc\.(sampling\.(mcmc|jax)|step_methods|smc|variational\.inference|tuning)\.|nutpie\."
         r"|pymc_extras\.inference\.|grader\.toolkit\.fit$|bambi\.models\.Model\.fit$"
@@ -120,6 +122,9 @@ class Leftovers:
         finally:
             self.level = outer
 
+    def restart(self) -> None:
+        self._unset_keys.clear()
+
     def refuse_import(self, module: str) -> None:
         """Even to import a library for plots takes a second, and no model needs one."""
         if self.level >= Skipping.OUTPUT and _OUTPUT_MODULES.match(module):
@@ -146,7 +151,7 @@ class Leftovers:
         """Tells whether the error being handled comes only from what was left out."""
         error, frame = sys.exception(), sys._getframe(1)
         in_arguments, self._in_arguments = self._in_arguments, False
-        if error is self._declined or not isinstance(error, Exception | LeftOut):
+        if (error is self._declined and not in_arguments) or not isinstance(error, Exception | LeftOut):
             return False
         from_leftover = in_arguments or self._is_about_leftover(error)
         from_leftover = from_leftover or any(_value(frame, name) is STAND_IN for name in reads)
@@ -171,8 +176,12 @@ class Leftovers:
                 return self.level >= Skipping.OUTPUT and bool(_PYMC_OUTPUT.fullmatch(name))
             case NameError(name=name):
                 return self.level >= Skipping.OUTPUT and name in _DRAWING_NAMES
-            case KeyError(args=[str(name)]) | AttributeError(name=str(name)):
-                return name in self._unset_keys
+            case AttributeError(name=str(name)) if name in self._unset_keys:
+                return True
+            case KeyError(args=[str(words)]) if self._unset_keys.intersection(
+                [words, *re.findall(r"\w+", words)]
+            ):
+                return True  # pandas may wrap the key in a sentence
         # A library that is handed a stand-in may refuse it in words of its own.
         called = list(traceback.walk_tb(error.__traceback__))[1:]
         return any(value is STAND_IN for frame, _ in called for value in list(frame.f_locals.values()))

@@ -44,6 +44,7 @@ class Workspace:
     def restart(self) -> None:
         """Forgets what has been run, and keeps the files parsed."""
         self._namespaces = {}
+        self.leftovers.restart()
 
     def load(self, name: str) -> Any:
         """Raises NotDefined, or what the student's code raised.
@@ -113,7 +114,7 @@ class Workspace:
             deleted = {name for s in statements if isinstance(s.node, ast.Delete) for name in s.binds}
             return {name for s in statements for name in s.binds - deleted if not name.startswith("_")}
 
-        script = self._scripts.setdefault(id(file), None) or Script(file, star_names, without_stubs=True)
+        script = self._scripts.setdefault(id(file), None) or Script(file, star_names, to_run=True)
         self._scripts[id(file)] = script
         return script
 

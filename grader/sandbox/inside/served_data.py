@@ -13,7 +13,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from pathlib import Path, PurePosixPath
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -76,6 +79,7 @@ class ServedData:
         for name, dataset in self._datasets.items():
             if self._path(name) not in self._own:
                 self._path(name).write_text(dataset.csv, encoding="utf-8")
+        self._stand_in_for_colab()
         pd.DataFrame.size = property(self._size)  # type: ignore[assignment, method-assign]
 
     def serve(self, arguments: Sequence[object]) -> None:
@@ -189,6 +193,22 @@ class ServedData:
                 (self._folder / place).parent.mkdir(parents=True, exist_ok=True)
                 (self._folder / place).write_bytes(content)
                 self._own[self._folder / place] = content
+
+    def _stand_in_for_colab(self) -> None:
+        """Colab's own module waits for a browser. Here its upload gives the files that are at hand."""
+
+        def upload(*_: object) -> dict[str, bytes]:
+            self._refresh_files()
+            return {path.name: path.read_bytes() for path in [*map(self._path, self._datasets), *self._own]}
+
+        def nothing(*arguments: object, **options: object) -> None:
+            pass
+
+        colab = module_from_spec(ModuleSpec("google.colab", None))
+        vars(colab).update(
+            files=SimpleNamespace(upload=upload, download=nothing), drive=SimpleNamespace(mount=nothing)
+        )
+        sys.modules["google.colab"] = colab
 
     def _size(self, table: pd.DataFrame) -> int:
         count = table.shape[0] * table.shape[1]
