@@ -51,7 +51,7 @@ def _saves(paths: list[Path]) -> Iterator[None]:
     folders = {path if path.is_dir() else path.parent for path in paths}
     batches = watchfiles.watch(
         *folders,
-        watch_filter=lambda _, path: path.endswith(SUFFIXES),
+        watch_filter=lambda _, path: path.endswith((*SUFFIXES, ".md")),
         recursive=any(path.is_dir() for path in paths),
         rust_timeout=200,
         yield_on_timeout=True,

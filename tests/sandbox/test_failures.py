@@ -161,3 +161,8 @@ def test_a_figure_waits_for_a_drawing_library_that_is_lacking(class_sandbox):
     program = Program(main=SourceFile(path="w1.py", text=source), siblings=[], datasets=[])
     with Conversation(class_sandbox, program, 10) as conversation:
         assert conversation.ask(DrawFigure(name="figure", arguments=[])).failure.package == "plotnine"
+
+
+def test_an_answer_in_a_markdown_cell_beside_its_stub(hand_in):
+    cells = ["def multilevel_model(data):\n    raise NotImplementedError", f"md {RIGHT}"]
+    assert "cell 2, line 3 is Markdown" in model(hand_in("E2", {"e2.ipynb": cells})).message

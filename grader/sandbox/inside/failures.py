@@ -106,6 +106,11 @@ def not_written(incident: Incident) -> Failure | None:
     body = getattr(incident.statement, "body", [])
     if incident.node in body and any(isinstance(part, ast.With | ast.Return) for part in body):
         return error(f"{name} still has the stub's `raise NotImplementedError`.", "Delete that line.")
+    if place := incident.workspace.in_prose(name):
+        return error(
+            f"The code cell of {name} is still the stub, and {place} is Markdown, which never runs.",
+            "Make that cell a code cell, and run it.",
+        )
     return error(f"{name} is not written yet.", kind="missing")
 
 
@@ -200,8 +205,6 @@ def unknown_name(incident: Incident) -> Failure | None:
     name = getattr(incident.node, "id", None) or getattr(incident.error, "name", None)
     if not name:
         return None
-    if incident.workspace.in_prose(name):
-        return _in_prose(name)
     message, text = f"`{name}` is not defined.", incident.place[0].text if incident.place else ""
     if name in _IMPORTS:
         return error(message, f"Add `{_IMPORTS[name]}` at the top of the file.")
@@ -215,6 +218,8 @@ def unknown_name(incident: Incident) -> Failure | None:
         return error(f"`{name}` is used before the line that makes it.", "Move that line above this one.")
     if hasattr(pm.math, name) or hasattr(pm, name):
         return error(message, f"Write `pm{'.math' * hasattr(pm.math, name)}.{name}`.")
+    if not _did_you_mean(name, incident.names) and incident.workspace.in_prose(name):
+        return _in_prose(name)
     hint = _did_you_mean(name, incident.names) or (
         "Define it above this line, or at the top level of the file. "
         "A notebook remembers names from cells that were deleted, but the saved file does not."
