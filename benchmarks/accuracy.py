@@ -4,12 +4,14 @@ import argparse
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.corpus.cases import Case, right_forms, wrong_forms
-from benchmarks.corpus.judge import Bench
+from benchmarks.corpus.judge import Bench, Diagnosed
 from benchmarks.corpus.sampled_way import sampled_way
+from benchmarks.written_answers import written_models
 from grader.authoring.class_tasks import class_tasks
 from grader.course.course import Course
 from grader.judging.student_target import student_target
@@ -25,7 +27,7 @@ def usual_gap(bench: Bench, case: Case) -> float:
 
     The usual method is lent our matching of names and clusters, without which it would do worse.
     """
-    with bench.answer(case) as answer:
+    with bench.answer(case.spec.exercise, case.spec.name, case.source) as answer:
         if answer.finding is None:
             return np.inf
         target = student_target(answer.finding, answer.spec, answer.task)
@@ -42,31 +44,61 @@ def usual_gap(bench: Bench, case: Case) -> float:
         return float(np.abs(np.subtract(*map(np.concatenate, means))).max())
 
 
-def corpus(bench: Bench, pool: ThreadPoolExecutor, count: int, seed: int, usual: bool) -> None:
-    right, wrong = right_forms(count, seed), wrong_forms(count, seed)
-    ours_right, ours_wrong = list(pool.map(bench.judge, right)), list(pool.map(bench.judge, wrong))
-    for case, judged in zip(right + wrong, ours_right + ours_wrong, strict=True):
-        exact_but_sampled = not case.mutant and judged.sampled and not case.spec.open
-        if (
-            (judged.accepted or not judged.pinned)
-            if case.mutant
-            else (not judged.accepted or exact_but_sampled)
-        ):
-            print(f"\n{case.spec.exercise} {case.mutant and case.mutant.terms}: {judged}\n{case.source}")
-    print(
-        f"\n{len(right)} right forms; sampled: {sum(j.sampled for j in ours_right)}, of open models: "
-        f"{sum(j.sampled and c.spec.open for c, j in zip(right, ours_right, strict=True))}"
+def diagnosed(bench: Bench, case: Case) -> tuple[Diagnosed, bool]:
+    """Also whether the model is right once just the mistakes that were told are mended."""
+    names = case.spec.exercise, case.spec.name
+    found = bench.diagnose(
+        *names, case.source, [truth for each in case.mistakes for truth in case.truths(each)]
     )
-    print(f"{len(wrong)} wrong models: {dict(Counter(case.mutant.kind for case in wrong))}")
-    print(
-        f"pinned to the right term: {sum(j.pinned for j in ours_wrong)}; undecided: "
-        f"{sum(j.verdict == 'undecided' for j in ours_wrong)}"
+    left = tuple(each for each in case.mistakes if any(truth in found.untold for truth in case.truths(each)))
+    return found, bench.diagnose(*names, replace(case, mistakes=left).source, []).accepted
+
+
+def print_diagnoses(found: list[Diagnosed], sources: list[str]) -> None:
+    for each, source in zip(found, sources, strict=True):
+        if each.remarks:
+            numbered = "\n".join(f"{number:3} {line}" for number, line in enumerate(source.split("\n"), 1))
+            print(f"\n{each.remarks}\n{numbered}")
+    differences = sum(len(each.differences) for each in found)
+    print(f"\n{len(found)} wrong models, told {differences} differences")
+    print(f"  accepted: {sum(each.accepted for each in found)}")
+    print(f"  undecided: {sum(each.verdict == 'undecided' for each in found)}")
+    print(f"  with a false statement: {sum(bool(each.false) for each in found)}")
+    print(f"  told every mistake: {sum(not each.untold for each in found)}")
+    astray = sum(len(each.misplaced + each.false) for each in found)
+    print(f"  differences at the right line: {differences - astray}")
+
+
+def written(bench: Bench, pool: ThreadPoolExecutor) -> None:
+    answers = written_models()
+    found = list(
+        pool.map(
+            lambda each: bench.diagnose(each.exercise, each.model, each.source, each.differences), answers
+        )
     )
+    wrong = [(each, answer) for each, answer in zip(found, answers, strict=True) if answer.differences]
+    print_diagnoses([each for each, _ in wrong], [answer.source for _, answer in wrong])
+    right = {answer.name: each for each, answer in zip(found, answers, strict=True) if not answer.differences}
+    refused = [name for name, each in right.items() if not each.accepted]
+    print(f"{len(right)} right models; refused: {len(refused)}", *refused)
+
+
+def corpus(bench: Bench, pool: ThreadPoolExecutor, counts: tuple[int, int], seed: int, usual: bool) -> None:
+    right, wrong = right_forms(counts[0], seed), wrong_forms(counts[1], seed)
+    graded = list(pool.map(bench.grade, right))
+    for case, each in zip(right, graded, strict=True):
+        if not each.accepted or (each.sampled and not case.spec.open):
+            print(f"\n{case.spec.exercise}: {each}\n{case.source}")
+    print(f"\n{len(right)} right forms; sampled: {sum(each.sampled for each in graded)}")
+    pairs = list(pool.map(lambda case: diagnosed(bench, case), wrong))
+    found = [each for each, _ in pairs]
+    print_diagnoses(found, [case.source for case in wrong])
+    print(f"  right once the told mistakes are mended: {sum(mended for _, mended in pairs)}")
+    print(f"  mistakes in each: {dict(sorted(Counter(len(case.mistakes) for case in wrong).items()))}")
+    print(f"  kinds: {dict(Counter(each.kind for case in wrong for each in case.mistakes))}")
     print("\n| Method | Right forms failed | Wrong models passed |\n|---|---|---|")
-    print(
-        f"| Tadpole | {sum(not j.accepted for j in ours_right)} | {sum(j.accepted for j in ours_wrong)} |",
-        flush=True,
-    )
+    lost, passed = sum(not each.accepted for each in graded), sum(each.accepted for each in found)
+    print(f"| Tadpole | {lost} | {passed} |", flush=True)
     if usual:
         gaps = [
             np.array(list(pool.map(lambda case: usual_gap(bench, case), cases))) for cases in (right, wrong)
@@ -81,10 +113,10 @@ def corpus(bench: Bench, pool: ThreadPoolExecutor, count: int, seed: int, usual:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--parts", nargs="+", default=["corpus", "usual", "sampled"], choices=["corpus", "usual", "sampled"]
-    )
-    parser.add_argument("--count", type=int, default=330, help="of right forms, and of wrong ones")
+    parts = ["corpus", "written", "usual", "sampled"]
+    parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
+    parser.add_argument("--right", type=int, default=330, help="how many right forms")
+    parser.add_argument("--wrong", type=int, default=660, help="how many wrong models")
     parser.add_argument("--checks", type=int, default=3000, help="on the sampled way")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -97,7 +129,9 @@ def main() -> None:
             [name for name, task in bench.tasks.items() if task.data and task.data.stand_in],
         )
         if "corpus" in options.parts:
-            corpus(bench, pool, options.count, options.seed, "usual" in options.parts)
+            corpus(bench, pool, (options.right, options.wrong), options.seed, "usual" in options.parts)
+        if "written" in options.parts:
+            written(bench, pool)
         if "sampled" in options.parts:
             sampled_way(bench, pool, options.checks, options.seed)
 

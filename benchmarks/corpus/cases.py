@@ -1,22 +1,39 @@
 """The corpus: each case is one model, written into an otherwise right answer to its exercise."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import cycle, islice
 from random import Random
 
-from benchmarks.corpus.mutants import Mutant, mutants
+from benchmarks.corpus.mistakes import Mistake, mistakes
 from benchmarks.corpus.specs import PRED, SMALL, SPECS, Parameter, Spec, varying
 from benchmarks.corpus.writer import IMPORTS, write
+from benchmarks.written_answers import TrueDifference
 from grader.course.course import Course
 from grader.submission.files import SourceFile
 
 
 @dataclass(frozen=True)
 class Case:
-    spec: Spec
-    source: str
-    mutant: Mutant | None = None
+    spec: Spec  # without the mistakes
+    style: int  # the writer's seed
+    mistakes: tuple[Mistake, ...] = ()
+
+    def _written(self) -> tuple[str, dict[str, set[int]]]:
+        spec = reduce(lambda spec, mistake: mistake.apply(spec), self.mistakes, self.spec)
+        # Two slopes that are swapped under other names are the same model.
+        return write(spec, Random(self.style), rename=all(each.kind != "swap" for each in self.mistakes))
+
+    @property
+    def source(self) -> str:
+        return self._written()[0]
+
+    def truths(self, mistake: Mistake) -> list[TrueDifference]:
+        lines = self._written()[1]
+        return [
+            TrueDifference(each.descriptions, frozenset(lines.get(each.part, ())), True)
+            for each in mistake.truths
+        ]
 
 
 def right_forms(count: int, seed: int) -> list[Case]:
@@ -24,25 +41,23 @@ def right_forms(count: int, seed: int) -> list[Case]:
     random = Random(seed)
     specs = islice(cycle(random.sample(SPECS, len(SPECS))), count)
     return [
-        Case(spec, write(recoded(spec, random) if spec.open and random.random() < 0.5 else spec, random))
+        Case(recoded(spec, random) if spec.open and random.random() < 0.5 else spec, random.getrandbits(32))
         for spec in specs
     ]
 
 
-def wrong_forms(count: int, seed: int) -> list[Case]:
-    """A mutant of every model first. Then every kind of mistake in turn, while it has mutants left."""
-    random, by_kind, chosen = Random(seed), defaultdict(list), []
-    for spec in random.sample(SPECS, len(SPECS)):
-        first, *others = random.sample(found := list(mutants(spec)), len(found))
-        chosen.append(first)
-        for mutant in others:
-            by_kind[mutant.kind].insert(random.randint(0, len(by_kind[mutant.kind])), mutant)
-    while len(chosen) < count and any(by_kind.values()):
-        chosen += [kind.pop() for kind in by_kind.values() if kind]
-    return [
-        Case(mutant.spec, write(mutant.spec, random, rename=mutant.kind != "swap"), mutant)
-        for mutant in chosen[:count]
-    ]
+def wrong_forms(count: int, seed: int, most: int = 4) -> list[Case]:
+    """Every model in turn, with from one to `most` mistakes. Each kind that it allows is equally likely."""
+    random, cases = Random(seed), []
+    for spec in islice(cycle(random.sample(SPECS, len(SPECS))), count):
+        chosen, possible = list[Mistake](), list(mistakes(spec))
+        for _ in range(random.randint(1, most)):
+            if possible:
+                kind = random.choice(sorted({each.kind for each in possible}))
+                chosen.append(random.choice([each for each in possible if each.kind == kind]))
+                possible = [each for each in possible if not each.touches & chosen[-1].touches]
+        cases.append(Case(spec, random.getrandbits(32), tuple(chosen)))
+    return cases
 
 
 def recoded(spec: Spec, random: Random) -> Spec:

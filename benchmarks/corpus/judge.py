@@ -1,29 +1,65 @@
 """Puts cases of the corpus before the grader."""
 
+from collections.abc import Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from benchmarks.corpus.cases import Case, answer_files
-from grader.checks.marks import CheckContext
+from benchmarks.written_answers import TrueDifference
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.judging.answers import ModelAnswer
 from grader.judging.exercise import grade_exercise
+from grader.results.readings import Difference
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program
-from grader.submission.locate import locate
+from grader.submission.files import SourceFile
 
 
 @dataclass(frozen=True)
-class Judged:
+class Graded:
+    accepted: bool  # with full marks
+    sampled: bool
+    remarks: str
+
+
+@dataclass(frozen=True)
+class Diagnosed:
     verdict: str
-    accepted: bool  # full marks
-    pinned: bool = False  # the diagnosis names the mutated term and no other
-    sampled: bool = False
-    remarks: str = ""
+    accepted: bool  # the check of the model itself would pass
+    differences: list[Difference]
+    truths: Sequence[TrueDifference]
+
+    def _truths_of(self, difference: Difference) -> list[TrueDifference]:
+        return [each for each in self.truths if (difference.kind, difference.variable) in each.descriptions]
+
+    @property
+    def false(self) -> list[Difference]:
+        return [each for each in self.differences if not self._truths_of(each)]
+
+    @property
+    def untold(self) -> list[TrueDifference]:
+        told = [truth for each in self.differences for truth in self._truths_of(each)]
+        return [each for each in self.truths if each.required and each not in told]
+
+    @property
+    def misplaced(self) -> list[Difference]:
+        return [
+            each
+            for each in self.differences
+            if (truths := self._truths_of(each))
+            and all(truth.lines and each.line not in truth.lines for truth in truths)
+        ]
+
+    @property
+    def remarks(self) -> str:
+        parts = [f"FALSE {each.kind} {each.variable}: {each.message}" for each in self.false]
+        parts += [f"UNTOLD {sorted(each.descriptions)}" for each in self.untold]
+        parts += [f"MISPLACED {each.kind} {each.variable} at line {each.line}" for each in self.misplaced]
+        return "\n".join(parts)
 
 
 @dataclass
@@ -32,51 +68,34 @@ class Bench:
     tasks: dict[str, GradingTask]
     launcher: Launcher
 
-    def judge(self, case: Case) -> Judged:
-        return self._diagnose(case) if case.mutant else self._grade(case)
-
-    def _grade(self, case: Case) -> Judged:
+    def grade(self, case: Case) -> Graded:
         exercise_id = case.spec.exercise
-        result = grade_exercise(
-            self.tasks[exercise_id], answer_files(self.course, exercise_id, [case.source]), self.launcher
-        )
+        files = answer_files(self.course, exercise_id, [case.source])
+        result = grade_exercise(self.tasks[exercise_id], files, self.launcher)
         model = next(model for model in result.models if model.name == case.spec.name)
         remarks = " ".join(
             [*result.flags, *(f"{c.name}: {c.message}" for c in result.checks if not c.passed)]
         )
-        return Judged(
-            model.verdict, result.score == result.max_score, sampled=model.fit == "sampled", remarks=remarks
-        )
+        return Graded(result.score == result.max_score, model.fit == "sampled", remarks)
 
-    def _diagnose(self, case: Case) -> Judged:
+    def diagnose(
+        self, exercise_id: str, name: str, source: str, truths: Sequence[TrueDifference]
+    ) -> Diagnosed:
         """Without the sampling, which has no part in a verdict or a diagnosis."""
-        with self.answer(case) as answer:
-            terms = [fault.term for fault in answer.faults if fault.term != "names"]
-            accepted, remarks = answer.verdict == "same", answer.message
-            if case.spec.open:
-                check = next(
-                    c
-                    for c in answer.task.exercise.rubric.checks
-                    if c.kind == "structure" and c.model == case.spec.name
-                )
-                mark = check.mark(CheckContext(answer.task, answer.conversation, {check.model: answer}, {}))
-                accepted, remarks = mark.outcome == "passed", mark.message
-                terms += ["structure"] * (mark.outcome == "failed" and bool(mark.value))
-            return Judged(
-                answer.verdict,
-                accepted,
-                len(terms) == 1 and terms[0] in case.mutant.terms,
-                remarks=f"{terms} {remarks}",
+        with self.answer(exercise_id, name, source) as answer:
+            differences = answer.differences
+            if answer.finding:
+                answer.finding.lines([], lambda line: None)  # printing must not fail either
+            accepted = answer.verdict == "same" or (
+                answer.spec.open and answer.verdict == "differs" and not differences
             )
+            return Diagnosed(answer.verdict, accepted, differences, truths)
 
     @contextmanager
-    def answer(self, case: Case):
-        task = self.tasks[case.spec.exercise]
-        located = locate(
-            answer_files(self.course, task.exercise.id, [case.source]), task.exercise.id, task.catalogue
-        )
-        work = Program(main=located.file, siblings=located.siblings, datasets=task.datasets)
-        model = next(model for model in task.exercise.rubric.models if model.name == case.spec.name)
+    def answer(self, exercise_id: str, name: str, source: str):
+        task = self.tasks[exercise_id]
+        work = Program(main=SourceFile(path="answer.py", text=source), siblings=[], datasets=task.datasets)
+        model = next(model for model in task.exercise.rubric.models if model.name == name)
         with (
             Conversation(self.launcher, work, task.exercise.rubric.seconds) as conversation,
             np.errstate(all="ignore"),

@@ -17,7 +17,17 @@ _INVERSE_LOGITS = (
 def likelihood_lines(spec: Spec, random: Random) -> list[str]:
     column = f"data['{spec.outcome}'].to_numpy()" + " - 1" * (spec.likelihood == "OrderedLogistic")
     observed = random.choice(["y", "y", "y.astype(float)", "pm.Data('outcome', y)"])
+    if spec.slip == "failures":
+        column = f"{'data.density.to_numpy()' if spec.likelihood == 'Binomial' else 1} - {column}"
     wrong, lines = spec.link == "other", [f"y = {column}"]
+    if spec.slip in ("family", "argument"):
+        spread = "sigma" if spec.likelihood == "Normal" else "1"
+        family = (
+            f"StudentT('y', nu=4, mu=eta, sigma={spread}"
+            if spec.slip == "family"
+            else f"Normal('y', eta, 2 * {spread} ** 2"
+        )
+        return [*lines, f"pm.{family}, observed={observed})"]
     if spec.likelihood in ("Binomial", "Bernoulli"):
         return lines + _binomial(spec, random, observed)
     rate = "pt.softplus(eta)" if wrong else "pm.math.exp(eta)"
@@ -59,10 +69,12 @@ def likelihood_lines(spec: Spec, random: Random) -> list[str]:
 
 
 def _binomial(spec: Spec, random: Random, observed: str) -> list[str]:
-    wrong = spec.link == "other"
+    wrong = spec.link != "usual"
     chance = random.choice(
         ["pm.math.invprobit(eta)", "1 - pt.exp(-pt.exp(eta / 2))"] if wrong else _INVERSE_LOGITS
     )
+    if spec.link == "twice":
+        chance = "pm.math.invlogit(pm.math.sigmoid(eta))"
     trials = "data['density'].to_numpy()" if spec.likelihood == "Binomial" else "np.ones(len(y), int)"
     lines = [f"n = {trials}", f"p = {chance}"]
     given = "p=p" if wrong else random.choice(["p=p", "logit_p=eta"])

@@ -51,7 +51,7 @@ def _runs(bench: Bench, wanted: int, seed: int):
             specs = [spec for spec in SPECS if spec.exercise == name]
             if lap % 2:
                 specs = [spec if spec.form else replace(spec, form="centred") for spec in specs]
-            files = answer_files(bench.course, name, [write(spec, random) for spec in specs])
+            files = answer_files(bench.course, name, [write(spec, random)[0] for spec in specs])
             yield "right", _with_checks(task, checks), files, random.randrange(10**6)
             if lap % 6 < 2 and any(isinstance(check, Quantity) for check in checks) and name not in SLOW:
                 yield "off", with_shifted_targets(task, random), files, random.randrange(10**6)

@@ -13,6 +13,7 @@ class Parameter:
     predictor: str | None = None  # an expression; "1" for an intercept
     ordered_levels: bool = False
     degrees: float = 2
+    by_row: bool = False  # a mistake: a single number is given an element for each row
 
     @property
     def in_linear_model(self) -> bool:
@@ -26,13 +27,20 @@ class Spec:
     likelihood: str
     outcome: str
     parameters: tuple[Parameter, ...]
-    link: str = "usual"
+    link: str = "usual"  # or, as a mistake, "other" or "twice"
+    slip: str = ""  # a mistake in the likelihood: "failures", "family" or "argument"
     open: bool = False
     form: str | None = None  # where the exercise fixes it
 
     def with_parameter(self, name: str, **changes: object) -> "Spec":
         changed = tuple(replace(p, **changes) if p.name == name else p for p in self.parameters)
         return replace(self, parameters=changed)
+
+    def without(self, name: str) -> "Spec":
+        return replace(self, parameters=tuple(each for each in self.parameters if each.name != name))
+
+    def plus(self, parameters: tuple[Parameter, ...]) -> "Spec":
+        return replace(self, parameters=self.parameters + parameters)
 
 
 ROW = "np.arange(len(data))"

@@ -11,9 +11,15 @@ _OTHER_NAMES = {"a": "intercepts", "a_bar": "grand_mean", "g": "gamma", "b": "be
 _ORDERED = "transform=pm.distributions.transforms.ordered, initval=np.arange(6.0) - 2.5"
 
 
-def write(spec: Spec, random: Random, rename: bool = True) -> str:
-    """`rename` allows other names than the statement's, with which two slopes cannot be swapped."""
-    return _Writer(spec, random, rename).function()
+def write(spec: Spec, random: Random, rename: bool = True) -> tuple[str, dict[str, set[int]]]:
+    """A file that defines the model, and the lines on which each part of the model is written.
+
+    `rename` allows other names than the statement's.
+    """
+    writer = _Writer(spec, random, rename)
+    source = IMPORTS + writer.function()
+    first = source.count("\n") - len(writer.lines)
+    return source, {part: {first + line for line in lines} for part, lines in writer.parts.items()}
 
 
 class _Writer:
@@ -23,6 +29,7 @@ class _Writer:
             random.choice(["stated"] * 4 + ["greek", "other"]) if rename and not spec.form else "stated"
         )
         self.rename = rename
+        self.parts: dict[str, set[int]] = {}
 
     def pick(self, *options):
         return self.random.choice(options)
@@ -42,10 +49,12 @@ class _Writer:
             order = self.pick(
                 "sample(frac=1, random_state=1)", "iloc[::-1]", f"sort_values('{spec.outcome}')"
             )
-            # An index that a mutant shifts must see the rows in their first order.
-            if not any("roll" in (p.index or "") for p in spec.parameters):
+            # An index that a mistake shifts must see the rows in their first order.
+            if not any("roll" in (p.index or "") or p.name == "trend" for p in spec.parameters):
                 head.append(f"    data = data.{order}.reset_index(drop=True)")
-        bundle = [p for p in spec.parameters if p.predictor not in (None, "1")]
+        bundle = [
+            p for p in spec.parameters if p.predictor not in (None, "1") and not p.index and p.name != "trend"
+        ]
         if (
             len(bundle) < 2
             or len({(p.family, p.scale, p.location) for p in bundle}) > 1
@@ -53,7 +62,10 @@ class _Writer:
         ):
             bundle = []
         for parameter in spec.parameters:
-            if parameter in bundle:
+            start = len(self.lines)
+            if parameter.by_row:
+                self.by_row(parameter)
+            elif parameter in bundle:
                 self.bundled_slope(parameter, bundle)
             elif parameter.index:
                 terms.append(self.effects(parameter))
@@ -61,15 +73,30 @@ class _Writer:
                 self.positive(parameter)
             else:
                 self.real(parameter)
+            made = {
+                line
+                for line in range(start, len(self.lines))
+                if "pm." in self.lines[line] and "pm.Data" not in self.lines[line]
+            }
+            made |= {self.bundle_line} if parameter in bundle else set()
+            self.parts[f"prior {parameter.name}"] = made
             if parameter.predictor and not parameter.index:
                 terms.append(self.product(parameter))
         if self.random.random() < 0.1:
             self.lines.append("pm.Normal('unused', 0, 1)")
         if terms:
             self.random.shuffle(terms)
+            self.parts["linear model"] = {start := len(self.lines)}
             self.lines += [
                 f"eta = {' + '.join(terms)} + np.zeros(len(data))",
                 *likelihood_lines(spec, self.random),
+            ]
+            rest = {line: self.lines[line] for line in range(start + 1, len(self.lines))}
+            self.parts["observed"] = {
+                line for line, text in rest.items() if "observed" in text or "Potential" in text
+            }
+            self.parts["link"] = {line for line, text in rest.items() if "eta" in text} | self.parts[
+                "observed"
             ]
         return "\n".join(
             [
@@ -80,6 +107,11 @@ class _Writer:
                 "",
             ]
         )
+
+    def by_row(self, parameter: Parameter) -> None:
+        location = f"{parameter.location}, " * (parameter.family == "Normal")
+        arguments = f"'{self.label(parameter.name)}', {location}{parameter.scale}, shape=len(data)"
+        self.lines.append(f"{parameter.name} = pm.{parameter.family}({arguments})")
 
     def product(self, parameter: Parameter) -> str:
         if parameter.predictor in ("0", "1"):
@@ -126,6 +158,7 @@ class _Writer:
     def bundled_slope(self, parameter: Parameter, bundle: list[Parameter]) -> None:
         if parameter is bundle[0]:
             self.places = self.random.sample(range(len(bundle)), len(bundle))
+            self.bundle_line = len(self.lines)
             self.name_each = not self.rename or self.pick(True, False)
             self.lines.append(
                 f"slopes = {self.draw(parameter, 'slopes', 0, parameter.scale, f'shape={len(bundle)}')}"

@@ -4,7 +4,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.corpus.cases import answer_files, recoded
-from benchmarks.corpus.mutants import mutants
+from benchmarks.corpus.mistakes import mistakes
 from benchmarks.corpus.specs import SPECS, Spec
 from benchmarks.corpus.writer import write
 from grader.course.course import Course
@@ -17,13 +17,13 @@ def write_student(course: Course, folder: Path, ids: list[str], seed: int, unusu
     def chosen(spec: Spec) -> Spec:
         if random.random() >= unusual:
             return spec
-        return recoded(spec, random) if spec.open else random.choice(list(mutants(spec))).spec
+        return recoded(spec, random) if spec.open else random.choice(list(mistakes(spec))).apply(spec)
 
     folder.mkdir(parents=True)
     for exercise_id in ids:
         # With the statement's names, which the peer needs.
         sources = [
-            write(chosen(spec), random, rename=False) for spec in SPECS if spec.exercise == exercise_id
+            write(chosen(spec), random, rename=False)[0] for spec in SPECS if spec.exercise == exercise_id
         ]
         for file in answer_files(course, exercise_id, [*sources, f"# Synthetic student {seed}\n"]):
             if file.path == f"{course.exercise(exercise_id).stem}.py" or not (folder / file.path).exists():

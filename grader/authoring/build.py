@@ -8,20 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import model_key
+from grader.authoring.expected_values import Described, model_key
+from grader.authoring.model_lines import ModelLines
 from grader.authoring.parameters import BadParameters, describe
 from grader.authoring.reference_fits import FitStore
 from grader.authoring.rubric_errors import rubric_errors
-from grader.authoring.solutions import Solution, redraw
+from grader.authoring.solutions import Solution
 from grader.authoring.sources import lender, read_exercises, rubric_path
 from grader.authoring.stubs import stub_text
-from grader.compare.alignment import Candidate
+from grader.compare.candidate import Candidate
 from grader.course.course import Course, key_fingerprint, read_record, source_checksum
 from grader.course.datasets import Dataset
-from grader.course.key import Entry, Exercise, ExpectedValues, GivenFit, GradingTask, Index
+from grader.course.key import FORMAT, Entry, Exercise, ExpectedValues, GivenFit, GradingTask, Index, ModelKey
 from grader.course.rubric import Model
 from grader.errors import UserError
-from grader.model.probes import Parameter
 from grader.records import Record, digest, write_atomically
 from grader.sampling.fits import FitSummary, RowNeed
 from grader.sandbox.launcher import Launcher
@@ -65,7 +65,9 @@ class _Builder:
     def is_stale(self, exercise: Exercise) -> bool:
         with suppress(UserError):
             keys = (self.course.public_key, self.course.private_key)
-            built = [read_record(key / f"{exercise.id}.json", Exercise).sources for key in keys]
+            built = [read_record(key / f"{exercise.id}.json", Exercise) for key in keys]
+            if any(each.format != FORMAT or each.sources != exercise.sources for each in built):
+                return True
             for datasets in self._editions(exercise):
                 expected_values = read_record(
                     self.course.expected_values_path(exercise.id, datasets), ExpectedValues
@@ -74,7 +76,7 @@ class _Builder:
                     return True
                 if expected_values.fit_checksums != self._fit_checksums(expected_values):
                     return True
-            return built != [exercise.sources] * 2 or not self._stub_path(exercise).exists()
+            return not self._stub_path(exercise).exists()
         return True
 
     def _fit_checksums(self, expected_values: ExpectedValues) -> dict[str, str]:
@@ -136,14 +138,15 @@ class _Builder:
         builder: str,
         candidate: Candidate,
         given: Iterable[RowNeed] = (),
-    ) -> tuple[list[Parameter], str, FitSummary]:
+    ) -> Described:
         rubric = solution.exercise.rubric
         spec = next((variant for variant in model.variants if variant.builder == builder), model)
+        graded = rubric.graded_statistics(builder) | rubric.graded_statistics(model.name)
+        used = {use.parameter for use in rubric.uses_of(model.name) if use.parameter}
         try:
-            parameters = describe(candidate, spec.parameters, model.ordered_levels)
+            parameters = describe(candidate, spec.parameters, model.ordered_levels, used)
         except BadParameters as error:
             raise solution.slip(f"{builder} {error}") from error
-        graded = rubric.graded_statistics(builder) | rubric.graded_statistics(model.name)
         if absent := set(graded) - set(spec.parameters):
             raise solution.slip(f"the variant {builder} lacks {', '.join(sorted(absent))}, which is graded.")
         scalars = {use.parameter for use in rubric.uses_of(model.name) if use.scalar}
@@ -152,20 +155,20 @@ class _Builder:
         ]:
             raise solution.slip(f"{vectors[0]} of {builder} is a vector, where a single number is needed.")
         needs = rubric.row_needs(model.name).union(given)
-        return parameters, *self._fits.get(
-            solution, builder, candidate, parameters, spec.sampler, graded, needs
-        )
+        fit = self._fits.get(solution, builder, candidate, parameters, spec.sampler, graded, needs)
+        return Described(parameters, *fit)
 
     def _expected_values(self, solution: Solution) -> ExpectedValues:
         exercise = solution.exercise
         random = np.random.RandomState(int(digest(exercise.id)[:8], 16))
-        redrawn = redraw(solution.data, random)
+        redrawn = solution.redrawn(random)
         models = {
             model.name: model_key(
                 solution, model, redrawn, lambda *parts: self._describe(solution, *parts), random
             )
             for model in exercise.rubric.models
         }
+        _check_statement(solution, models)
         given = {
             name: self._given(solution, name, needs) for name, needs in exercise.rubric.given_fits.items()
         }
@@ -199,9 +202,9 @@ class _Builder:
         model = next(model for model in exercise.rubric.models if model.name == model_name)
         datasets = [by_name[exercise.rubric.data]] if exercise.rubric.data else []
         with closing(self._solution(exercise, datasets)) as solution:
-            candidate = solution.candidates(model_name, redraw(solution.data, np.random.RandomState(0)))[0]
-            parameters, fit_id, _ = self._describe(solution, model, model_name, candidate, needs)
-        return GivenFit(fit=fit_id, parameters=parameters)
+            candidate = solution.candidates(model_name, solution.redrawn(np.random.RandomState(0)))[0]
+            described = self._describe(solution, model, model_name, candidate, needs)
+        return GivenFit(fit=described.fit_id, parameters=described.parameters)
 
     def write_index(self) -> None:
         entries = [
@@ -226,6 +229,17 @@ class _Builder:
         for path in public.glob("fits/*.json"):
             if path.stem not in used:
                 path.unlink()
+
+
+def _check_statement(solution: Solution, models: dict[str, ModelKey]) -> None:
+    """Students follow the statement and are marked by the solution, so the two must say the same."""
+    exercise = solution.exercise
+    stated = {name: each for name, key in models.items() if (each := key.references[0].stated)}
+    open_models = {model.name for model in exercise.rubric.models if model.open}
+    columns = solution.data.header if solution.data else []
+    if found := list(ModelLines(exercise.statement).disagreements(stated, open_models, columns)):
+        advice = "Mend the solution or its statement's `model` block, which needs a line for each model."
+        raise UserError("\n".join([*(f"{solution.path}: {each}" for each in found), advice]))
 
 
 def _write(path: Path, record: Record, indent: int | None = None) -> None:

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import model_key
-from grader.authoring.solutions import Solution, redraw
+from grader.authoring.expected_values import Described, model_key
+from grader.authoring.parameters import describe
+from grader.authoring.solutions import Solution
+from grader.compare.candidate import Candidate
 from grader.course.course import Course, read_record, source_checksum
 from grader.course.key import ExpectedValues, GradingTask
 from grader.course.rubric import Model
 from grader.errors import UserError
 from grader.locations import user_folder
-from grader.model.probes import Parameter
 from grader.records import digest, write_atomically
-from grader.sampling.fits import FitSummary
 from grader.sandbox.launcher import Launcher
 from grader.versions import marking_version
 
@@ -66,12 +66,16 @@ def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launch
     public, rubric = task.expected_values, task.exercise.rubric
     random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
 
-    def as_built(model: Model, builder: str, _: object) -> tuple[list[Parameter], str, FitSummary]:
-        reference = next(each for each in public.models[model.name].references if each.builder == builder)
-        return reference.parameters, reference.fit, task.fits[reference.fit]
+    def as_built(model: Model, builder: str, candidate: Candidate) -> Described:
+        references = public.models[model.name].references
+        reference = next(each for each in references if each.builder == builder)
+        parameters, names = reference.parameters, [each.name for each in reference.parameters]
+        if references[0].stated is None:  # a key of format 1 knows no bounds and no lines of maths
+            parameters = describe(candidate, names, model.ordered_levels, names)
+        return Described(parameters, reference.fit, task.fits[reference.fit], reference.stated)
 
     with closing(Solution(course.solutions, task.exercise, task.datasets, launcher)) as solution:
-        redrawn = redraw(solution.data, random)
+        redrawn = solution.redrawn(random)
         models = {
             model.name: model_key(solution, model, redrawn, as_built, random) for model in rubric.models
         }

@@ -1,86 +1,112 @@
-"""Makes a sheet from a solution and a seed: probes and redrawn outcomes."""
+"""Makes what a key holds of a model, from its solution and a seed: the probes and the values at them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from grader.authoring.parameters import BadParameters, own_alignment
+from grader.authoring.model_lines import ModelLines
+from grader.authoring.parameters import BadParameters, own_alignment, own_density
 from grader.authoring.solutions import Solution
-from grader.compare.alignment import Candidate
-from grader.compare.probe_values import observations, probe_values
+from grader.authoring.stating import stated_model
+from grader.compare.candidate import Candidate
+from grader.compare.equivalence import probe_values
+from grader.compare.probes import Probes
 from grader.course.datasets import Columns
 from grader.course.key import KnownMistake, ModelKey, Reference
 from grader.course.rubric import Model
-from grader.model.density import CannotIntegrate
+from grader.course.stated import StatedModel
+from grader.model.density import CannotIntegrate, Density
 from grader.model.function import Function
 from grader.model.inverse import TooFewInputs
 from grader.model.joint import typical_points
-from grader.model.probes import Parameter, Probes
+from grader.model.parameters import Parameter, spans
 from grader.sampling.fits import FitSummary
 
 # Past a linear model of about 15, two right inverse logits differ by their rounding.
 _LARGEST_EFFECT = 5
 
-# Given a builder's name and its model: its parameters, its fit's id, and that fit.
-Describer = Callable[[Model, str, Candidate], tuple[list[Parameter], str, FitSummary]]
+
+@dataclass
+class Described:
+    """What is known of a reference model whatever the seed."""
+
+    parameters: list[Parameter]
+    fit_id: str
+    fit: FitSummary
+    stated: StatedModel | None = None  # if it has been read already
+
+
+Describer = Callable[[Model, str, Candidate], Described]  # given the builder's name and its model
 
 
 def model_key(
     solution: Solution, model: Model, redrawn: Columns, describe: Describer, random: np.random.RandomState
 ) -> ModelKey:
     references = []
-    for builder, label in [
-        (model.name, ""),
-        *((variant.builder, variant.label) for variant in model.variants),
-    ]:
+    for builder, label in [(model.name, ""), *((each.builder, each.label) for each in model.variants)]:
         candidates = solution.candidates(builder, redrawn)
-        parameters, fit_id, fit = describe(model, builder, candidates[0])
-        densities = [
-            each.density(parameters, own_alignment(each, [parameter.name for parameter in parameters]))
-            for each in candidates
-        ]
-        typical = typical_points(
-            candidates[0].model, random.uniform(-0.9, 0.9, (4, candidates[0].model.tape.inputs))
-        )
-        base_points = Function(densities[0].tape, densities[0].named)(typical)
-        # The first anchor is the base of every move. In the posterior, its density has least rounding.
-        first, last = _near_posterior(parameters, fit, random)
-        base_points = np.vstack([first, base_points, last]).astype(np.float32)
-        probes = Probes(parameters, base_points)
+        described = describe(model, builder, candidates[0])
+        densities = [own_density(each, described.parameters) for each in candidates]
+        probes = Probes(described.parameters, _base_points(densities[0], described, random))
         values = [probe_values(density, probes) for density in densities]
-        if not all(np.isfinite(each.prior + each.likelihood).all() for each in values):
-            raise solution.slip(
-                f"the density of {builder} is zero or undefined at typical values of its parameters."
-            )
-        far = densities[0].prior_only(probes.far[0])
+        for each, where in zip(values, ("", " when its outcomes are redrawn"), strict=False):
+            if not np.isfinite(each.prior + each.likelihood).all():
+                message = f"the density of {builder} is zero or undefined at typical values of its parameters"
+                raise solution.slip(f"{message}{where}.")
+        far, stated = densities[0].rough_prior(probes.far[0]), described.stated
+        if builder == model.name and stated is None:
+            lines = ModelLines(solution.exercise.statement)
+            stated = stated_model(candidates[0], probes, model, solution.data_view, lines)
         references.append(
             Reference(
-                builder=builder, label=label, parameters=parameters,
-                base_points=base_points, probe_values=values, fit=fit_id,
-                far_prior=far.prior, far_lowest=far.lowest, observations=observations(candidates[0].joint),
+                builder=builder,
+                label=label,
+                parameters=described.parameters,
+                base_points=probes.base_points.astype(np.float32),
+                probe_values=values,
+                far_prior=far.prior,
+                far_lowest=far.lowest,
+                fit=described.fit_id,
+                stated=stated,
             )
-        )  # fmt: skip
-    mistakes = [_mistake(solution, m.builder, m.hint, references[0], redrawn) for m in model.mistakes]
+        )
+    mistakes = [
+        _mistake(solution, each.builder, each.hint, references[0], redrawn) for each in model.mistakes
+    ]
     return ModelKey(references=references, mistakes=mistakes)
 
 
-def _near_posterior(
-    parameters: list[Parameter], fit: FitSummary, random: np.random.RandomState
-) -> np.ndarray:
+def _base_points(density: Density, described: Described, random: np.random.RandomState) -> np.ndarray:
+    """Four points that are typical of the prior, between two that are near the posterior.
+
+    The first is the base of every move, and in the posterior its density has the least rounding.
+    """
+    model, named = density.joint.model, Function(density.tape, density.named)
+    typical = named(typical_points(model, random.uniform(-0.9, 0.9, (4, model.tape.inputs))))
+    near = _near_posterior(described, typical[:2], random)
+    if not density.free.all():  # stored draws are rounded, so a simplex's elements no longer add up
+        near = named(density.solve(near).inputs)
+    return np.vstack([near[0], typical, near[1]]).astype(np.float32)
+
+
+def _near_posterior(described: Described, typical: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    parameters, fit = described.parameters, described.fit
     rows = random.choice(len(fit.parameters[parameters[0].name].draws), 2, replace=False)
     parts = []
-    for parameter in parameters:
-        posterior = fit.parameters[parameter.name]
-        draws = posterior.draws[rows].astype(float) * random.uniform(0.9, 1, (2, 1))
+    for parameter, span in zip(parameters, spans(parameters).values(), strict=True):
+        posterior, share = fit.parameters[parameter.name], random.uniform(0.9, 1, (2, 1))
+        draws = posterior.draws[rows].astype(float) * share
         if parameter.support == "real":
             reach = max(_LARGEST_EFFECT, 2 * np.median(np.abs(posterior.statistics["median"])))
-            draws = draws.clip(-reach, reach) + random.normal(0, 0.1, draws.shape) * np.minimum(
-                posterior.spread, 1
-            )
+            noise = random.normal(0, 0.1, draws.shape) * np.minimum(posterior.spread, 1)
+            draws = draws.clip(-reach, reach) + noise
         elif parameter.support == "positive":
             draws = np.maximum(draws, 0.1 * posterior.statistics["median"])
         elif parameter.support == "ordered":
             draws += 0.01 * np.arange(parameter.size)  # stored draws are rounded, and may tie
+        else:  # a point between two that are inside the bounds is inside them too
+            draws = 0.98 * draws + (1 - 0.98 * share) * typical[:, span]
         parts.append(draws)
     return np.hstack(parts)
 
@@ -88,16 +114,12 @@ def _near_posterior(
 def _mistake(
     solution: Solution, builder: str, hint: str, reference: Reference, redrawn: Columns
 ) -> KnownMistake:
-    candidate = solution.candidates(builder, redrawn)[0]
+    candidate, parameters = solution.candidates(builder, redrawn)[0], reference.parameters
     try:
-        alignment = own_alignment(candidate, [parameter.name for parameter in reference.parameters])
-        if any(
-            len(alignment[parameter.name].elements) != parameter.size for parameter in reference.parameters
-        ):
+        alignment = own_alignment(candidate, [each.name for each in parameters])
+        if any(len(alignment[each.name].elements) != each.size for each in parameters):
             raise BadParameters
-        values = candidate.density(reference.parameters, alignment)(
-            Probes(reference.parameters, reference.base_points).near[0]
-        )
+        values = candidate.density(parameters, alignment)(Probes(parameters, reference.base_points).near[0])
     except (BadParameters, TooFewInputs, CannotIntegrate):
         raise solution.slip(
             f"the mistake {builder} must have the same parameters as {reference.builder}."

@@ -7,14 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.authoring.parameters import own_alignment
+from grader.authoring.parameters import own_alignment, own_density
 from grader.authoring.solutions import Solution
-from grader.compare.alignment import Candidate
+from grader.compare.candidate import Candidate
 from grader.course.course import Course, read_record
 from grader.course.rubric import Sampler
 from grader.judging.rows import plan_rows
 from grader.judging.sampled import NO_SAMPLING
-from grader.model.probes import Parameter
+from grader.model.function import Function
+from grader.model.parameters import Parameter
 from grader.model.traced import joined
 from grader.records import digest, write_atomically
 from grader.sampling.fits import FitSummary, RowNeed, Statistic, Unit
@@ -34,11 +35,11 @@ def fit_id(candidate: Candidate, parameters: list[Parameter], sampler: Sampler, 
     """From the density itself, so that exercises share the fit of one model, and an edit that leaves
     the model alone leaves its fit alone."""
     joint = candidate.joint
-    density = candidate.density(
-        parameters, own_alignment(candidate, [parameter.name for parameter in parameters])
-    )
+    density = own_density(candidate, parameters)
     point = np.concatenate([_plain_values(parameter) for parameter in parameters])
     values = density(np.array([point, 0.7 * point]))
+    if not np.isfinite(values.prior + values.likelihood).all():  # those are outside the support
+        values = density(Function(density.tape, density.named)(joint.points[:2]))
     numbers = [f"{value:.4e}" for value in (*values.prior, *values.likelihood)]
     form = (
         [f"{prior.name}:{bool(prior.scales.size)}" for prior in joint.model.free_variables]

@@ -8,7 +8,6 @@ from grader.checks.base import BaseCheck
 from grader.course import plots
 from grader.course.datasets import Dataset
 from grader.course.key import Exercise
-from grader.judging.columns import column
 
 
 def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset | None) -> Iterator[str]:
@@ -48,5 +47,5 @@ def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset
         exercise_id, model_name = lender(name, exercise.id)
         if exercise_id not in course or model_name not in [m.name for m in course[exercise_id].rubric.models]:
             yield f"an analysis is given the fit of {name!r}, and there is no such model."
-    if data and rubric.models and column(data, data.spec.outcome or "") is None:
+    if data and rubric.models and not (data.spec.outcomes and set(data.spec.outcomes) <= set(data.header)):
         yield f"data/datasets.toml must name a column of {data.name} as its `outcome`."

@@ -6,13 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.compare.alignment import Candidate
+from grader.authoring.redrawing import redraw, restored
+from grader.compare.candidate import Candidate
+from grader.compare.data_view import DataView
+from grader.course.columns import outcomes_and_trials
 from grader.course.datasets import Columns, Dataset
 from grader.course.key import Exercise, GradingTask
 from grader.errors import UserError
 from grader.judging.answers import ModelAnswer
-from grader.judging.columns import outcomes_and_trials
 from grader.model.joint import Joint
+from grader.model.marginal import CannotEnumerate, marginalised
+from grader.model.traced import TracedModel
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import BuildModel, Frame, Instruction, Program, Reply
@@ -35,6 +39,7 @@ class Solution:
             for name in dict.fromkeys([*own, *exercise.sources])
         ]
         self._conversations: dict[str, Conversation] = {}
+        self._models: dict[tuple[str, str], TracedModel] = {}
 
     @property
     def data(self) -> Dataset | None:
@@ -73,38 +78,47 @@ class Solution:
             alone = task.model_copy(update={"expected_values": values})
             yield ModelAnswer(replace(model, name=builder), alone, self.conversation(builder), False, 0)
 
+    @property
+    def path(self) -> Path:
+        return self._folder / f"{self.exercise.stem}.py"
+
+    @property
+    def data_view(self) -> DataView:
+        return DataView(self.data, self.datasets[bool(self.data) :])
+
+    def redrawn(self, random: np.random.RandomState) -> Columns:
+        """Other outcomes, on which every model of the solution's has a density.
+
+        Where the support differs from row to row, a row whose new outcome is outside it keeps its own.
+        """
+        redrawn = redraw(self.data, random)
+        for model in self.exercise.rubric.models if self.data and redrawn else ():
+            real, other = self.candidates(model.name, redrawn)
+            terms = [each.joint.likelihood(each.joint.points[:1])[0] for each in (real, other)]
+            if self.data and terms[0].size == terms[1].size == outcomes_and_trials(self.data)[0].size:
+                redrawn = restored(
+                    redrawn, self.data, np.flatnonzero(np.isfinite(terms[0]) & ~np.isfinite(terms[1]))
+                )
+        return redrawn
+
     def candidates(self, builder: str, redrawn: Columns) -> list[Candidate]:
         """The builder's model on the real outcomes, and on the redrawn ones if there is data."""
-        name = self.exercise.rubric.data
-        frames = [Frame(name=name)] + [Frame(name=name, replaced=redrawn)] * bool(redrawn)
-        models = [
-            model for frame in frames if (model := self.ask(BuildModel(name=builder, frame=frame)).model)
-        ]
-        counterparts = models[::-1] if redrawn else [None]
-        return [
-            Candidate(Joint(model, redrawn_model))
-            for model, redrawn_model in zip(models, counterparts, strict=True)
-        ]
+        models = [self._model(builder, replaced) for replaced in ({}, redrawn)[: 1 + bool(redrawn)]]
+        others = models[::-1] if redrawn else [None]
+        return [Candidate(Joint(model, other)) for model, other in zip(models, others, strict=True)]
 
-
-def redraw(dataset: Dataset | None, random: np.random.RandomState) -> Columns:
-    """Other outcomes for the same rows, of the same kind."""
-    if dataset is None or dataset.spec.outcome is None:
-        return {}
-    outcomes, trials = outcomes_and_trials(dataset)
-    while True:
-        if dataset.spec.trials:
-            drawn = random.binomial(trials, random.uniform(0.25, 0.85, trials.size))
-        elif outcomes.dtype.kind == "f" or np.unique(outcomes).size == 1:
-            noise = random.normal(0, outcomes.std() or 2, outcomes.size)
-            drawn = outcomes + (
-                noise.round(3) if outcomes.dtype.kind == "f" else np.ceil(np.abs(noise)).astype(int)
-            )
-        else:
-            # Every value stays present, since a model may count its categories.
-            drawn = random.choice(outcomes, outcomes.size)
-            values = np.unique(outcomes)
-            if values.size <= outcomes.size / 2:
-                drawn[random.permutation(outcomes.size)[: values.size]] = values
-        if outcomes.dtype.kind not in "if" or drawn.sum() != outcomes.sum():
-            return {dataset.spec.outcome: drawn.tolist()}
+    def _model(self, builder: str, replaced: Columns) -> TracedModel:
+        key = builder, repr(replaced)
+        if key not in self._models:
+            model = self.ask(
+                BuildModel(name=builder, frame=Frame(name=self.exercise.rubric.data, replaced=replaced))
+            ).model
+            assert model
+            try:
+                self._models[key] = marginalised(model)
+            except CannotEnumerate as error:
+                raise self.slip(
+                    f"the discrete parameter {error} of {builder} cannot be summed out, since its elements "
+                    "depend on one another or have too many values. Write the model with it marginalised."
+                ) from None
+        return self._models[key]

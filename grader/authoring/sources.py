@@ -54,7 +54,9 @@ def read_exercises(folder: Path) -> dict[str, Exercise]:
             stem=path.stem,
             statement=statement,
             rubric=rubric,
-            datasets=_datasets(rubric, [rubrics[other] for other in sorted(lenders)]),
+            datasets=_datasets(
+                rubric, [rubrics[other] for other in sorted(lenders)], _with_imports([path], folder)
+            ),
             sources={
                 file.relative_to(folder).as_posix(): source_checksum(file)
                 for file in _with_imports(roots, folder)
@@ -72,13 +74,25 @@ def lender(name: str, borrower: str) -> tuple[str, str]:
     return exercise_id.upper() or borrower, model
 
 
-def _datasets(rubric: Rubric, lenders: list[Rubric]) -> list[str]:
+def _datasets(rubric: Rubric, lenders: list[Rubric], solution: list[Path]) -> list[str]:
     names = [
         rubric.data,
         *(name for check in rubric.checks for name in check.datasets()),
         *(other.data for other in lenders),
+        *(name for path in solution for name in _loaded(path)),
     ]
     return [name for name in dict.fromkeys(names) if name]
+
+
+def _loaded(path: Path) -> Iterator[str]:
+    """The further tables that a solution reads for itself, with `load("name")`."""
+    for node in ast.walk(_parsed(path)):
+        match node:
+            case ast.Call(
+                func=ast.Name(id="load") | ast.Attribute(attr="load", value=ast.Name(id="toolkit")),
+                args=[ast.Constant(value=str(name))],
+            ):
+                yield name
 
 
 def _parsed(path: Path) -> ast.Module:

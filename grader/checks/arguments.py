@@ -14,7 +14,7 @@ from pydantic import Field, JsonValue
 
 from grader.checks.base import Use, part
 from grader.checks.cases import Case
-from grader.model.probes import Parameter
+from grader.model.parameters import Parameter
 from grader.sampling.fits import LOG_LIKELIHOOD_STRIDE
 from grader.sandbox import messages
 
@@ -164,7 +164,7 @@ def _argument(
 
 def _outcome(model: str, task: GradingTask) -> str:
     """Names the column that a given model explains. A lender's data set comes after the exercise's own."""
-    outcomes = [dataset.spec.outcome for dataset in task.datasets if dataset.spec.outcome]
+    outcomes = [dataset.spec.outcomes[0] for dataset in task.datasets if dataset.spec.outcomes]
     return outcomes[-1 if "." in model else 0]
 
 

@@ -160,7 +160,9 @@ class LooOrder(_Order):
 def _without_rows(answers: list[ModelAnswer], unit: Unit, criterion: Criterion) -> Mark | None:
     for answer in answers:
         if answer.fit and unit not in answer.fit.estimates(criterion):
-            wrong_rows = any(fault.term == "likelihood" for fault in answer.faults)
+            wrong_rows = any(
+                each.kind in ("outcome", "family", "argument", "other") for each in answer.differences
+            )
             message = (
                 f"The likelihood of {answer.spec.name} cannot be split "
                 f"into the data's {unit}s, as {criterion.upper()} needs."

@@ -12,7 +12,7 @@ from grader.checks.base import BaseCheck, Use, part
 from grader.checks.marks import CheckContext, Mark, without_model
 from grader.phrases import listing
 from grader.sampling.fits import FitSummary, Statistic
-from grader.sampling.tolerance import Decision, decide
+from grader.sampling.tolerance import ToleranceTest, decide
 
 if TYPE_CHECKING:
     from grader.judging.answers import ModelAnswer
@@ -40,7 +40,7 @@ def on_fits(context: CheckContext, names: list[str], judge: Callable[..., Mark])
     return mark
 
 
-def settle(mark: Mark, decision: Decision, names: list[str], failure: str) -> Mark:
+def settle(mark: Mark, decision: ToleranceTest, names: list[str], failure: str) -> Mark:
     mark.outcome = "pending" if not decision.usable else "passed" if decision.passed else "failed"
     mark.message = {"passed": "", "failed": failure}.get(
         mark.outcome, "The fit is too noisy to decide this check."
@@ -51,7 +51,7 @@ def settle(mark: Mark, decision: Decision, names: list[str], failure: str) -> Ma
 
 def _lacks(answer: ModelAnswer, parameter: str) -> Mark:
     assert answer.finding
-    found = listing([variable.name for variable in answer.finding.matcher.candidate.model.variables])
+    found = listing([variable.name for variable in answer.finding.candidate.model.variables])
     message = f"{answer.spec.name} has no {parameter} of the stated shape. Its variables are {found}."
     return Mark("failed", message, mistake=f"The model has no {parameter}")
 

@@ -62,12 +62,17 @@ def failed_to_run(failure: Failure, location: Location | None) -> Mark:
     return Mark("failed", failure.message, failure.hint, mistake, location=location, failure=failure)
 
 
-def failed_by_fault(answer: ModelAnswer) -> Mark:
-    fault = answer.faults[0]
-    return Mark("failed", answer.message, answer.hint, fault.label or fault.message, location=answer.location)
+def failed_by_differences(answer: ModelAnswer) -> Mark:
+    return Mark(
+        "failed", answer.message, answer.hint, answer.differences[0].message, location=answer.location
+    )
 
 
 def without_model(answer: ModelAnswer) -> Mark:
     """For a check on a model that gave no density."""
     assert answer.failure
-    return failed_by_fault(answer) if answer.faults else failed_to_run(answer.failure, answer.location)
+    return (
+        failed_by_differences(answer)
+        if answer.differences
+        else failed_to_run(answer.failure, answer.location)
+    )

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from grader.checks.base import BaseCheck, Use, part
-from grader.checks.marks import CheckContext, Mark, failed_by_fault, without_model
+from grader.checks.marks import CheckContext, Mark, failed_by_differences, without_model
 from grader.phrases import listing
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class SameModel(BaseCheck):
             return Mark(
                 "passed" if answer.verdict == "same" else "pending", answer.message, location=answer.location
             )
-        return failed_by_fault(answer)
+        return failed_by_differences(answer)
 
 
 @part
@@ -69,35 +70,12 @@ class Form(BaseCheck):
         answer = context.models[self.model]
         if answer.finding is None:
             return without_model(answer)
-        match, matcher = answer.finding.match, answer.finding.matcher
-        if match is None or match.density is None:
+        model = answer.finding.aligned
+        if absent := [name for name in self.parameters if name not in model.found]:
             return Mark(
-                "failed",
-                f"{listing(self.parameters)} could not be found in the model.",
-                location=answer.location,
+                "failed", f"{listing(absent)} could not be found in the model.", location=answer.location
             )
-        inverse, spans, terms = (
-            match.density.inverse,
-            matcher.probes.spans,
-            matcher.candidate.joint.prior_pattern,
-        )
-        wrong = {}
-        for parameter in matcher.probes.parameters:
-            if parameter.name not in self.parameters:
-                continue
-            # The scale is what makes the funnel, wherever the mean is.
-            scales = [
-                i
-                for name in parameter.parents
-                if name != parameter.centre
-                for i in inverse.drivers[spans[name]]
-            ]
-            own = inverse.drivers[spans[parameter.name]]
-            in_prior = terms[terms[:, own].any(axis=1)][:, scales].any()
-            in_value = inverse.pattern[spans[parameter.name]][:, scales].any()
-            found = "neither" if in_prior == in_value else "centred" if in_prior else "non-centred"
-            if found != self.form:
-                wrong[parameter.name] = found
+        wrong = {name: form for name in self.parameters if (form := model.form(name)) != self.form}
         if not wrong:
             return Mark("passed", value=self.form, target=self.form)
         names, found = listing(list(wrong)), next(iter(wrong.values()))
@@ -147,11 +125,13 @@ class Structure(BaseCheck):
         if answer.finding is None:
             return without_model(answer)
         target = structure_words(self.predictors, self.interaction)
-        if answer.faults:
-            return failed_by_fault(answer)
+        if answer.differences:
+            return failed_by_differences(answer)
         if answer.verdict == "same":  # `grade build` has checked the references
             return Mark("passed", value=target, target=target)
-        return answer.measure_structure(self)
+        if answer.verdict == "undecided":
+            return Mark("pending", answer.message, location=answer.location)
+        return replace(answer.measure_structure(self), location=answer.location)
 
 
 def structure_words(predictors: list[str], interaction: bool) -> str:

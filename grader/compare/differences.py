@@ -1,25 +1,41 @@
-"""A difference from the reference, in words."""
+"""A difference while it is being worked out, and as it leaves for the results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
+
+from grader.course.stated import spelt
+from grader.model.traced import SourceLine
+from grader.results.readings import Difference, DifferenceKind
+from grader.submission.files import Location
+
+Locate = Callable[[SourceLine | None], Location | None]
 
 
 @dataclass(frozen=True)
-class Difference:
-    # "prior:<parameter>", "likelihood", "link", "index:<parameter>", "term:<parameter>", "data" or "names"
-    term: str
+class Slip:
+    """Its texts still have marks around the parameters' names, and its line is one of the file's text."""
+
+    kind: DifferenceKind
+    variable: str
     message: str
     hint: str = ""
-    label: str = ""  # the same for all students who made this mistake; the message if empty
-    variable: str | None = None  # the student's own, to find its line
+    line: SourceLine | None = None
+
+    def difference(self, locate: Locate) -> Difference:
+        location = locate(self.line)
+        return Difference(
+            kind=self.kind,
+            variable=self.variable,
+            line=location.line if location else None,
+            message=spelt(self.message),
+            hint=spelt(self.hint),
+            location=location,
+        )
 
 
-def listing(names: list[str], most: int = 12) -> str:
-    names = [name[:60] for name in names[:most]] + ["others"] * (len(names) > most)
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names) or "nothing"
-
-
-IGNORES_DATA = Difference(
-    "data",
-    "The likelihood does not use the outcomes in `data`: with other outcomes there, the model is unchanged.",
-    "Pass the outcome column of the function's own argument as `observed`, not a copy loaded elsewhere.",
-)
+def same_numbers(found: np.ndarray, expected: np.ndarray) -> bool:
+    """Whether two fingerprints agree, as far as rounding lets them."""
+    size = np.abs(expected).max(initial=0)
+    return bool(np.allclose(found, expected, rtol=1e-6, atol=1e-8 * size + 1e-9))

@@ -1,162 +1,233 @@
-"""The verdict on a model: the same as a reference, different in these terms, or undecided."""
+"""The verdict on a model: the same as a reference, different in these ways, or undecided."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grader.compare.alignment import Candidate
-from grader.compare.comparison import changes_differ
-from grader.compare.differences import IGNORES_DATA, Difference, listing
-from grader.compare.likelihoods import extra_parameters, likelihood_fault
-from grader.compare.matching import Match, Matcher
-from grader.compare.priors import prior_fault
+from grader.compare.aligned import AlignedModel
+from grader.compare.candidate import Alignment, Candidate
+from grader.compare.data_view import DataView
+from grader.compare.differences import Locate, Slip
+from grader.compare.equivalence import Comparison, Match, Matcher
+from grader.compare.probes import changes_differ
+from grader.compare.reading import Reading, Statement
+from grader.compare.searching import Search
 from grader.course.key import KnownMistake, ModelKey, Reference
 from grader.course.rubric import Model
-from grader.model.density import CannotIntegrate
+from grader.course.stated import marked
+from grader.model.budget import OverBudget, limited_work
 from grader.model.joint import Joint
+from grader.model.marginal import marginalised
 from grader.model.traced import TracedModel
+from grader.phrases import listing
 from grader.results.exercise import Verdict
+from grader.results.readings import MathsLine
+
+_SMALL_TAPE = 20_000  # steps
 
 
 @dataclass
 class Finding:
     verdict: Verdict
     matcher: Matcher  # against the reference that matched, or else the solution's
-    match: Match | None
-    faults: list[Difference] = field(default_factory=list)
+    match: Match | None  # under an alignment of every parameter, if there is one
+    alignment: Alignment
+    slips: list[Slip] = field(default_factory=list)
+    reading: Reading | None = None
+    ignores_data: bool = False
 
     @property
     def reference(self) -> Reference:
         return self.matcher.reference
 
+    @property
+    def candidate(self) -> Candidate:
+        return self.matcher.candidate
 
-def examine(model: TracedModel, redrawn_model: TracedModel | None, spec: Model, key: ModelKey) -> Finding:
-    """`twin` is the model on the redrawn outcomes, if the exercise has data."""
-    candidate = Candidate(Joint(model, redrawn_model))
-    promised = set(spec.parameters if spec.required is None else spec.required)
-    findings = []
-    for reference in key.references:
-        matcher = Matcher(candidate, reference, reference.probe_values[0], promised)
-        # An open model is sampled anyway if it is none of these, so only close calls are searched.
-        hopeless = (
-            spec.open and sum(parameter.size for parameter in reference.parameters) != model.tape.inputs
-        )
-        finding = Finding("differs", matcher, None if hopeless else matcher.best())
-        if finding.match and finding.match.same:
-            if redrawn_model is None or _same_on_other_data(
-                Candidate(Joint(redrawn_model, model)), finding, promised
+    @property
+    def aligned(self) -> AlignedModel:
+        return AlignedModel(self.candidate, self.reference.parameters, self.alignment)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the student may like to know, though it costs nothing."""
+        required = self.matcher.spec.required
+        names = [name for name in self.alignment if required is None or name in required]
+        pairs = [
+            f"your {own} is {name}"
+            for name in names
+            if (own := self.matcher.aligner.other_name(name, self.alignment))
+        ]
+        notes = [f"The statement has other names: {listing(pairs)}."] if pairs else []
+        recoded = [
+            each for each in (self.reading.likelihoods if self.reading else ()) if each.likelihood.recoded
+        ]
+        if any(each.likelihood.family == "Binomial" and not each.likelihood.by_hand for each in recoded):
+            notes.append(
+                "The model observes the failures, where the statement has the successes. That is a recoding."
+            )
+        return notes
+
+    def lines(self, slips: list[Slip], locate: Locate) -> list[MathsLine]:
+        with suppress(OverBudget), limited_work():
+            return self.reading.lines(slips, locate) if self.reading else []
+        return []
+
+
+def examine(
+    model: TracedModel, redrawn_model: TracedModel | None, spec: Model, key: ModelKey, data: DataView
+) -> Finding:
+    """`redrawn_model` is the model on the redrawn outcomes, if the exercise has data.
+
+    Raises OverBudget or CannotEnumerate for a model that is beyond the grader.
+    """
+    with limited_work():
+        model, redrawn_model = marginalised(model), redrawn_model and marginalised(redrawn_model)
+        candidate, findings = Candidate(Joint(model, redrawn_model)), []
+        for reference in key.references:
+            matcher = Matcher(candidate, reference, spec)
+            # An open model that is none of these is read anyway, so only close calls are searched.
+            size = sum(each.free.sum() for each in reference.parameters)
+            match = (
+                None
+                if spec.open and size != model.tape.inputs
+                else matcher.best(thorough=spec.open or reference.stated is None)
+            )
+            findings.append(Finding("differs", matcher, match, match.alignment if match else {}))
+            if match and match.same and _holds_on_other_data(findings[-1], redrawn_model):
+                return replace(findings[-1], verdict="same")
+    finding = findings[0]
+    with suppress(OverBudget), limited_work():  # the verdict stands, even if the reading is too much work
+        _read(finding, data)
+        if finding.match and finding.match.same and _holds_on_other_data(finding, redrawn_model):
+            return replace(finding, verdict="same", reading=None, slips=[])
+    if _deserves_a_search(finding):
+        with limited_work():
+            match = finding.matcher.best()
+            found = replace(finding, verdict="same", match=match, reading=None, slips=[])
+            if (
+                match
+                and match.same
+                and _holds_on_other_data(found := replace(found, alignment=match.alignment), redrawn_model)
             ):
-                return replace(finding, verdict="same")
-            finding.faults = [_DEPENDS_ON_OUTCOMES]
-        findings.append(finding)
-
-    finding, joint = findings[0], candidate.joint
-    if redrawn_model and not joint.responds(*joint.data_variables):
-        finding.faults = [IGNORES_DATA]
-    elif spec.open:
-        finding.faults = []
-    elif not finding.faults:
-        _diagnose(finding, key.mistakes)
+                return found
+    joint = candidate.joint
+    finding.ignores_data = redrawn_model is not None and not joint.responds(*joint.data_variables)
+    _conclude(finding, data)
+    if finding.match and finding.match.comparison and finding.slips:
+        finding.slips[0] = _with_known_hint(finding.slips[0], finding.match.comparison, key.mistakes)
     return finding
 
 
-_DEPENDS_ON_OUTCOMES = Difference(
-    "data",
+def _deserves_a_search(finding: Finding) -> bool:
+    """Whether to try every alignment before the model is called wrong.
+
+    A large model is spared that only if its reading has settled every part of it.
+    """
+    reading = finding.reading
+    if finding.matcher.spec.open or finding.reference.stated is None:
+        return False  # it has had that search
+    small = finding.candidate.model.tape.codes.size < _SMALL_TAPE
+    return small or reading is None or bool(reading.unread or reading.unexplained or not reading.likelihoods)
+
+
+def _holds_on_other_data(finding: Finding, redrawn_model: TracedModel | None) -> bool:
+    if redrawn_model is None:
+        return True
+    candidate = Candidate(Joint(redrawn_model, finding.candidate.model))
+    match = Matcher(candidate, finding.reference, finding.matcher.spec, redrawn=True).best(finding.alignment)
+    return bool(match and match.same)
+
+
+def _read(finding: Finding, data: DataView) -> None:
+    """Lists the differences under the best alignment, and tests that alignment if it has every parameter."""
+    matcher, stated = finding.matcher, finding.reference.stated
+    if stated is None:
+        return
+    first = finding.match.alignment if finding.match and not matcher.spec.open else None
+    reading = Search(Statement(matcher, stated, data)).best(first)
+    finding.reading, finding.alignment, finding.slips = reading, reading.alignment, list(reading.slips)
+    if matcher.spec.open or not reading.complete or reading.extra:
+        finding.match = None
+    elif not finding.match or finding.match.alignment != reading.alignment:
+        finding.match = matcher.match(reading.alignment)
+        finding.alignment = finding.match.alignment
+
+
+def _conclude(finding: Finding, data: DataView) -> None:
+    """Squares the list of differences with what the densities showed, and never fills a gap with a guess."""
+    reading, comparison = finding.reading, finding.match.comparison if finding.match else None
+    outcome = reading.outcome if reading else "".join(data.outcomes[:1])
+    line = next((each.line for each in finding.candidate.joint.data_variables), None)
+    if comparison and not comparison.prior_differs and not comparison.unsure and reading:
+        discrete = {each.name for each in finding.candidate.model.summed_out}
+        finding.slips = [slip for slip in finding.slips if slip.kind != "prior" or slip.variable in discrete]
+    if finding.ignores_data:
+        finding.slips = [slip for slip in finding.slips if slip.kind != "outcome"]
+        finding.slips.insert(
+            0, replace(_IGNORES_DATA if line else _OBSERVES_NOTHING, variable=outcome, line=line)
+        )
+    elif comparison and comparison.same:
+        finding.slips = [replace(_DEPENDS_ON_OUTCOMES, variable=outcome, line=line)]
+    if finding.matcher.spec.open:
+        unread = reading and (
+            reading.unread or (reading.statement.stated.likelihoods and not reading.likelihoods)
+        )
+        finding.verdict = "undecided" if unread and not finding.slips else "differs"
+        return
+
+    kinds = {slip.kind for slip in finding.slips}
+    in_likelihood = finding.ignores_data or bool(reading and reading.explains_likelihood)
+    if not in_likelihood and (
+        reading and reading.likelihood_agrees is False or comparison and comparison.likelihood_differs
+    ):
+        summed = [each.name for each in finding.candidate.model.summed_out]
+        what = f"the likelihood{f', with {listing(summed)} summed out,' * bool(summed)}"
+        message = f"Something in {what} differs from the statement, and the grader cannot say what."
+        finding.slips.append(
+            Slip("other", outcome, message, "Compare it with the statement, part by part.", line)
+        )
+    if comparison and comparison.prior_differs and not kinds & {"prior", "index"}:
+        names = [each.name for each in finding.reference.parameters if each.name in comparison.moved]
+        shown = (
+            f" It shows when {listing([marked(name) for name in names])} moves." if len(names) == 1 else ""
+        )
+        message = f"Something in the prior differs from the statement, and the grader cannot say what.{shown}"
+        where = next((each.line for each in finding.candidate.joint.potentials), None)
+        finding.slips.append(
+            Slip("other", "".join(names[:1]), message, "Look at any Potential or bound.", where)
+        )
+    if finding.reference.stated is None and finding.match is None:
+        wanted = listing([marked(each.name) for each in finding.reference.parameters])
+        finding.slips.append(Slip("other", "", f"The model's variables cannot be the statement's {wanted}."))
+    finding.verdict = "differs" if finding.slips else "undecided"
+
+
+_IGNORES_DATA = Slip(
+    "outcome",
+    "",
+    "The likelihood does not use the outcomes in `data`: with other outcomes there, the model is unchanged.",
+    "Pass the outcome's column of the data as `observed`, and not numbers that are typed in.",
+)
+_OBSERVES_NOTHING = Slip(
+    "outcome",
+    "",
+    "The model observes nothing, so it has no likelihood.",
+    "Pass the outcome's column as `observed`.",
+)
+_DEPENDS_ON_OUTCOMES = Slip(
+    "outcome",
+    "",
     "The model matches the statement on these outcomes, but not when `data` holds others.",
     "Use every row, and take nothing but `observed` from the outcomes.",
 )
 
 
-def _same_on_other_data(redrawn_model: Candidate, finding: Finding, promised: set[str]) -> bool:
-    assert finding.match
-    matcher = Matcher(redrawn_model, finding.reference, finding.reference.probe_values[1], promised)
-    match = matcher.best(first=finding.match.alignment)
-    return bool(match and match.same)
-
-
-def _diagnose(finding: Finding, mistakes: list[KnownMistake]) -> None:
-    matcher, match = finding.matcher, finding.match
-    if match is None or match.constrained:
-        finding.faults = [_missing_parameter(matcher, match)]
-        return
-    assert match.density
-    comparison = match.comparison
-    if comparison is None:
-        if _has_shared_extra(matcher, match):
-            finding.faults = [extra_parameters(matcher, match, "prior")]
-        else:
-            finding.verdict = "undecided"
-        return
-    try:
-        faults = [likelihood_fault(matcher, match)] if comparison.likelihood_differs else []
-    except CannotIntegrate:
-        faults = [extra_parameters(matcher, match, "likelihood")]
-    faults += [prior_fault(matcher, match, name) for name in comparison.priors]
-    if not faults:
-        finding.verdict, faults = "undecided", []
-    elif len(matcher.guesser.pinned) < len(match.alignment):
-        faults.append(_names(matcher))
-    for mistake in mistakes if faults else ():
-        found, known = comparison.near.prior + comparison.near.likelihood, mistake.prior + mistake.likelihood
-        if not changes_differ(found, known, found[0], known[0]).any():
-            faults[0] = replace(faults[0], hint=mistake.hint, label=mistake.hint)
-    finding.faults = faults
-
-
-def _has_shared_extra(matcher: Matcher, match: Match) -> bool:
-    """An extra scalar that is no part of a named one ties together what the statement keeps apart."""
-    assert match.density
-    model, density, probes = matcher.candidate.model, match.density, matcher.probes
-    in_scalars = np.zeros(model.tape.inputs, bool)
-    for parameter in probes.parameters:
-        if parameter.size == 1:
-            in_scalars |= matcher.candidate.lineage(match.alignment[parameter.name])
-    return any(
-        model.free_variables[model.owners[i]].copies.size == 1 and not in_scalars[i]
-        for i in density.auxiliary
-    )
-
-
-def _names(matcher: Matcher) -> Difference:
-    found = listing([variable.name for variable in matcher.candidate.model.variables])
-    wanted = listing([parameter.name for parameter in matcher.probes.parameters])
-    message = f"The model's variables are {found}; the statement's names are {wanted}."
-    return Difference(
-        "names", message, "With the statement's names, the diagnosis is surer.", label="Other names"
-    )
-
-
-def _missing_parameter(matcher: Matcher, match: Match | None) -> Difference:
-    parameters, steps, guesser = matcher.probes.parameters, matcher.candidate.steps, matcher.guesser
-    absent = [parameter for parameter in parameters if parameter.name not in guesser.pinned]
-    for parameter in absent:
-        if parameter.name in steps and (parameter.size > 1 or len(absent) == 1):
-            message = (
-                f"{parameter.name} has {steps[parameter.name].size:,} elements, "
-                f"where the statement has {parameter.size:,}."
-            )
-            hint = (
-                "Give it one element for each cluster or level."
-                if parameter.size > 1
-                else "It is a single number."
-            )
-            return Difference(f"index:{parameter.name}", message, hint, variable=parameter.name)
-    if match and match.constrained and not absent:
-        message = (
-            f"{match.constrained} is fixed or tied to other parameters, where the statement gives it a prior."
-        )
-        return Difference(f"prior:{match.constrained}", message, variable=match.constrained)
-    names = _names(matcher).message
-    children = [parameter.name for parameter in parameters if absent[0].name in parameter.parents]
-    if children and children[0] in guesser.pinned:
-        hint = (
-            f"The hyperprior is forgotten: the prior of {children[0]} needs {absent[0].name} as a parameter."
-        )
-        return Difference(
-            f"prior:{absent[0].name}", f"The model has no {absent[0].name}. {names}", hint, label=hint
-        )
-    lacking = f"The model has nothing that could be {listing([parameter.name for parameter in absent])}."
-    term = f"term:{absent[0].name}" if guesser.pinned else "names"
-    return Difference(
-        term, f"{lacking} {names}", "Name each as a variable or a pm.Deterministic.", label=lacking
-    )
+def _with_known_hint(slip: Slip, comparison: Comparison, mistakes: list[KnownMistake]) -> Slip:
+    found = comparison.near.prior + comparison.near.likelihood
+    for mistake in mistakes:
+        known = mistake.prior + mistake.likelihood
+        if found.size == known.size and not np.any(changes_differ(found, known, found[0], known[0])):
+            return replace(slip, hint=mistake.hint)
+    return slip

@@ -21,10 +21,14 @@ class Download(Record):
 
 
 class DatasetSpec(Record):
-    outcome: str | None = None  # the column that a model explains
+    outcome: str | list[str] | None = None  # the column that a model explains, or several
     trials: str | None = None  # for counts of successes, the column that they are out of
     derived: dict[str, str] = {}  # columns that follow the outcome, as `DataFrame.eval` expressions
     download: Download | None = None  # if set, the shipped file is a simulated stand-in
+
+    @property
+    def outcomes(self) -> list[str]:
+        return [self.outcome] if isinstance(self.outcome, str) else self.outcome or []
 
 
 class Dataset(Record):

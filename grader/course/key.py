@@ -2,13 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, ConfigDict, Field
 
 from grader.checks.cases import Case
 from grader.course.datasets import Columns, Dataset
 from grader.course.rubric import Rubric
+from grader.course.stated import StatedModel
 from grader.model.arrays import Array
-from grader.model.probes import Parameter
+from grader.model.parameters import Parameter
 from grader.records import Record
 from grader.sampling.fits import FitSummary
 
@@ -54,17 +55,10 @@ class ProbeValues(Record):
     by_element: dict[str, Array]
 
 
-class Observations(Record):
-    """What a model's observed variables hold, for naming a slip in them."""
-
-    families: list[str]
-    count: float  # of trials, or of rows where there are none
-    total: float
-    least: float
-
-
 class Reference(Record):
     """The solution's model, or an accepted variant."""
+
+    model_config = ConfigDict(extra="ignore")  # format 1 kept a summary of the observations here
 
     builder: str
     label: str = ""
@@ -74,8 +68,8 @@ class Reference(Record):
     probe_values: list[ProbeValues] = _renamed("probe_values", "surveys")
     far_prior: Array
     far_lowest: Array
-    observations: Observations | None
     fit: str
+    stated: StatedModel | None = None  # the solution's own has it, from format 2 on
 
 
 class KnownMistake(Record):

@@ -1,19 +1,22 @@
 """One model that a student handed in: its verdict, and the fit that its checks are marked on."""
 
-import re
 from functools import cached_property
 
 from grader.checks.marks import Mark
 from grader.checks.models import Structure
-from grader.compare.differences import Difference
+from grader.compare.data_view import DataView
+from grader.compare.differences import Slip
 from grader.compare.verdicts import Finding, examine
+from grader.course.datasets import Columns
 from grader.course.key import GradingTask, Reference
 from grader.course.rubric import Model
 from grader.judging.sampled import NoFit, SampledFit
 from grader.judging.structure import measure_structure
-from grader.model.budget import OverBudget, limited_work
-from grader.model.traced import TracedModel
+from grader.model.budget import OverBudget
+from grader.model.marginal import CannotEnumerate
+from grader.model.traced import SourceLine, TracedModel
 from grader.results.exercise import FitKind, ModelResult, Verdict
+from grader.results.readings import Difference
 from grader.sampling.fits import FitSummary
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.messages import BuildModel, Failure, Frame, Reply
@@ -22,6 +25,12 @@ from grader.submission.files import Location
 _BROADCAST_HINT = (
     "An observed column of shape (n, 1) broadcasts against a vector to a matrix. Pass a flat column."
 )
+_WITHOUT_A_DENSITY: dict[str, Verdict] = {
+    "missing": "missing",
+    "unsupported": "undecided",
+    "not_installed": "undecided",
+    "broadcast": "differs",
+}
 
 
 class ModelAnswer:
@@ -31,43 +40,33 @@ class ModelAnswer:
         self.spec, self.task, self.conversation = spec, task, conversation
         self._always_sample, self._seed = always_sample, seed
         self.finding: Finding | None = None
-        self.faults: list[Difference] = []
-
-        reply = self.build({})
-        redrawn_model = (
-            self.build(task.expected_values.redrawn) if reply.model and task.expected_values.redrawn else None
-        )
-        self.failure, self.location = reply.failure, reply.location
-        if redrawn_model and redrawn_model.failure:
-            message = f"With other outcomes in the same rows: {redrawn_model.failure.message}"
-            self.failure, self.location = (
-                redrawn_model.failure.model_copy(update={"message": message}),
-                redrawn_model.location,
+        self._structures: dict[str, tuple[Mark, list[Slip]]] = {}
+        reply, redrawn = self.build({}), task.expected_values.redrawn
+        again = self.build(redrawn) if reply.model and redrawn else None
+        self.failure, self._defined_at, self._notes = reply.failure, reply.location, reply.notes
+        if again and again.failure:
+            message = f"With other outcomes in the same rows: {again.failure.message}"
+            self.failure, self._defined_at = (
+                again.failure.model_copy(update={"message": message}),
+                again.location,
             )
         elif reply.model:
-            self._examine(reply.model, redrawn_model.model if redrawn_model else None)
-        if self.failure and self.failure.kind == "broadcast":
-            self.faults = [
-                Difference(
-                    "likelihood", self.failure.message, _BROADCAST_HINT, label="The outcome broadcasts"
-                )
-            ]
+            self._examine(reply.model, again.model if again else None)
 
     def _examine(self, model: TracedModel, redrawn_model: TracedModel | None) -> None:
+        key, task = self.task.expected_values.models[self.spec.name], self.task
+        data = DataView(task.data, task.datasets[bool(task.data) :])
         try:
-            with limited_work():
-                self.finding = examine(
-                    model, redrawn_model, self.spec, self.task.expected_values.models[self.spec.name]
-                )
+            self.finding = examine(model, redrawn_model, self.spec, key, data)
         except OverBudget:
             self.failure = Failure(
                 kind="unsupported", message="The model is too large for the grader to compare."
             )
-            return
-        self.faults = self.finding.faults
-        self.location = self._line_of_fault() or self.location
+        except CannotEnumerate as error:
+            message = f"The grader cannot sum the discrete parameter {str(error)[:60]} out of the model."
+            self.failure = Failure(kind="unsupported", message=message)
 
-    def build(self, replaced: dict) -> Reply:
+    def build(self, replaced: Columns) -> Reply:
         frame = Frame(name=self.task.exercise.rubric.data, replaced=replaced)
         reply = self.conversation.ask(BuildModel(name=self.spec.name, frame=frame))
         if not reply.model and not reply.failure:
@@ -75,36 +74,93 @@ class ModelAnswer:
         return reply
 
     def measure_structure(self, check: Structure) -> Mark:
-        return measure_structure(check, self)
+        return self._structure(check)[0]
+
+    def _structure(self, check: Structure) -> tuple[Mark, list[Slip]]:
+        if check.id not in self._structures:
+            self._structures[check.id] = measure_structure(check, self)
+        return self._structures[check.id]
+
+    @cached_property
+    def _structure_checks(self) -> list[Structure]:
+        """Those that have to be measured. `grade build` has measured the references."""
+        if self.finding is None or self.finding.verdict == "same" or self.finding.ignores_data:
+            return []
+        checks = self.task.exercise.rubric.checks
+        return [each for each in checks if isinstance(each, Structure) and each.model == self.spec.name]
+
+    @cached_property
+    def _slips(self) -> list[Slip]:
+        if self.finding is None:
+            return []
+        return self.finding.slips + [
+            slip for check in self._structure_checks for slip in self._structure(check)[1]
+        ]
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        if self.failure and self.failure.kind == "broadcast":
+            outcome = "".join(self.task.data.spec.outcomes[:1]) if self.task.data else ""
+            slip = Slip("shape", outcome, self.failure.message, self.failure.hint or _BROADCAST_HINT)
+            return [slip.difference(lambda _: self._defined_at)]
+        return [slip.difference(lambda line: self._locate(line) or self._defined_at) for slip in self._slips]
+
+    def _locate(self, line: SourceLine | None) -> Location | None:
+        program = self.conversation.program
+        files = (file for file in (program.main, *program.siblings) if line and file.path == line[0])
+        file = next(files, None)
+        return file.location(line[1]) if file and line and 0 < line[1] <= file.text.count("\n") + 1 else None
+
+    @property
+    def location(self) -> Location | None:
+        """That of its first difference, or of its failure, or else of its definition."""
+        return self.differences[0].location if self.differences else self._defined_at
 
     @property
     def verdict(self) -> Verdict:
         if self.finding:
-            return self.finding.verdict
+            return "differs" if self.differences else self.finding.verdict
         assert self.failure
-        verdicts: dict[str, Verdict] = {
-            "missing": "missing",
-            "unsupported": "undecided",
-            "broadcast": "differs",
-        }
-        return verdicts.get(self.failure.kind, "error")
+        return _WITHOUT_A_DENSITY.get(self.failure.kind, "error")
 
     @property
     def reference(self) -> Reference:
-        return (
-            self.finding.reference
-            if self.finding
-            else self.task.expected_values.models[self.spec.name].references[0]
-        )
+        return self.finding.reference if self.finding else self._solution
+
+    @property
+    def _solution(self) -> Reference:
+        return self.task.expected_values.models[self.spec.name].references[0]
 
     @property
     def solution_fit(self) -> FitSummary:
         """The targets are the solution's, whichever variant the student's model is."""
-        return self.task.fits[self.task.expected_values.models[self.spec.name].references[0].fit]
+        return self.task.fits[self._solution.fit]
+
+    @cached_property
+    def _unfit_open_model(self) -> NoFit | None:
+        """An open model's fit says nothing unless the model is of the kind that was asked for."""
+        name = self.spec.name
+        if not (self.finding and self.spec.open):
+            return None
+        marks = [self.measure_structure(check) for check in self._structure_checks]
+        if self.differences or any(mark.outcome == "failed" for mark in marks):
+            return NoFit(
+                f"{name} is not a model that the exercise allows, so its fit earns nothing.", charged=True
+            )
+        if self.verdict == "undecided" or any(mark.outcome == "pending" for mark in marks):
+            return NoFit(
+                f"The grader could not tell whether {name} is a model that the exercise allows.",
+                charged=False,
+            )
+        return None
 
     @cached_property
     def sampled(self) -> SampledFit | None:
-        if self.finding is None or (self.verdict == "same" and not self._always_sample):
+        if (
+            self.finding is None
+            or self._unfit_open_model
+            or (self.verdict == "same" and not self._always_sample)
+        ):
             return None
         return SampledFit(self.finding, self.spec, self.task, self._seed)
 
@@ -112,7 +168,7 @@ class ModelAnswer:
     def fit(self) -> FitSummary | None:
         if self.sampled:
             return self.sampled.fit
-        return self.task.fits[self.reference.fit] if self.finding else None
+        return self.task.fits[self.reference.fit] if self.verdict == "same" else None
 
     @property
     def fit_kind(self) -> FitKind | None:
@@ -125,51 +181,46 @@ class ModelAnswer:
             return NoFit(
                 f"There is no fit of {self.spec.name} to check.", charged=self.verdict != "undecided"
             )
-        return self.sampled.objection if self.sampled else None
+        return self._unfit_open_model or (self.sampled.objection if self.sampled else None)
 
     @property
     def message(self) -> str:
-        if self.faults:
-            return " ".join(fault.message for fault in self.faults)
+        if self.differences:
+            return " ".join(each.message for each in self.differences)
         if self.failure:
             return self.failure.message
         if self.verdict == "undecided":
             return "The grader could neither show this to be the statement's model, nor find a difference."
-        if self.spec.open:
-            if self.verdict == "same":
-                return (
-                    "A coding that the key "
-                    f"knows{f': {self.reference.label}' if self.reference.label else ''}."
-                )
-            return "A coding or priors of your own, which this exercise allows."
-        return "The same model as the statement's."
+        if not self.spec.open:
+            return "The same model as the statement's."
+        if self.verdict == "same":
+            return f"A coding that the key knows{f': {self.reference.label}' * bool(self.reference.label)}."
+        return "A coding or priors of your own, which this exercise allows."
 
     @property
     def hint(self) -> str:
-        hints = [fault.hint for fault in self.faults] or [self.failure.hint if self.failure else ""]
+        hints = [each.hint for each in self.differences] or [self.failure.hint if self.failure else ""]
         return " ".join(dict.fromkeys(filter(None, hints)))
 
-    def _line_of_fault(self) -> Location | None:
-        """Where the variable at fault is named, within the function or else in the file."""
-        name = next((fault.variable for fault in self.faults if fault.variable), None)
-        file = self.conversation.program.main
-        if name is None or self.location is None or self.location.file != file.path:
-            return None
-        pattern = re.compile(rf"\(\s*(name\s*=\s*)?[\"']{re.escape(name)}[\"']\s*,")
-        lines = [file.location(file.text.count("\n", 0, m.start()) + 1) for m in pattern.finditer(file.text)]
-        start = (self.location.cell or 0, self.location.line)
-        later = [line for line in lines if (line.cell or 0, line.line) >= start]
-        return next(iter(later + lines), None)
-
     def result(self) -> ModelResult:
+        finding = self.finding
         return ModelResult(
             name=self.spec.name,
             verdict=self.verdict,
             fit=self.fit_kind,
             message=self.message,
-            open=self.spec.open and not self.faults,
-            terms=[fault.term for fault in self.faults],
+            open=self.spec.open and not self.differences,
+            terms=[_term(each) for each in self.differences],
+            differences=self.differences,
+            reading=finding.lines(self._slips, self._locate) if finding else [],
+            notes=[*self._notes, *(finding.notes if finding else [])],
             hint=self.hint,
             fit_note=self.sampled.note if self.sampled else "",
             location=self.location,
         )
+
+
+def _term(difference: Difference) -> str:
+    if difference.kind in ("prior", "index", "term", "shape", "missing", "extra"):
+        return f"{difference.kind}:{difference.variable}"
+    return "link" if difference.kind == "link" else "likelihood"

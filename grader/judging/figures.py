@@ -10,8 +10,8 @@ import numpy as np
 from grader.checks.analyses import Analysis
 from grader.checks.marks import CheckContext
 from grader.course import plots
+from grader.course.columns import column, outcomes_and_trials
 from grader.judging.answers import ModelAnswer
-from grader.judging.columns import column, outcomes_and_trials
 from grader.phrases import listing
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
 from grader.sampling.fits import FitSummary
@@ -161,7 +161,7 @@ def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | Non
         + caveat
         * bool(other_terms),
         x_label=plot.cluster.capitalize(),
-        y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcome}",
+        y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcomes[0]}",
         series=[_series("Raw", "data", x, raw), _series("Your estimate", "student", x, estimate)],
         linked=True,
     )

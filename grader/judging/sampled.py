@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from grader.compare.differences import IGNORES_DATA, listing
 from grader.compare.verdicts import Finding
 from grader.course.key import GradingTask
 from grader.course.rubric import Model
 from grader.judging.student_target import student_target
 from grader.model.function import Function
+from grader.phrases import listing
 from grader.sampling.fits import FitSummary
 from grader.sampling.jobs import SamplerSettings
 from grader.sampling.priors import pinned_parameters
@@ -39,7 +39,7 @@ class SampledFit:
             self._refusal = NoFit(reason, charged=finding.verdict == "differs")
         elif spec.sampler.method == "quadrature" and target.tape.inputs == 1:
             self._exact = target.integrate(NO_SAMPLING)
-        elif IGNORES_DATA not in finding.faults:
+        elif not finding.ignores_data:
             self._rounds = Rounds(
                 target, task.exercise.rubric.sampling_seconds, seed, bool(spec.sampler.allowance)
             )
@@ -59,9 +59,10 @@ class SampledFit:
     def objection(self) -> NoFit | None:
         if self._refusal or not self._rounds or self._rounds.trusted:
             return self._refusal
-        return NoFit(
-            f"The sampler gave no fit of {self._spec.name} that can be trusted. {self.note}", charged=False
-        )
+        # A parameter of the wrong shape is the likely cause, and it is the student's.
+        misshapen = any(slip.kind == "shape" for slip in self._finding.slips)
+        reason = f"The sampler gave no fit of {self._spec.name} that can be trusted. {self.note}"
+        return NoFit(reason, charged=misshapen and self._rounds.finished)
 
     @property
     def suspect(self) -> bool:
@@ -79,7 +80,7 @@ class SampledFit:
         name, finding = self._spec.name, self._finding
         if finding.verdict == "same" or self._task.data is None:
             return None
-        if IGNORES_DATA in finding.faults:
+        if finding.ignores_data:
             return NoFit(f"{name} ignores its data, so its fit earns nothing.", charged=True)
         for parameter, steps in target.parameters.items():
             inputs = Function(target.tape, steps).used_inputs()
@@ -98,5 +99,7 @@ class SampledFit:
 
     def _has_stated_priors(self) -> bool:
         comparison = self._finding.match.comparison if self._finding.match else None
-        joint = self._finding.matcher.candidate.joint
-        return bool(comparison and not comparison.priors and all(map(joint.responds, joint.data_variables)))
+        joint = self._finding.candidate.joint
+        return bool(
+            comparison and not comparison.prior_differs and all(map(joint.responds, joint.data_variables))
+        )

@@ -1,11 +1,13 @@
 """Which predictors an open model responds to, and whether they interact.
 
-One row of the data is given each combination of the predictors. Raising its outcome by one then
-changes the log likelihood by that row's linear model, up to a constant, under the usual links.
+One row of the data is given each combination of the predictors. The sum over the rows of the outcome
+times the linear model then changes by that row's linear model when its outcome is raised by one,
+whatever order the student keeps the rows in.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -13,111 +15,190 @@ import numpy as np
 
 from grader.checks.marks import Mark, failed_to_run
 from grader.checks.models import Structure, structure_words
-from grader.course.datasets import Columns
-from grader.judging.columns import column, outcomes_and_trials
+from grader.compare.differences import Slip
+from grader.compare.likelihood import labelled_likelihoods
+from grader.compare.predictor import Design
+from grader.compare.recognising import recognised
+from grader.course.columns import columns, outcomes_and_trials
+from grader.course.datasets import Columns, Dataset
+from grader.model.families import LINKS
 from grader.model.function import Function
-from grader.model.joint import jitter
+from grader.model.joint import Joint, jitter, typical_points
+from grader.model.marginal import marginalised
 from grader.model.traced import TracedModel, joined
 
 if TYPE_CHECKING:
     from grader.judging.answers import ModelAnswer
 
-_MAX_LEVELS = 3
+_MAX_LEVELS = 3  # that are tried of each predictor
+_MAX_CATEGORIES = 8  # a column of numbers with more values than this needs only a slope
 _ROUNDING = 1e-7
 _MATERIAL = 0.005  # a smaller effect, at typical values of its prior, is a token
 
 
-def measure_structure(check: Structure, answer: ModelAnswer) -> Mark:
-    table = _linear_model(check, answer)
+def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list[Slip]]:
+    assert answer.finding and answer.task.data
+    reading = answer.finding.reading
+    likelihood = reading.likelihoods[0] if reading and len(reading.likelihoods) == 1 else None
+    design = likelihood.design if likelihood else None
+    design = design if design and design.linear else None
+    if design is None and any(slip.kind in ("link", "family") for slip in answer.finding.slips):
+        return Mark("failed"), []  # there is no linear model to measure, and that has been said
+
+    predictors = {name: values for name, values in columns(answer.task.data).items() if name in check.among}
+    predictors = {name: predictors[name] for name in check.among}
+    table = _linear_model(predictors, answer.task.data, answer, design)
     if isinstance(table, Mark):
-        return table
+        return table, []
     if not np.isfinite(table).all():
-        return Mark(
-            "failed", "The likelihood is zero or undefined at typical parameters.", location=answer.location
-        )
-    axes = range(1, table.ndim)
+        return Mark("pending", "The grader could not measure which predictors the model responds to."), []
+
+    axes, rounding = range(1, table.ndim), _ROUNDING * max(1, np.abs(table).max())
     used = [
-        name
-        for name, axis in zip(check.among, axes, strict=True)
-        if np.ptp(table, axis=axis).max() > _ROUNDING
+        name for name, axis in zip(predictors, axes, strict=True) if np.ptp(table, axis=axis).max() > rounding
     ]
     centred = table - table.mean(axis=tuple(axes), keepdims=True)
     additive = sum(centred.mean(axis=tuple(a for a in axes if a != axis), keepdims=True) for axis in axes)
-    interacts = bool(np.abs(centred - additive).max() > _ROUNDING)
-    found, target = (
-        structure_words(used, interacts),
-        structure_words([n for n in check.among if n in check.predictors], check.interaction),
+    interacts = bool(np.abs(centred - additive).max() > rounding)
+    wanted = [name for name in predictors if name in check.predictors]
+    mark = Mark(
+        "passed", value=structure_words(used, interacts), target=structure_words(wanted, check.interaction)
     )
-    mark = Mark("failed", value=found, target=target, location=answer.location)
-    levels = np.array([size for name, size in zip(check.among, table.shape[1:], strict=True) if name in used])
-    effects = levels.prod() - 1 if interacts else (levels - 1).sum()
-    if found != target:
-        mark.message = f"The linear model of {check.model} has {found}, where the exercise asks for {target}."
-    elif np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
-        mark.message = (
-            f"{check.model} has too few free effects for {target}, or some are too small to matter."
+
+    line = likelihood.predictor_line if likelihood else None
+    slips = [
+        Slip("term", name, message, "", line)
+        for name, message in _unlike(used, interacts, wanted, check.interaction)
+    ]
+    each = np.array(
+        [1 if _is_numeric(predictors[name]) else _levels(predictors[name]).size - 1 for name in used]
+    )
+    effects = (each + 1).prod() - 1 if interacts else each.sum()
+    if not slips and np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
+        message = (
+            f"The linear model has too few free effects for {mark.target}, or some are too small to matter."
         )
-        mark.hint = (
-            "Give each predictor a parameter of its own, and keep the main effects beside an interaction."
-        )
-    else:
-        mark.outcome = "passed"
-    mark.mistake = mark.message
-    return mark
+        hint = "Give each predictor a parameter of its own, and keep the main effects beside an interaction."
+        slips = [Slip("term", ":".join(wanted), message, hint, line)]
+    if slips:
+        mark.outcome, mark.message = "failed", " ".join(slip.message for slip in slips)
+    return mark, slips
 
 
-def _linear_model(check: Structure, answer: ModelAnswer) -> np.ndarray | Mark:
+def _unlike(
+    used: list[str], interacts: bool, wanted: list[str], interaction: bool
+) -> Iterator[tuple[str, str]]:
+    asked = f"The exercise asks for {structure_words(wanted, interaction)}."
+    for name in wanted:
+        if name not in used:
+            yield name, f"The linear model does not depend on {name}. {asked}"
+    for name in used:
+        if name not in wanted:
+            yield name, f"The linear model depends on {name}. {asked}"
+    if used == wanted and interacts != interaction:
+        yield ":".join(wanted), f"The linear model has {'an' if interacts else 'no'} interaction. {asked}"
+
+
+def _is_numeric(values: np.ndarray) -> bool:
+    return values.dtype.kind in "if" and np.unique(values).size > _MAX_CATEGORIES
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    levels = np.unique(values[~np.isnan(values)] if values.dtype.kind == "f" else values)
+    return levels[[0, levels.size // 2, -1]] if _is_numeric(values) else levels[:_MAX_LEVELS]
+
+
+def _linear_model(
+    predictors: dict[str, np.ndarray], data: Dataset, answer: ModelAnswer, design: Design | None
+) -> np.ndarray | Mark:
     """The row's linear model at some parameters (the first axis), for each level of each predictor."""
-    data = answer.task.data
-    assert data and data.spec.outcome
-    outcomes, trials = outcomes_and_trials(data)
-    columns = {name: values for name in check.among if (values := column(data, name)) is not None}
-    levels = [np.unique(values)[:_MAX_LEVELS] for values in columns.values()]
-    row = _inner_row(list(columns.values()))
-    low = trials[row] // 2 if data.spec.trials or np.isin(outcomes, (0, 1)).all() else outcomes[row]
-    count = 2 * int(np.prod([len(each) for each in levels]))
-    cells = []
+    table, name = columns(data), data.spec.outcomes[0]
+    outcomes, levels = table[name], [_levels(values) for values in predictors.values()]
+    row = _inner_row([values for values in predictors.values() if not _is_numeric(values)], outcomes)
+    values = np.unique(outcomes[outcomes == outcomes])
+    # Two outcomes that the row could have. Their gap only scales the table.
+    if data.spec.trials:
+        pair = np.array([0, 1]) + table[data.spec.trials][row] // 2
+    else:
+        pair = (
+            values[[(values.size - 1) // 2, (values.size - 1) // 2 + 1]]
+            if outcomes.dtype.kind != "f"
+            else values[[0, -1]]
+        )
+    gap = float(pair[1] - pair[0]) if outcomes.dtype.kind in "if" else 1
+
+    count, cells = 2 * int(np.prod([len(each) for each in levels])), []
     for cell in product(*levels):
-        pair = []
-        for outcome in (low, low + 1):
+        sums = []
+        for outcome in pair:
             changes = zip(
-                [*columns, data.spec.outcome], [*columns.values(), outcomes], [*cell, outcome], strict=True
+                [*predictors, name], [*predictors.values(), outcomes], [*cell, outcome], strict=True
             )
-            replaced: Columns = {
-                name: [*values[:row].tolist(), new.item(), *values[row + 1 :].tolist()]
-                for name, values, new in changes
-            }
-            reply = answer.build(replaced)
+            reply = answer.build(replaced := _replaced(changes, row))
             if reply.model is None:
                 assert reply.failure
                 return failed_to_run(reply.failure, reply.location)
-            pair.append(_likelihood(reply.model, outcomes.size, count))
-        cells.append(pair[1] - pair[0])
+            sums.append(
+                _weighted_sum(marginalised(reply.model), np.array(replaced[name]), data, count, design)
+            )
+        cells.append((sums[1] - sums[0]) / gap)
     return np.array(cells).T.reshape(count, *map(len, levels))
 
 
-def _inner_row(columns: list[np.ndarray]) -> int:
+def _replaced(changes: Iterator[tuple[str, np.ndarray, np.generic]], row: int) -> Columns:
+    replaced = {
+        name: [*values[:row].tolist(), new.item(), *values[row + 1 :].tolist()]
+        for name, values, new in changes
+    }
+    return {
+        name: [None if cell != cell else cell for cell in cells] for name, cells in replaced.items()
+    }  # NaN is blank
+
+
+def _inner_row(categories: list[np.ndarray], outcomes: np.ndarray) -> int:
     """The first row with every combination of levels before it, and so with most rows after it.
-    Changing it leaves the order in which levels appear, by which a model may number them."""
-    cells = np.unique(np.column_stack(columns).astype(str), axis=0, return_inverse=True)[1].ravel()
-    return int(min(np.unique(cells, return_index=True)[1].max() + 1, cells.size - 1))
 
-
-def _likelihood(model: TracedModel, rows: int, count: int) -> np.ndarray:
-    """At fixed distances from the priors' centres, since a predictor may act through a prior's mean.
-
-    Effects with one element per row stay at their centres, so that the order of rows is no matter.
+    Changing it leaves the order in which levels appear, by which a model may number them.
     """
-    tape, size = model.about_centres(), model.tape.inputs
+    labels = np.column_stack([np.zeros(outcomes.size), *categories]).astype(str)
+    after = np.unique(labels, axis=0, return_index=True)[1].max() + 1
+    known = np.flatnonzero(outcomes == outcomes)
+    return int(known[min(np.searchsorted(known, after), known.size - 1)])
+
+
+def _weighted_sum(
+    model: TracedModel, outcomes: np.ndarray, data: Dataset, count: int, design: Design | None
+) -> np.ndarray:
+    """The sum of outcome times linear model, at fixed distances from the priors' centres.
+
+    They are distances because a predictor may act through a prior's mean. Effects with one element for
+    each row stay at their centres, so that the order of rows is no matter. Without a `design`, it is the
+    log likelihood, which under the usual links depends on the outcomes through that same sum.
+    """
+    size, free = model.tape.inputs, model.free_variables
     # A narrow prior gets short distances. Its curvature is the inverse of its variance.
     prior, step = (
-        Function(tape, joined([each.terms for each in model.free_variables])).total_with_gradient(),
+        Function(model.about_centres(), joined([each.terms for each in free])).total_with_gradient(),
         1e-3,
     )
     curvature = np.abs(prior(np.full(size, step))[1] - prior(np.zeros(size))[1]) / step
     distances = jitter(count, size, 0.5) / 2 ** np.round(np.log2(np.nan_to_num(curvature).clip(min=1)) / 2)
-    distances[
-        :, np.array([prior.copies.size == rows for prior in model.free_variables], bool)[model.owners]
-    ] = 0
-    terms = joined([factor.terms for factor in model.observed_variables])
-    return Function(tape, terms)(distances).sum(axis=1)
+    distances[:, np.array([each.copies.size == outcomes.size for each in free], bool)[model.owners]] = 0
+    points = typical_points(model, distances)
+    if design is None:
+        terms = joined([each.terms for each in model.observed_variables])
+        return np.asarray(Function(model.tape, terms)(points).sum(axis=1))
+    first = design.predictor.likelihood
+    joint = Joint(model, with_data=[each.name for each in first.variables])
+    if first.by_hand:
+        known = outcomes[outcomes != np.array(None)].astype(float)
+        found = recognised(joint, known, outcomes_and_trials(data)[1], first.family, [])
+        parts = [found] if found else None
+    else:
+        parts = labelled_likelihoods(joint)
+    total = np.full(count, 0 if parts else np.nan, float)
+    for written in parts or ():
+        part = next(iter(written.recodings()), written) if first.recoded else written
+        if argument := part.arguments.get(design.predictor.name):
+            total += LINKS[design.link].function(argument.values(part.tape, points)) @ part.observed
+    return total

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from grader.compare.alignment import Alignment
 from grader.compare.verdicts import Finding
+from grader.course.columns import outcomes_and_trials
 from grader.course.datasets import Dataset
 from grader.course.key import GradingTask
 from grader.course.rubric import Model
-from grader.judging.columns import outcomes_and_trials
 from grader.judging.rows import log_choose, plan_rows
 from grader.model.traced import joined
 from grader.sampling.fits import Unit
@@ -16,10 +15,16 @@ from grader.sampling.target import Target
 
 
 def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
-    candidate, rubric, alignment = finding.matcher.candidate, task.exercise.rubric, _reading(finding, spec)
-    joint = candidate.joint
-    parameters = [parameter for parameter in finding.reference.parameters if parameter.name in alignment]
-    tape, steps = candidate.named_steps(parameters, alignment)
+    candidate, rubric, joint = finding.candidate, task.exercise.rubric, finding.candidate.joint
+    tape, named = candidate.named_steps(finding.reference.parameters, finding.alignment)
+    # In a coding of the student's own, only the required parameters mean what the reference's do.
+    kept = spec.required if spec.required is not None and finding.verdict != "same" else named
+    parameters = [
+        each
+        for each in finding.reference.parameters
+        if each.name in kept and each.name in named and named[each.name].size == each.size
+    ]
+    steps = {each.name: named[each.name] for each in parameters}
     # WAIC has no R-hat of its own, so the scalars are watched in its place.
     graded = rubric.graded_statistics(spec.name) or {
         parameter.name: ["mean"] for parameter in parameters if parameter.size == 1
@@ -33,14 +38,6 @@ def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
             rows.constants += _missing_constant(finding, target, rows, task.data, unit) / rows.constants.size
             target.add_rows(unit, rows, needs)
     return target
-
-
-def _reading(finding: Finding, spec: Model) -> Alignment:
-    guesser = finding.matcher.guesser
-    if finding.match and (finding.verdict == "same" or not spec.open):
-        return finding.match.alignment
-    guessed = {name: options[0][1] for name in spec.required or () if (options := guesser.options[name])}
-    return guessed | guesser.pinned
 
 
 def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Dataset, unit: Unit) -> float:

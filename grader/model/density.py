@@ -1,18 +1,21 @@
 """A model's log prior and log likelihood as functions of the named parameters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from grader.model.budget import MAX_WORK
+from grader.model.coordinates import Coordinates
 from grader.model.function import Function
-from grader.model.inverse import Inverse
+from grader.model.inverse import Inverse, Preimage
 from grader.model.joint import Joint, jitter, typical_points
 from grader.model.quadrature import integrate_separable
 from grader.model.tape import Op, Tape
 
 _FOLDS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM, Op.SELECT)
 _CHUNK = 2_000_000  # numbers held at once
+_STORED_PRECISION = 1e-5  # of points in the key, which are single precision
 
 
 class CannotIntegrate(Exception):
@@ -20,126 +23,171 @@ class CannotIntegrate(Exception):
 
 
 @dataclass
-class Values:
+class LogDensities:
     prior: np.ndarray  # -inf outside the support, NaN for an invalid parameter
     likelihood: np.ndarray
     lowest: np.ndarray  # the least single term of the prior, which says whether exp() could underflow
-    outside: np.ndarray  # for each point and parameter: the model cannot take that value
-    failed: np.ndarray
+    outside: np.ndarray  # for each point and element: the model cannot take that value
+    failed: np.ndarray  # for each point: the solver gave up, which is evidence of nothing
+
+
+@dataclass
+class Conditional:
+    """Picks the density of some parameters, given the others, out of the joint prior."""
+
+    terms: np.ndarray  # for each term of the prior, whether it counts
+    elements: np.ndarray  # for each named element, whether it is one of those parameters'
+    auxiliary: np.ndarray  # the inputs to integrate out
 
 
 class Density:
-    """`tape` is the model's, with the steps `named` that give the parameters."""
+    """`tape` is the model's, with the steps `named` that give the parameters.
 
-    def __init__(self, joint: Joint, tape: Tape, named: np.ndarray) -> None:
+    Only the `free` elements are solved for. The others, such as a simplex's last, must follow. Where the
+    model has more inputs than that, the `preferred` ones are solved for, and then unbounded ones.
+    """
+
+    def __init__(
+        self,
+        joint: Joint,
+        tape: Tape,
+        named: np.ndarray,
+        free: np.ndarray,
+        preferred: np.ndarray,
+        conditional: Conditional | None = None,
+    ) -> None:
         self.joint, self.tape, self.named = joint, tape, named
-        model = joint.model
-        bounded = np.array([prior.transformed for prior in model.free_variables], bool)[model.owners]
-        self.inverse = Inverse(tape, named, bounded)
-        needed, kept = self._without_idle_variables()
-        self._prior = Function(tape, joint.prior_steps[kept])
-        needed[self.inverse.drivers] = False
-        self.auxiliary = np.flatnonzero(needed)  # such as the weights of a scale mixture
+        self.free = free
+        self.inverse = Inverse(tape, named[self.free], 2 * ~preferred + joint.transformed)
+        self.drivers = np.full(named.size, -1)  # the input that each free element is solved for
+        self.drivers[self.free] = self.inverse.drivers
+        if conditional is None:
+            needed, terms = joint.needed_with(np.asarray(self.inverse.pattern.any(axis=0)))
+            needed[self.inverse.drivers] = False
+            conditional = Conditional(terms, np.ones(named.size, bool), np.flatnonzero(needed))
+        self._prior = Function(tape, joint.prior_steps[conditional.terms])
+        self._own = conditional.elements[self.free]
+        self.auxiliary = conditional.auxiliary  # such as the weights of a scale mixture
 
-    def _without_idle_variables(self) -> tuple[np.ndarray, np.ndarray]:
-        """An input that only its own prior depends on integrates to one, so both are set aside."""
-        joint = self.joint
-        needed = self.inverse.pattern.any(axis=0) | joint.likelihood.used_inputs()
-        if needed.all():
-            return needed, np.ones(joint.prior_steps.size, bool)
-        while True:
-            kept = (joint.own_terms & needed).any(axis=1) | ~joint.own_terms.any(axis=1)
-            wider = needed | joint.prior_pattern[kept].any(axis=0)
-            if (wider == needed).all():
-                return needed, kept
-            needed = wider
+    def __call__(self, points: np.ndarray) -> LogDensities:
+        return self._integrated(points, self.joint.likelihood)
 
-    def __call__(self, points: np.ndarray, checked: bool = True) -> Values:
-        """Without its guards the likelihood is quicker, but may be finite where PyMC's is not."""
-        function = self.joint.likelihood if checked else self.joint.unchecked_likelihood
-        values = self._at(points, self.joint.points[0], function)
-        if self.auxiliary.size:
-            if 400 * self.auxiliary.size * len(points) * self.tape.codes.size > MAX_WORK / 4:
-                raise CannotIntegrate
-            for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
-                self._integrate_auxiliary(points[row], values, row)
-        return values
+    def prior(self, points: np.ndarray) -> LogDensities:
+        return self._integrated(points, None)
 
-    def prior_only(self, points: np.ndarray) -> Values:
-        """Any spare variables are held still, and then this shows where the prior is zero and no more."""
+    def rough_prior(self, points: np.ndarray) -> LogDensities:
+        """Holds any auxiliary variables still, and then it shows where the prior is zero and no more."""
         return self._at(points, self.joint.points[0], None)
 
+    def likelihood(self, points: np.ndarray, integrate: bool, checked: bool = True) -> np.ndarray:
+        """It is NaN where the model cannot reach, and where it needs an integral that is not asked for.
+
+        Without PyMC's checks of parameters it is quicker, but may be finite where PyMC's is not.
+        """
+        function = self.joint.likelihood if checked else self.joint.unchecked_likelihood
+        values = self._at(points, self.joint.points[0], function)
+        if self.auxiliary.size and self._moves_with_auxiliary(points[0], values.likelihood[0]):
+            if not integrate:
+                return np.full(len(points), np.nan)
+            values = self(points)
+        return np.where(values.outside.any(axis=1), np.nan, values.likelihood)
+
     def uneven_folds(self) -> np.ndarray:
-        """For each parameter, whether several inputs give one value and disagree on its density.
+        """For each element, whether several inputs give one value and disagree on its density.
 
         abs() of a symmetric variable folds evenly. A clip does not, and one solution cannot tell.
         """
         named = Function(self.tape, self.named)
         if not np.isin(named.tape.codes, _FOLDS).any() or self.auxiliary.size:
             return np.zeros(self.named.size, bool)
-        starts = typical_points(
-            self.joint.model, np.vstack([(wide := jitter(4, self.tape.inputs, 2)), -wide])
-        )
+        wide = jitter(4, self.tape.inputs, 2)
+        starts = typical_points(self.joint.model, np.vstack([wide, -wide]))
         points = named(starts)
-        own, usual = self._at(points, starts, None), self.prior_only(points)
+        own, usual = self._at(points, starts, None), self.rough_prior(points)
         with np.errstate(invalid="ignore"):
-            uneven = own.failed | (
-                ~usual.failed & (np.abs(own.prior - usual.prior) > 1e-5 + 1e-6 * np.abs(own.prior))
-            )
-        if not uneven.any():
+            gap = np.abs(own.prior - usual.prior) > 1e-5 + 1e-6 * np.abs(own.prior)
+        if not (own.failed | (~usual.failed & gap)).any():
             return np.zeros(self.named.size, bool)
         return np.array(
             [np.isin(Function(self.tape, step[None]).tape.codes, _FOLDS).any() for step in self.named]
         )
 
     def slopes(self, points: np.ndarray) -> np.ndarray:
-        """The likelihood's derivative by each parameter, at each point."""
-        inputs = self.inverse.solve(points, self.joint.points[0]).inputs
-        total, named = self.joint.unchecked_likelihood.total_with_gradient(), Function(self.tape, self.named)
-        drivers = self.inverse.drivers
-        # Inputs that move one parameter each can all be moved at once. Hyperparameters get NaN.
-        alone = self.inverse.pattern[:, drivers].sum(axis=0) == 1
-        direction = np.isin(np.arange(self.tape.inputs), drivers[alone]).astype(float)
-        by_input = np.array([total(point)[1][drivers] for point in inputs])
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(alone, by_input / named.along(inputs, direction)[1], np.nan)
+        """The likelihood's derivative by each free element, at each point."""
+        total = self.joint.unchecked_likelihood.total_with_gradient()
+        named, inverse = Function(self.tape, self.named[self.free]), self.inverse
+        slopes = np.zeros(points.shape)
+        for row, inputs in enumerate(self.solve(points).inputs):
+            coordinates = Coordinates(named, inverse.pattern, inverse.drivers, inputs)
+            slopes[row, self.free] = coordinates.gradient(total(inputs)[1][None])[0]
+        return slopes
 
-    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> Values:
-        solution = self.inverse.solve(points, start)
-        terms = self._prior(solution.inputs)
+    def solve(self, points: np.ndarray, start: np.ndarray | None = None) -> Preimage:
+        return self.inverse.solve(points[:, self.free], self.joint.points[0] if start is None else start)
+
+    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> LogDensities:
+        found = self.solve(points, start)
+        outside = np.zeros(points.shape, bool)
+        outside[:, self.free] = found.outside
+        if not self.free.all():
+            following = Function(self.tape, self.named[~self.free])(found.inputs)
+            apart = ~np.isclose(following, points[:, ~self.free], atol=_STORED_PRECISION)
+            outside[:, ~self.free] = apart & ~(found.failed | found.outside.any(axis=1))[:, None]
+        terms, totals = self._prior(found.inputs), np.zeros(len(points))
         with np.errstate(invalid="ignore"):
-            prior = terms.sum(axis=1) - solution.log_jacobian
-            prior[np.isneginf(terms).any(axis=1) | solution.outside.any(axis=1)] = -np.inf
-            totals = np.zeros(len(points))
-            size = max(1, _CHUNK // max(1, self.joint.likelihood_steps.size))
-            for first in range(0, len(points), size) if likelihood else ():
-                assert likelihood
-                totals[first : first + size] = likelihood(solution.inputs[first : first + size]).sum(axis=1)
-        prior[solution.failed] = totals[solution.failed] = np.nan
-        return Values(prior, totals, terms.min(axis=1, initial=0), solution.outside, solution.failed)
+            prior = terms.sum(axis=1) - found.log_volumes[:, self._own].sum(axis=1)
+            prior[np.isneginf(terms).any(axis=1) | outside.any(axis=1)] = -np.inf
+            if likelihood:
+                size = max(1, _CHUNK // max(1, likelihood.outputs.size))
+                for first in range(0, len(points), size):
+                    totals[first : first + size] = likelihood(found.inputs[first : first + size]).sum(axis=1)
+        prior[found.failed] = totals[found.failed] = np.nan
+        return LogDensities(prior, totals, terms.min(axis=1, initial=0), outside, found.failed)
 
-    def _integrate_auxiliary(self, point: np.ndarray, values: Values, row: int) -> None:
-        start = self.joint.points[0]
-
-        def integral(with_data: bool) -> float:
-            def log_density(auxiliary: np.ndarray) -> np.ndarray:
-                starts = np.tile(start, (len(auxiliary), 1))
-                starts[:, self.auxiliary] = auxiliary
-                found = self._at(
-                    np.tile(point, (len(auxiliary), 1)), starts, self.joint.likelihood if with_data else None
+    def _integrated(self, points: np.ndarray, likelihood: Function | None) -> LogDensities:
+        values = self._at(points, self.joint.points[0], likelihood)
+        if not self.auxiliary.size:
+            return values
+        if 400 * self.auxiliary.size * len(points) * self.tape.codes.size > MAX_WORK / 4:
+            raise CannotIntegrate
+        for row in np.flatnonzero(np.isfinite(values.prior)).tolist():
+            moves = likelihood and self._moves_with_auxiliary(points[row], values.likelihood[row])
+            if moves and self._shares_a_scalar:
+                raise CannotIntegrate
+            values.prior[row] = self._integral(points[row], None)
+            if moves:
+                values.likelihood[row] = (
+                    self._integral(points[row], self.joint.likelihood) - values.prior[row]
                 )
-                return found.prior + found.likelihood
+            values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
+        return values
 
-            try:
-                return integrate_separable(log_density, start[self.auxiliary])
-            except ValueError as error:
-                raise CannotIntegrate from error
+    @property
+    def _shares_a_scalar(self) -> bool:
+        """Whether a single auxiliary number may be in many rows, as an extra slope is.
 
-        values.prior[row] = integral(with_data=False)
-        if self._likelihood_moves_with_auxiliary(point, values.likelihood[row]):
-            values.likelihood[row] = integral(with_data=True) - values.prior[row]
-        values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
+        Integrating it out would tie those rows together, so the work could not make the model right.
+        """
+        owners = self.joint.model.owners
+        return self.joint.likelihood_steps.size > 1 and bool((np.bincount(owners[self.auxiliary]) == 1).any())
 
-    def _likelihood_moves_with_auxiliary(self, point: np.ndarray, at_start: float) -> bool:
+    def _integral(self, point: np.ndarray, likelihood: Function | None) -> float:
+        try:
+            return integrate_separable(self._slice(point, likelihood), self.joint.points[0][self.auxiliary])
+        except ValueError as error:
+            raise CannotIntegrate from error
+
+    def _slice(self, point: np.ndarray, likelihood: Function | None) -> Callable[[np.ndarray], np.ndarray]:
+        """The log density at one point, as a function of the auxiliary inputs."""
+
+        def log_density(auxiliary: np.ndarray) -> np.ndarray:
+            starts = np.tile(self.joint.points[0], (len(auxiliary), 1))
+            starts[:, self.auxiliary] = auxiliary
+            found = self._at(np.tile(point, (len(auxiliary), 1)), starts, likelihood)
+            return found.prior + found.likelihood
+
+        return log_density
+
+    def _moves_with_auxiliary(self, point: np.ndarray, at_start: float) -> bool:
         moved = self._at(point[None], self.joint.points[1], self.joint.likelihood).likelihood[0]
-        return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7)
+        return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7, equal_nan=True)

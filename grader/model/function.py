@@ -11,10 +11,7 @@ from grader.model.tape import Op, Tape
 
 class Function:
     def __init__(self, tape: Tape, outputs: np.ndarray) -> None:
-        needed = np.zeros(tape.codes.size, bool)
-        needed[outputs] = True
-        kernels.mark_needed(tape.codes, tape.operands, needed)
-        self.tape, places = tape.keep(needed)
+        self.tape, places = tape.keep(tape.upstream(outputs))
         self.outputs = places[outputs]
         # A call out to SciPy costs about as much as 20,000 compiled steps.
         self._cost = self.tape.codes.size + 20_000 * int((self.tape.codes >= len(Op)).sum())
@@ -49,6 +46,15 @@ class Function:
             return kernels.gradient(codes, operands, constants, weights, point, work, gradient), gradient
 
         return total
+
+    def gradients(self, point: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """For each row of `weights`, the gradient of the outputs' weighted sum."""
+        spend(2 * len(weights) * self._cost, weights.size)
+        results, work = np.zeros((len(weights), self.tape.inputs)), np.empty((2, self.tape.codes.size))
+        for row, result in zip(weights, results, strict=True):
+            by_step = np.bincount(self.outputs, row, self.tape.codes.size)
+            kernels.gradient(*self._program, by_step, np.ascontiguousarray(point, float), work, result)
+        return results
 
     def used_inputs(self) -> np.ndarray:
         """For each input, whether any output depends on it."""

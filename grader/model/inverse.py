@@ -22,7 +22,7 @@ class TooFewInputs(Exception):
 @dataclass
 class Preimage:
     inputs: np.ndarray
-    log_jacobian: np.ndarray
+    log_volumes: np.ndarray  # for each point and output: its share of the log of the Jacobian
     outside: np.ndarray  # for each point and output: no input gives that value
     failed: np.ndarray  # for each point: the solver gave up, which is evidence of nothing
 
@@ -40,29 +40,33 @@ class Inverse:
     """Most models are triangular: sigma first, then each intercept by itself. So the equations are
     peeled into stages of single unknowns, and only what is left is solved as a system."""
 
-    def __init__(self, tape: Tape, outputs: np.ndarray, bounded: np.ndarray) -> None:
+    def __init__(self, tape: Tape, outputs: np.ndarray, reluctance: np.ndarray) -> None:
         self.pattern = Function(tape, outputs).pattern()
         self.drivers = np.full(outputs.size, -1)  # the input that each output is solved for
         self._stages: list[_Stage] = []
-        open_ = self.pattern & _unknowns(self.pattern, bounded)
+        open_ = self.pattern & _unknowns(self.pattern, reluctance)
         while (waiting := self.drivers < 0).any():
             rows = np.flatnonzero(waiting & (open_.sum(axis=1) == 1))[:, None]
             if rows.size:
                 columns = open_[rows[:, 0]].argmax(axis=1)[:, None]
             else:
-                rows, columns = (
-                    np.flatnonzero(waiting)[None],
-                    np.flatnonzero(open_[waiting].any(axis=0))[None],
-                )
+                rows, columns = _smallest_systems(open_, np.flatnonzero(waiting))
             if np.unique(columns).size < rows.size:
                 raise TooFewInputs(rows.ravel())
             self.drivers[rows], open_[:, columns.ravel()] = columns, False
             self._stages.append(_Stage(rows, columns, Function(tape, outputs[rows.ravel()])))
 
+    @property
+    def systems(self) -> list[np.ndarray]:
+        """The sets of outputs that can only be solved for together."""
+        return [rows for stage in self._stages if stage.outputs.shape[1] > 1 for rows in stage.outputs]
+
     def solve(self, targets: np.ndarray, start: np.ndarray) -> Preimage:
         count = len(targets)
         inputs = np.array(np.broadcast_to(start, (count, start.shape[-1])))
-        solution = Preimage(inputs, np.zeros(count), np.zeros(targets.shape, bool), np.zeros(count, bool))
+        solution = Preimage(
+            inputs, np.zeros(targets.shape), np.zeros(targets.shape, bool), np.zeros(count, bool)
+        )
         with np.errstate(all="ignore"):
             for stage in self._stages:
                 if stage.inputs.shape[1] == 1:
@@ -75,14 +79,31 @@ class Inverse:
         return solution
 
 
-def _unknowns(pattern: np.ndarray, bounded: np.ndarray) -> np.ndarray:
-    """The inputs to solve for. Where there are too many, unbounded ones are preferred."""
+def _smallest_systems(pattern: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The smallest sets of these equations that can each be solved alone, and their unknowns."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components, maximum_bipartite_matching
+
+    columns = maximum_bipartite_matching(csr_array(pattern[rows]), perm_type="column")
+    if (columns < 0).any():
+        raise TooFewInputs(rows[columns < 0])
+    needs = pattern[rows][:, columns]
+    labels = connected_components(csr_array(needs), connection="strong")[1]
+    waiting = np.unique(labels[(needs & (labels[:, None] != labels)).any(axis=1)])
+    systems = [np.flatnonzero(labels == label) for label in np.setdiff1d(labels, waiting)]
+    width = min(map(len, systems))
+    chosen = np.array([system for system in systems if len(system) == width])
+    return rows[chosen], columns[chosen]
+
+
+def _unknowns(pattern: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
+    """The inputs to solve for. Where there are too many, those of least `reluctance` are taken."""
     used = np.asarray(pattern.any(axis=0))
     if used.sum() == len(pattern):
         return used
     from scipy.optimize import linear_sum_assignment
 
-    rows, columns = linear_sum_assignment(np.where(pattern, bounded, 1e6))
+    rows, columns = linear_sum_assignment(np.where(pattern, reluctance, 1e6))
     matched = pattern[rows, columns]
     if matched.sum() < len(pattern):
         raise TooFewInputs(np.setdiff1d(np.arange(len(pattern)), rows[matched]))
@@ -132,7 +153,7 @@ def _newton(stage: _Stage, targets: np.ndarray, solution: Preimage) -> None:
         step = np.where(solved[..., None], 0, np.where(better[..., None], newton, step / 2))
         inputs[:, stage.inputs] = best + step
     volumes = np.log(np.abs(jacobian[..., 0, 0])) if width == 1 else np.linalg.slogdet(jacobian)[1]
-    solution.log_jacobian += volumes.sum(axis=1)
+    solution.log_volumes[:, stage.outputs] = volumes[..., None] / width
     solution.failed |= ~((solved & np.isfinite(volumes)) | abandoned).all(axis=1)
 
 

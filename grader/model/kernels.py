@@ -230,6 +230,14 @@ def mark_needed(codes: np.ndarray, operands: np.ndarray, needed: np.ndarray) -> 
 
 
 @kernel
+def mark_downstream(codes: np.ndarray, operands: np.ndarray, marks: np.ndarray) -> None:
+    for step in range(codes.size):
+        if codes[step] > CONSTANT:
+            for place in range(3):
+                marks[step] |= marks[operands[step, place]]
+
+
+@kernel
 def mark_inputs(codes: np.ndarray, operands: np.ndarray, first: int, marks: np.ndarray) -> None:
     """Sets a bit of each step's mark for each of the 64 inputs from `first` that it depends on."""
     for step in range(codes.size):

@@ -79,6 +79,49 @@ class Tape(Record):
         longer = self.model_copy(update={"codes": codes, "operands": np.concatenate([self.operands, rows])})
         return longer, np.arange(self.codes.size, codes.size)
 
+    def with_constants(self, values: np.ndarray) -> tuple["Tape", np.ndarray]:
+        """The tape with these numbers as well, and the steps that hold them."""
+        distinct, places = np.unique(values, return_inverse=True)
+        longer = self.model_copy(update={"constants": np.concatenate([self.constants, distinct])})
+        longer, steps = longer.append(Op.CONSTANT, self.constants.size + np.arange(distinct.size))
+        return longer, steps[places.ravel()].reshape(np.shape(values))
+
+    def upstream(self, steps: np.ndarray) -> np.ndarray:
+        """For each step, whether any of `steps` is computed from it, or is it."""
+        from grader.model.kernels import mark_needed
+
+        marks = np.zeros(self.codes.size, bool)
+        marks[steps] = True
+        mark_needed(self.codes, self.operands, marks)
+        return marks
+
+    def downstream(self, steps: np.ndarray) -> np.ndarray:
+        """For each step, whether it is computed from any of `steps`, or is one of them."""
+        from grader.model.kernels import mark_downstream
+
+        marks = np.zeros(self.codes.size, bool)
+        marks[steps] = True
+        mark_downstream(self.codes, self.operands, marks)
+        return marks
+
+    def repeated(
+        self, steps: np.ndarray, sources: np.ndarray, values: np.ndarray, outputs: np.ndarray
+    ) -> tuple["Tape", np.ndarray]:
+        """Computes `steps` again for each of the steps `values`, which stands in for all of `sources`.
+
+        Also gives, for each value, the new steps of `outputs`.
+        """
+        steps = np.setdiff1d(steps, sources)
+        places, operands, results = np.arange(self.codes.size, dtype=np.int32), [self.operands], []
+        for repeat, value in enumerate(values):
+            places[sources] = value
+            places[steps] = self.codes.size + repeat * steps.size + np.arange(steps.size)
+            operands.append(places[self.operands[steps]])
+            results.append(places[outputs])
+        codes = np.concatenate([self.codes, np.tile(self.codes[steps], len(values))])
+        longer = self.model_copy(update={"codes": codes, "operands": np.concatenate(operands)})
+        return longer, np.array(results)
+
     def rewrite(self, steps: np.ndarray, op: int, *operands: np.ndarray) -> "Tape":
         codes, rows = self.codes.copy(), self.operands.copy()
         codes[steps], rows[steps] = op, operand_rows(operands)

@@ -1,5 +1,10 @@
-"""A model as plain data: one tape, and which of its steps are variables and terms of the density."""
+"""A model as plain data: one tape, and which of its steps are variables and terms of the density.
 
+The terms are the model, and marks rest on them. Names, families and lines come from beside student
+code, so they only guide the search for an alignment and shape the feedback.
+"""
+
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -10,25 +15,31 @@ from grader.model.tape import Op, Tape
 from grader.records import Record
 
 NO_STEPS = np.zeros(0, np.int32)
+MAX_ENUMERATED = 400  # values of one discrete variable
+SourceLine = tuple[str, int]  # a file's path, and a line of its text
 
 
 class Distribution(Record):
-    """A distribution, for use in messages. An argument is a number or the names that it comes from."""
+    """A family, with the steps that hold its arguments in PyMC's order."""
 
     family: str = Field(max_length=200)
-    arguments: list[float | str] = Field(default=[], max_length=10)
+    arguments: list[Array] = Field(default=[], max_length=12)
+    inner: list["Distribution"] = Field(default=[], max_length=12)  # such as a mixture's components
 
-    def __str__(self) -> str:
-        shown = [f"{value:.4g}" if isinstance(value, float) else value for value in self.arguments]
-        return f"{self.family}({', '.join(shown)})" if shown else self.family
+    def all_arguments(self) -> Iterator[np.ndarray]:
+        for part in self.inner:
+            yield from part.all_arguments()
+        yield from self.arguments
 
 
 class Variable(Record):
-    """A free variable or a Deterministic."""
+    """A free variable, a Deterministic, or an expression that the student did not name."""
 
     name: str
     steps: Array  # in the variable's own shape
     coords: dict[str, list[str | int | float]] = {}  # by dimension, if the model names all of them
+    line: SourceLine | None = None
+    used_at: SourceLine | None = None  # where it enters the linear model
 
 
 class FreeVariable(Record):
@@ -37,10 +48,14 @@ class FreeVariable(Record):
     name: str
     distribution: Distribution
     transformed: bool
-    copies: Array  # copies of copies of inputs, which leaves room for two rewrites
+    # Each input is copied twice before it is used. The sampler can then turn the outer copy into
+    # centre + scale * inner, and the inner one into a sinh, without moving any other step.
+    copies: Array
     centres: Array  # a typical value, given the variables before it
     scales: Array = NO_STEPS  # for a location and scale family, which can be made non-centred
     terms: Array  # of the log density, with the Jacobian; one per element wherever they separate
+    values: list[int] = Field(default=[], max_length=MAX_ENUMERATED)  # those of a discrete variable
+    line: SourceLine | None = None
 
 
 class ObservedVariable(Record):
@@ -50,8 +65,7 @@ class ObservedVariable(Record):
     distribution: Distribution | None  # None for a Potential
     terms: Array
     observed: Array = NO_STEPS
-    trials: Array = NO_STEPS  # these two are for the Binomial and the Bernoulli
-    chances: Array = NO_STEPS
+    line: SourceLine | None = None
 
 
 class TracedModel(Record):
@@ -59,42 +73,58 @@ class TracedModel(Record):
     variables: list[Variable]
     free_variables: list[FreeVariable]
     observed_variables: list[ObservedVariable]
+    expressions: list[Variable] = []  # unnamed, such as `a_bar + sigma * z`; one of them may be a parameter
+    lines: list[tuple[int, SourceLine]] = []  # each line's last step, in the order of the tape
+    summed_out: list[FreeVariable] = []  # discrete variables, which `marginal.py` has taken off the tape
 
     @model_validator(mode="after")
     def _refers_to_its_tape(self) -> Self:
-        tape = self.tape
-        flat = [steps for p in self.free_variables for steps in (p.copies, p.centres, p.scales, p.terms)]
-        flat += [steps for factor in self.observed_variables for steps in (factor.terms, factor.chances)]
-        for steps in flat + [variable.steps.ravel() for variable in self.variables]:
-            if steps.dtype != np.int32 or steps.ndim != 1 or ((steps < 0) | (steps >= tape.codes.size)).any():
-                raise ValueError("a variable is not on the tape")
-        copies = joined([prior.copies for prior in self.free_variables])
-        for _ in range(2):
-            if (tape.codes[copies] != Op.COPY).any():
-                raise ValueError("a free variable is not an input")
-            copies = sources = tape.operands[copies, 0]
-        in_order = np.array_equal(tape.operands[sources, 0], np.arange(tape.inputs))
-        if not in_order or (tape.codes[sources] != Op.INPUT).any():
-            raise ValueError("the inputs are not the free variables")
-        for prior in self.free_variables:
-            if prior.centres.size != prior.copies.size or prior.scales.size not in (0, prior.copies.size):
-                raise ValueError("a free variable's arrays differ in length")
-            if any((steps >= prior.copies[: steps.size]).any() for steps in (prior.centres, prior.scales)):
-                raise ValueError("a free variable comes before its own centre or scale")
+        if self.summed_out:
+            raise ValueError("only the grader sums a variable out")
+        free, observed = self.free_variables, self.observed_variables
+        flat = [steps for each in free for steps in (each.copies, each.centres, each.scales, each.terms)]
+        flat += [each.terms for each in observed]
+        shaped = [variable.steps for variable in (*self.variables, *self.expressions)]
+        for distribution in [each.distribution for each in free] + [each.distribution for each in observed]:
+            shaped += distribution.all_arguments() if distribution else ()
+        if any(steps.ndim != 1 for steps in flat) or any(steps.dtype != np.int32 for steps in flat + shaped):
+            raise ValueError("a variable's steps are malformed")
+        steps = joined(flat + shaped)
+        if ((steps < 0) | (steps >= self.tape.codes.size)).any():
+            raise ValueError("a variable is not on the tape")
+        self._check_inputs()
         return self
+
+    def _check_inputs(self) -> None:
+        codes, first_operands = self.tape.codes, self.tape.operands[:, 0]
+        outer = joined([each.copies for each in self.free_variables])
+        if (codes[outer] != Op.COPY).any() or (codes[inner := first_operands[outer]] != Op.COPY).any():
+            raise ValueError("a free variable is not an input")
+        inputs = first_operands[inner]
+        in_order = np.array_equal(first_operands[inputs], np.arange(self.tape.inputs))
+        if not in_order or (codes[inputs] != Op.INPUT).any():
+            raise ValueError("the inputs are not the free variables")
+        for each in self.free_variables:
+            if each.centres.size != each.copies.size or each.scales.size not in (0, each.copies.size):
+                raise ValueError("a free variable's arrays differ in length")
+            if any((steps >= each.copies[: steps.size]).any() for steps in (each.centres, each.scales)):
+                raise ValueError("a free variable comes before its own centre or scale")
 
     @property
     def owners(self) -> np.ndarray:
-        """For each input, the index of its prior."""
-        return np.repeat(
-            np.arange(len(self.free_variables)), [prior.copies.size for prior in self.free_variables]
-        )
+        """For each input, the index of its free variable."""
+        sizes = [each.copies.size for each in self.free_variables]
+        return np.repeat(np.arange(len(sizes)), sizes).astype(int)
 
     def about_centres(self) -> Tape:
         """The tape whose inputs are each variable's distance from its centre."""
-        copies = joined([prior.copies for prior in self.free_variables])
-        centres = joined([prior.centres for prior in self.free_variables])
+        copies = joined([each.copies for each in self.free_variables])
+        centres = joined([each.centres for each in self.free_variables])
         return self.tape.rewrite(copies, Op.ADD, self.tape.operands[copies, 0], centres)
+
+    def line_of(self, step: int) -> SourceLine | None:
+        """The student's line that computed a step."""
+        return next((line for last, line in self.lines if step <= last), None)
 
 
 def joined(steps: list[np.ndarray]) -> np.ndarray:

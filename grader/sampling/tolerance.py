@@ -6,14 +6,16 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Decision:
+class ToleranceTest:
     passed: bool
     clear: bool  # more draws would almost surely say the same
     usable: bool  # the error is small enough to decide by, once no more draws can be had
     worst: int  # the element furthest out
 
 
-def decide(gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.ndarray | float) -> Decision:
+def decide(
+    gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.ndarray | float
+) -> ToleranceTest:
     """Decides whether every gap lies within its tolerance, widened by three Monte Carlo errors.
 
     The widening is at most half the tolerance. A pass is clear, so that sampling can stop, when the estimate
@@ -30,4 +32,4 @@ def decide(gap: np.ndarray | float, error: np.ndarray | float, tolerance: np.nda
         else:
             clear = ((excess > 1) & (gap - 5 * error > tolerance)).any()
         usable = clear or (4 * error <= tolerance).all()
-    return Decision(passed, bool(clear), bool(usable), int(excess.argmax()))
+    return ToleranceTest(passed, bool(clear), bool(usable), int(excess.argmax()))

@@ -1,5 +1,6 @@
 """Puts a PyTensor graph on a tape. What does not depend on a free variable is computed at once."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -112,7 +113,10 @@ class Tracer:
         if name in _COMBINATIONS:
             return self._combined(op, values)
         # From here on, the operands after the array (and what is written into it) are indices or sizes.
-        if any(isinstance(value, Steps) for value in values[2 if name in _WRITES else 1 :]):
+        varying = [isinstance(value, Steps) for value in values]
+        if "Subtensor" in name and name in _MOVES and sum(varying[1:]) == 1:
+            return self._indexed_by_parameter(node, values, varying.index(True, 1))
+        if any(varying[2 if name in _WRITES else 1 :]):
             raise Unsupported(f"{name} with a parameter as an index, a size or a second operand")
         if name in _WRITES:
             return self._written(node, values[0], values[1], values[2:])
@@ -121,6 +125,31 @@ class Tracer:
         if name in _ALONG_AN_AXIS:
             return self._along_axis(op, values[0], values[1:])
         raise Unsupported(f"the operation {name}")
+
+    def _indexed_by_parameter(self, node: Apply, values: list[Any], place: int) -> Steps:
+        """Records `mu[z]`, for a discrete variable z, as a choice among the elements that z could pick."""
+        tape, index = self.tape, values[place]
+        if node.inputs[place].dtype == "bool" or index.index.size == 0:
+            raise Unsupported("a mask that depends on a parameter")
+        source = tape.index(values[0])
+
+        def picked(array: np.ndarray, choices: np.ndarray) -> np.ndarray:
+            operands = [array, *values[1:place], choices.reshape(index.shape), *values[place + 1 :]]
+            return np.asarray(_computed(node, operands)[0])
+
+        # Which element of the index decides each element of the result, found one binary digit at a time.
+        numbers, labels = np.arange(index.index.size), np.arange(source.size).reshape(source.shape)
+        first = picked(labels, 0 * numbers)
+        deciding = np.zeros(first.shape, int)
+        with suppress(IndexError):  # with a single choice, any element will do
+            for digit in range(int(numbers[-1]).bit_length()):
+                deciding |= (picked(labels, numbers >> digit & 1) != first) << digit
+        decided, result = Steps(index.index.ravel()[deciding, ...]), Steps(tape.index(np.array(np.nan)))
+        with suppress(IndexError):
+            for choice in range(max(source.shape)):
+                option = Steps(picked(source, np.full(numbers.size, choice)).astype(np.int32))
+                result = tape.select(tape.apply(Op.EQUAL, decided, choice), option, result)
+        return result
 
     def _reduced(self, op: CAReduce, array: Steps) -> Steps:
         kind = type(op.scalar_op).__name__

@@ -13,14 +13,26 @@ from pytensor.graph.replace import clone_replace
 from pytensor.graph.rewriting.utils import rewrite_graph
 from pytensor.graph.traversal import ancestors
 from pytensor.tensor.math import Sum
+from pytensor.tensor.random.op import RNGConsumerOp
 
+from grader.model.families import FAMILIES, STATED_NAMES
 from grader.model.tape import MAX_INPUTS, Op
-from grader.model.traced import NO_STEPS, Distribution, FreeVariable, ObservedVariable, TracedModel, Variable
+from grader.model.traced import (
+    MAX_ENUMERATED,
+    NO_STEPS,
+    Distribution,
+    FreeVariable,
+    ObservedVariable,
+    TracedModel,
+    Variable,
+)
 from grader.tracing.elementwise import Unsupported
+from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
+from grader.tracing.lines import line_of
 from grader.tracing.recorder import Recorder, Steps, TooLarge, Value
 
-_LOCATION_AND_SCALE = {"Normal", "StudentT", "Cauchy"}  # the scale is the last argument of each
+_MAX_ARGUMENT = 1_000_000  # elements of one argument that are worth sending for the feedback
 
 
 class Unusable(Exception):
@@ -41,7 +53,6 @@ class _ModelTracer:
         self.model, self.tape = model, Recorder()
         self.tracer = Tracer(self.tape, {})
         self.known = self.tracer.known
-        self.named = {*model.free_RVs, *model.deterministics}
         self.uses_dims_module = any(not isinstance(v.type, pt.TensorType) for v in model.named_vars.values())
 
     def trace(self) -> TracedModel:
@@ -50,20 +61,28 @@ class _ModelTracer:
             self.known[rv] = self._value(model.rvs_to_values[rv])
         # A discrete variable that nothing depends on, such as a simulated count, is no part of the density.
         free = [rv for rv in model.free_RVs if rv.dtype.startswith("float") or self._is_used(rv)]
-        priors = [self._prior(rv) for rv in free]
+        free_variables = [self._free_variable(rv) for rv in free]
         observed_variables = [
             *map(self._observed, model.observed_RVs),
-            *(f for each in model.potentials for f in self._potential(each)),
+            *(part for each in model.potentials for part in self._potential(each)),
         ]
-        variables = list(map(self._variable, free))
+        named = list(free)
         for deterministic in model.deterministics:
             # The density is traced already, so it does not need one that fails here.
             with suppress(Unsupported, StrayRandomness, TooLarge):
-                if (variable := self._variable(deterministic)).steps.size <= MAX_INPUTS:
-                    variables.append(variable)
+                if np.prod(self._value(deterministic).shape) <= MAX_INPUTS:
+                    named.append(deterministic)
+        arguments = [each for rv in model.observed_RVs for each in _operands(rv)]
+        flow = Flow(self.known, [*arguments, *model.potentials], free)
+        variables = [self._variable(each, flow) for each in named]
         tape = self.tape.finish()
         return TracedModel.model_construct(
-            tape=tape, variables=variables, free_variables=priors, observed_variables=observed_variables
+            tape=tape,
+            variables=variables,
+            free_variables=free_variables,
+            observed_variables=observed_variables,
+            expressions=flow.expressions(variables, tape.inputs),
+            lines=flow.lines(),
         )
 
     def _is_used(self, rv: Any) -> bool:
@@ -80,17 +99,12 @@ class _ModelTracer:
     def _flat(self, value: Value) -> np.ndarray:
         return self.tape.index(value).ravel()
 
-    def _prior(self, rv: Any) -> FreeVariable:
-        if not rv.dtype.startswith("float"):
-            raise Unusable(f"{rv.name} is a discrete parameter, and every parameter here is continuous.")
-        transform, free, distribution = (
-            self.model.rvs_to_transforms[rv],
-            self.model.rvs_to_values[rv],
-            self._law(rv),
-        )
-        centre, scales = self._centre(rv, transform), NO_STEPS
-        if transform is None and distribution.family in _LOCATION_AND_SCALE and distribution.arguments:
-            scale = self._value(self._arguments(rv)[-1])
+    def _free_variable(self, rv: Any) -> FreeVariable:
+        transform, free = self.model.rvs_to_transforms[rv], self.model.rvs_to_values[rv]
+        distribution, centre, scales = self._distribution(rv), self._centre(rv, transform), NO_STEPS
+        family = FAMILIES.get(distribution.family)
+        if transform is None and family and family.location_and_scale and distribution.arguments:
+            scale = self._value(_operands(rv)[-1])
             if isinstance(scale, Steps):
                 scales = np.broadcast_to(scale.index, centre.shape).ravel()
         centres = self._flat(centre)  # before the copies, which a rewrite computes from it
@@ -108,7 +122,27 @@ class _ModelTracer:
             centres=centres,
             scales=scales,
             terms=self._terms(rv, transform),
+            values=[] if rv.dtype.startswith("float") else self._discrete_values(rv, distribution.family),
+            line=line_of(rv),
         )
+
+    def _discrete_values(self, rv: Any, family: str) -> list[int]:
+        """A range that holds every value of a discrete variable, for the grader to sum over."""
+        arguments = [self._value(each) for each in _operands(rv)]
+        limits: list[Any] = []
+        if family == "Bernoulli":
+            limits = [0, 1]
+        elif family == "Categorical":
+            limits = [0, arguments[0].shape[-1] - 1]
+        elif family in ("Binomial", "BetaBinomial"):
+            limits = [0, arguments[0]]
+        elif family == "DiscreteUniform":
+            limits = arguments
+        if limits and not any(isinstance(limit, Steps) for limit in limits):
+            values = range(int(np.min(limits[0])), int(np.max(limits[1])) + 1)
+            if 0 < len(values) <= MAX_ENUMERATED:
+                return list(values)
+        raise Unsupported(f"a discrete parameter, {rv.name}, that has too many values to sum over")
 
     def _centre(self, rv: Any, transform: Any) -> Value:
         try:
@@ -148,32 +182,23 @@ class _ModelTracer:
         return np.concatenate([terms, jacobian])
 
     def _observed(self, rv: Any) -> ObservedVariable:
-        observed, distribution = self.known[rv], self._law(rv)
+        observed, distribution = self.known[rv], self._distribution(rv)
         if isinstance(observed, Steps):
             raise Unusable(f"The observed values of {rv.name} depend on a parameter.")
-        arguments = [self._value(argument) for argument in self._arguments(rv)]
-        if arguments and observed.size > 1 and not any(rv.owner.op.ndims_params):
-            shape = np.broadcast_shapes(observed.shape, *(argument.shape for argument in arguments))
+        shapes = [steps.shape for steps in distribution.arguments]
+        if shapes and observed.size > 1 and not any(getattr(rv.owner.op, "ndims_params", None) or [True]):
+            shape = np.broadcast_shapes(observed.shape, *shapes)
             if len(shape) > 1 and np.prod(shape) == observed.size**2:
                 raise Broadcast(
                     f"{rv.name} has {observed.size:,} observations, but {shape[0]:,} × {shape[-1]:,} terms"
                 )
-        factor = ObservedVariable(
+        return ObservedVariable(
             name=rv.name,
             distribution=distribution,
             terms=self._terms(rv),
-            observed=np.asarray(observed, float).ravel(),
+            observed=np.asarray(observed, float),
+            line=line_of(rv),
         )
-        if (
-            arguments
-            and distribution.family in ("Binomial", "Bernoulli")
-            and factor.terms.size == observed.size
-        ):
-            trials = arguments[0] if distribution.family == "Binomial" else np.ones(())
-            if not isinstance(trials, Steps):
-                factor.trials = np.broadcast_to(trials, observed.shape).astype(float).ravel()
-                factor.chances = np.broadcast_to(self.tape.index(arguments[-1]), observed.shape).ravel()
-        return factor
 
     def _potential(self, potential: Any) -> Iterator[ObservedVariable]:
         """Taken apart where it adds up whole terms, so that a prior in it is seen as one."""
@@ -186,10 +211,13 @@ class _ModelTracer:
             else:
                 count += 1
                 yield ObservedVariable(
-                    name=f"{potential.name}#{count}", distribution=None, terms=self._flat(self._value(terms))
+                    name=f"{potential.name}#{count}",
+                    distribution=None,
+                    terms=self._flat(self._value(terms)),
+                    line=line_of(potential),
                 )
 
-    def _variable(self, variable: Any) -> Variable:
+    def _variable(self, variable: Any, flow: Flow) -> Variable:
         steps = np.asarray(self.tape.index(self._value(variable)))
         coords = {
             dim: [
@@ -199,38 +227,49 @@ class _ModelTracer:
             for dim in self.model.named_vars_to_dims.get(variable.name, ())
             if (labels := self.model.coords.get(dim)) is not None
         }
-        return Variable(name=variable.name, steps=steps, coords=coords if len(coords) == steps.ndim else {})
-
-    def _law(self, rv: Any) -> Distribution:
-        op = getattr(rv.owner.op, "core_op", rv.owner.op)
-        if type(op).__name__.startswith("Custom"):
-            return Distribution(family="CustomDist")
-        family = getattr(op, "_print_name", [type(op).__name__])[0]
-        return Distribution(
-            family=family[:200], arguments=[self._argument(argument) for argument in self._arguments(rv)][:10]
+        return Variable(
+            name=variable.name,
+            steps=steps,
+            coords=coords if len(coords) == steps.ndim else {},
+            line=line_of(variable),
+            used_at=flow.used_at(variable),
         )
 
-    def _argument(self, argument: Any) -> float | str:
-        value = self._value(argument)
-        if isinstance(value, Steps):
-            sources = [v for v in ancestors([argument], blockers=self.named) if v in self.named]
-            names = ", ".join(sorted(source.name for source in sources)[:3])
-            direct = (
-                len(sources) == 1 and np.isin(value.index, self.tape.index(self._value(sources[0]))).all()
-            )
-            return names if direct else f"a function of {names}"
-        numbers = np.unique(value)
-        return float(numbers[0]) if numbers.size == 1 else "…"
+    def _distribution(self, rv: Any) -> Distribution:
+        """The family, with its arguments and the distributions that it is made of, where they can be had."""
+        op = getattr(rv.owner.op, "core_op", rv.owner.op)
+        if type(op).__name__.startswith("Custom"):
+            with suppress(StrayRandomness, Unsupported):
+                for operand in _operands(rv):  # its density may work on copies, which have no lines
+                    self._value(operand)
+            return Distribution(family="CustomDist")
+        family = getattr(op, "_print_name", [type(op).__name__])[0][:200]
+        distribution = Distribution(family=STATED_NAMES.get(family, family))
+        inner, arguments = [], []
+        for operand in _operands(rv):
+            if operand not in self.known and operand.owner and isinstance(operand.owner.op, RNGConsumerOp):
+                inner.append(self._distribution(operand))
+                continue
+            try:
+                arguments.append(np.asarray(self.tape.index(self._value(operand))))
+            except StrayRandomness:  # a distribution that is built from others in a way of its own
+                return distribution
+        if base := getattr(op, "base_rv_op", None):  # a truncated one keeps its bounds last
+            family = base._print_name[0]
+            inner, arguments = [Distribution(family=family, arguments=arguments[:-2])], arguments[-2:]
+            distribution.family = "Truncated"
+        if distribution.family in ("RandomWalk", "AR", "ZeroSumNormal"):
+            arguments.pop()  # its length, which a statement does not give as an argument
+        if max(len(inner), len(arguments)) <= 12 and all(each.size <= _MAX_ARGUMENT for each in arguments):
+            distribution.inner, distribution.arguments = inner, arguments
+        return distribution
 
-    def _arguments(self, rv: Any) -> list[Any]:
-        """Of a plain distribution. One that is made of others, such as a mixture, gives none."""
-        op = rv.owner.op
-        if type(op).__name__.startswith("Custom") or not getattr(op, "ndims_params", None):
-            return []
-        arguments = list(op.dist_params(rv.owner))
-        try:
-            for argument in arguments:
-                self._value(argument)
-        except StrayRandomness:
-            return []
-        return arguments
+
+def _operands(rv: Any) -> list[Any]:
+    """A distribution's inputs, without its random generator and its size."""
+    op = rv.owner.op
+    if base := getattr(op, "base_rv_op", None):
+        return list(rv.owner.inputs[2 : 4 + len(base.ndims_params)])
+    if getattr(op, "ndims_params", None) is None:
+        return [each for each in rv.owner.inputs if hasattr(each.type, "dtype")]
+    return list(op.dist_params(rv.owner))

@@ -12,29 +12,20 @@ def named(case):
 
 
 @pytest.fixture
-def judge(builtin_course, class_task, class_sandbox):
-    return lambda case: Bench(
-        builtin_course, {case.spec.exercise: class_task(case.spec.exercise)}, class_sandbox
-    ).judge(case)
-
-
-def test_the_corpus_has_every_model(builtin_course):
-    models = {
-        (name, model.name)
-        for name in builtin_course.ids
-        for model in builtin_course.exercise(name).rubric.models
-    }
-    assert {(spec.exercise, spec.name) for spec in SPECS} == models
+def bench(builtin_course, class_task, class_sandbox, case):
+    return Bench(builtin_course, {case.spec.exercise: class_task(case.spec.exercise)}, class_sandbox)
 
 
 @pytest.mark.parametrize("case", right_forms(len(SPECS), seed=1), ids=named)
-def test_a_right_form_loses_no_mark(judge, case):
-    judged = judge(case)
-    assert judged.accepted, f"{judged.remarks}\n{case.source}"
-    assert case.spec.open or not judged.sampled
+def test_a_right_form_loses_no_mark(bench, case):
+    graded = bench.grade(case)
+    assert graded.accepted, f"{graded.remarks}\n{case.source}"
+    assert case.spec.open or not graded.sampled
 
 
-@pytest.mark.parametrize("case", wrong_forms(len(SPECS) + 24, seed=1), ids=named)
-def test_a_mistake_is_pinned_to_its_term(judge, case):
-    judged = judge(case)
-    assert (judged.accepted, judged.pinned) == (False, True), f"{judged.remarks}\n{case.source}"
+@pytest.mark.parametrize("case", wrong_forms(len(SPECS), seed=1), ids=named)
+def test_every_mistake_is_told_at_its_line_and_nothing_else(bench, case):
+    truths = [truth for mistake in case.mistakes for truth in case.truths(mistake)]
+    found = bench.diagnose(case.spec.exercise, case.spec.name, case.source, truths)
+    assert not found.accepted
+    assert (found.false, found.untold, found.misplaced) == ([], [], []), case.source

@@ -178,9 +178,8 @@ class ServedData:
         theirs, ours = ({_spelling(column) for column in each.columns} for each in (table, original))
         if plain_name(path.name) == f"{name}.csv".casefold() and ours <= theirs:
             return True
-        return (
-            len(table) == len(original)
-            and _spelling(self._datasets[name].spec.outcome or "") in theirs & ours
+        return len(table) == len(original) and bool(
+            set(map(_spelling, self._datasets[name].spec.outcomes)) & theirs & ours
         )
 
     def _keep(self, path: PurePosixPath, content: bytes, script_folder: PurePosixPath) -> None:

@@ -1,0 +1,214 @@
+"""Reads the `model` blocks of a statement, and holds them against what the solution computes."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.compare.data_names import UNKNOWN
+from grader.course.stated import StatedLikelihood, StatedModel, StatedPrior, marked, names_in, spelt
+from grader.model.families import FAMILIES, LINKS, simplest
+
+_OTHER_SPELLINGS = {
+    "exp": "exponential",
+    "n": "normal",
+    "orderedlogistic": "orderedlogit",
+    "bernoulli": "binomial",
+}
+_KNOWN = {name.casefold() for name in FAMILIES} | {"orderedlogit", "orderedprobit", "flat", "halfflat"}
+
+
+@dataclass(frozen=True)
+class DistributionLine:
+    """Such as `a_bar, g_bar ~ Normal(0, 1.5)`."""
+
+    text: str
+    names: list[str]
+    family: str
+    arguments: list[str]
+
+
+@dataclass(frozen=True)
+class FormulaLine:
+    """Such as `logit(p[i]) = a[tank[i]]`."""
+
+    text: str
+    link: str
+    symbol: str
+    right: str
+
+
+def _bare(text: str) -> str:
+    """Without subscripts."""
+    while (shorter := re.sub(r"\[[^\[\]]*\]", "", text)) != text:
+        text = shorter
+    return text.strip()
+
+
+def _split(text: str) -> list[str]:
+    """At the commas that are outside all brackets."""
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _family(name: str) -> str:
+    name = re.sub(r"[\W_]", "", name).casefold()
+    return _OTHER_SPELLINGS.get(name, name)
+
+
+def is_opaque(text: str) -> bool:
+    """Whether the grader could write only part of it."""
+    return bool(re.search(rf"\bf\(|{UNKNOWN}|X\[|, where ", text))
+
+
+class ModelLines:
+    def __init__(self, statement: str) -> None:
+        blocks = re.findall(r"^ *```model *\n(.*?)^ *```", statement, re.DOTALL | re.MULTILINE)
+        self.distributions: list[DistributionLine] = []
+        self.formulas: list[FormulaLine] = []
+        for text in (line.partition("#")[0].strip() for block in blocks for line in block.splitlines()):
+            if found := re.fullmatch(r"([^~=]+)~\s*([\w-]+)\s*(?:\((.*)\))?", text):
+                family, arguments = simplest(found[2], _split(found[3] or ""))
+                names = _split(_bare(found[1]).strip("()"))
+                self.distributions.append(DistributionLine(text, names, family, arguments))
+            elif found := re.fullmatch(r"(?:(\w+)\s*\()?\s*(\w+)(?:\[[^=]*\])?\s*\)?\s*=(.*)", text):
+                self.formulas.append(FormulaLine(text, found[1] or "identity", found[2], found[3]))
+
+    def about(self, name: str) -> list[DistributionLine]:
+        return [line for line in self.distributions if name in line.names]
+
+    def linear_models(self) -> list[FormulaLine]:
+        """The formulas of what a distribution's line takes as an argument, under a link that is known."""
+        arguments = {
+            _bare(argument).rpartition("=")[2].strip()
+            for line in self.distributions
+            for argument in line.arguments
+        }
+        parameters = {name for line in self.distributions for name in line.names}
+        return [
+            line for line in self.formulas if line.symbol in arguments - parameters and line.link in LINKS
+        ]
+
+    def fixes(self, name: str, prior: StatedPrior, parameters: list[str]) -> bool:
+        """Whether the statement gives this very prior, and leaves nothing in it to the student."""
+        return any(_compare(line, prior, parameters) for line in self.about(name))
+
+    def disagreements(
+        self, models: dict[str, StatedModel], open_models: set[str], columns: list[str]
+    ) -> Iterator[str]:
+        """Each model that has a line's variable must fit one such line, and each line one such model."""
+        parameters = [name for model in models.values() for name in model.priors]
+        for name in dict.fromkeys(name for line in self.distributions for name in line.names):
+            lines, fits, found = self.about(name), {}, {}
+            for builder, model in models.items():
+                likelihood = next((each for each in model.likelihoods if each.outcome == name), None)
+                if name in model.priors:
+                    found[builder] = spelt(model.priors[name].text)
+                    fits[builder] = [
+                        _compare(line, model.priors[name], parameters) is not False for line in lines
+                    ]
+                elif likelihood:
+                    found[builder] = spelt(likelihood.text)
+                    fits[builder] = [_fits_likelihood(line, likelihood, parameters) for line in lines]
+            yield from _unmatched([line.text for line in lines], fits, found, set())
+
+        formulas = self.linear_models()
+        fits, found = {}, {}
+        for builder, model in models.items():
+            if (
+                len(model.likelihoods) == 1
+                and (only := model.likelihoods[0]).formula
+                and not is_opaque(only.formula)
+            ):
+                found[builder] = spelt(only.formula)
+                words = [] if builder in open_models else parameters
+                fits[builder] = [_fits_formula(line, only, words, columns) for line in formulas]
+        if len(found) == len(models):
+            # A statement often gives one linear model in full, and says in words how the others differ.
+            links = {line.link for line in formulas}
+            described = {builder for builder, model in models.items() if _link(model.likelihoods[0]) in links}
+            yield from _unmatched(
+                [line.text for line in formulas], fits, found, described if len(models) > 1 else set()
+            )
+
+
+def _unmatched(
+    lines: list[str], fits: dict[str, list[bool]], found: dict[str, str], excused: set[str]
+) -> Iterator[str]:
+    unfit = [builder for builder, each in fits.items() if lines and not any(each) and builder not in excused]
+    for builder in unfit:
+        stated = "` or `".join(dict.fromkeys(lines))
+        yield f"{builder} has `{found[builder]}`, where the statement has `{stated}`."
+    for place, line in enumerate(lines if fits and not unfit else ()):
+        if not any(each[place] for each in fits.values()):
+            has = "; ".join(f"{builder} has `{text}`" for builder, text in found.items())
+            yield f"the statement has `{line}`, and no model does: {has}."
+
+
+def _compare(line: DistributionLine, prior: StatedPrior, parameters: list[str]) -> bool | None:
+    """True if they are the same, False if they are not, and None if the line cannot be read that far."""
+    stated, found = _family(line.family), _family(prior.family)
+    if stated not in _KNOWN or found not in _KNOWN or "mvnormal" in (stated, found) or found == "truncated":
+        return None
+    if stated != found:
+        return None if {stated, found} == {"normal", "truncatednormal"} else False
+    return _compare_arguments(line.arguments, prior.arguments, parameters)
+
+
+def _compare_arguments(stated: list[str], found: list[str], parameters: list[str]) -> bool | None:
+    if len(stated) != len(found) or any("=" in text for text in stated):
+        return None
+    verdicts: list[bool | None] = []
+    for wanted, own in zip(map(_bare, stated), (_bare(spelt(text)) for text in found), strict=True):
+        numbers = [
+            float(text) for text in (wanted, own) if re.fullmatch(r"[-+]?\.?\d[\d.]*(e[-+]?\d+)?", text)
+        ]
+        if len(numbers) == 2:
+            verdicts.append(math.isclose(*numbers, rel_tol=1e-3))
+        elif wanted.replace(" ", "") == own.replace(" ", ""):
+            verdicts.append(True)
+        else:
+            plain = len(numbers) + sum(text in parameters for text in (wanted, own)) == 2
+            verdicts.append(False if plain else None)
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _fits_likelihood(line: DistributionLine, likelihood: StatedLikelihood, parameters: list[str]) -> bool:
+    found = re.fullmatch(r".*? ~ (\w+)\((.*)\)", likelihood.text)
+    if found is None or not {_family(line.family), _family(found[1])} <= _KNOWN:
+        return True
+    if _family(line.family) != _family(found[1]):
+        return "categorical" in (_family(line.family), _family(found[1]))
+    return _compare_arguments(line.arguments, _split(found[2]), parameters) is not False
+
+
+def _link(likelihood: StatedLikelihood) -> str:
+    """As its line is written: an ordered outcome has its link in the family's name."""
+    return next((name for name in LINKS if likelihood.formula.startswith(f"{name}(")), "identity")
+
+
+def _fits_formula(
+    line: FormulaLine, likelihood: StatedLikelihood, parameters: list[str], columns: list[str]
+) -> bool:
+    if line.link == "identity" and re.search(r"\w\(", line.right) and _link(likelihood) != "identity":
+        return True  # it may have the inverse link on its right
+    words = set(re.findall(r"[^\W\d]\w*", _bare(line.right)))
+    unknown = words - {*parameters, *columns, "log", "mean", "sd"}
+    stated, found = words & set(parameters), set(names_in(likelihood.formula)) & set(parameters)
+    has_columns = all(
+        re.search(rf"\b{re.escape(name)}\b", likelihood.formula) for name in words & set(columns) - stated
+    )
+    return (
+        line.link == _link(likelihood) and has_columns and (stated <= found if unknown else stated == found)
+    )
+
+
+def with_marks(text: str, names: list[str]) -> str:
+    """A line of the statement, with marks around these parameters' names."""
+    return re.sub(r"[^\W\d]\w*", lambda word: marked(word[0]) if word[0] in names else word[0], text)

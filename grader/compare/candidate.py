@@ -1,0 +1,197 @@
+"""A student's model, and the ways in which the statement's parameters can be found in it."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Literal
+
+import numpy as np
+
+from grader.model.density import Density
+from grader.model.families import FAMILIES
+from grader.model.function import Function
+from grader.model.joint import Joint, jitter, typical_points
+from grader.model.parameters import Parameter
+from grader.model.tape import Op, Tape
+from grader.model.traced import joined
+
+_LOCATED = {name for name, family in FAMILIES.items() if family.location_and_scale}
+Scale = Literal["identity", "log", "variance", "precision"]
+
+
+@dataclass(frozen=True)
+class Binding:
+    """Where one of the statement's parameters is in a model."""
+
+    variables: tuple[str, ...]  # several, if the student made its parts one by one
+    elements: tuple[int, ...]  # of those variables, laid end to end
+    scale: Scale = "identity"  # what the variable is of the parameter
+    # Effects take in their "centre" and "scale" if those reach the data another way, unless listed here.
+    apart: tuple[str, ...] = ()
+    less: str = ""  # a parameter that the student made these effects' mean, and the statement has elsewhere
+
+    def reordered(self, order: np.ndarray) -> "Binding":
+        return replace(self, elements=tuple(np.array(self.elements)[order].tolist()))
+
+
+Alignment = dict[str, Binding]  # by the statement's name
+
+
+class Candidate:
+    """A model, with what is needed to guess at its variables."""
+
+    def __init__(self, joint: Joint) -> None:
+        self.joint, self.model = joint, joint.model
+        self.named = {variable.name: variable for variable in self.model.variables}
+        self.variables = {each.name: each for each in self.model.expressions} | self.named
+        # A search asks for these again and again.
+        self._pattern, self.inputs = cache(self._variable_pattern), cache(self._inputs)
+        self.lineage, self.is_positive = cache(self._lineage), cache(self._is_positive)
+        self.roles = cache(self._roles)
+        self.own_inputs, self.is_raw = cache(self._own_inputs), cache(self._is_raw)
+
+    def whole(self, *names: str) -> Binding:
+        return Binding(names, tuple(range(sum(self.variables[name].steps.size for name in names))))
+
+    def has(self, binding: Binding) -> bool:
+        known = all(name in self.variables for name in binding.variables)
+        return known and max(binding.elements) < len(self.whole(*binding.variables).elements)
+
+    def steps(self, binding: Binding) -> np.ndarray:
+        return joined([self.variables[name].steps for name in binding.variables])[list(binding.elements)]
+
+    def _variable_pattern(self, names: tuple[str, ...]) -> np.ndarray:
+        return Function(self.model.tape, self.steps(self.whole(*names))).pattern()
+
+    def pattern(self, binding: Binding) -> np.ndarray:
+        """For each element and input, whether the one depends on the other."""
+        return self._pattern(binding.variables)[list(binding.elements)]
+
+    def _inputs(self, binding: Binding) -> np.ndarray:
+        return np.asarray(self.pattern(binding).any(axis=0))
+
+    def _own_inputs(self, binding: Binding) -> np.ndarray:
+        """Its inputs, without the hyperparameters that a non-centred vector is built from."""
+        pattern = self.pattern(binding)
+        private = pattern.sum(axis=0) == 1
+        if len(pattern) > 1 and pattern[:, private].any(axis=1).all():
+            return np.asarray(private)
+        inputs = self.inputs(binding)
+        sizes = np.bincount(self.model.owners)[self.model.owners] * inputs
+        return inputs & (sizes == sizes.max()) if len(pattern) > 1 and inputs.any() else inputs
+
+    def _is_raw(self, name: str) -> bool:
+        """Whether it is a free variable that a Deterministic of its size restates, as `a` does `z`."""
+        free = {each.name for each in self.model.free_variables}
+        own, size = self.own_inputs(self.whole(name)), self.variables[name].steps.size
+        derived = (each for each in self.named.values() if each.name not in free and each.steps.size == size)
+        return name in free and any(
+            np.array_equal(self.own_inputs(self.whole(each.name)), own) for each in derived
+        )
+
+    def _lineage(self, binding: Binding) -> np.ndarray:
+        """The inputs that a binding is made of, and those in their priors."""
+        return self.joint.lineage(self.inputs(binding))
+
+    def _roles(self, binding: Binding) -> dict[str, np.ndarray]:
+        """The inputs that set these effects' "centre", and those that set their "scale"."""
+        own, model = self.own_inputs(binding), self.model
+        free = [model.free_variables[owner] for owner in np.unique(model.owners[own])]
+        if not self.is_affine(binding):
+            return dict.fromkeys(("centre", "scale"), self.joint.lineage(own))
+        if not all(each.distribution.family in _LOCATED and not each.transformed for each in free):
+            return dict.fromkeys(("centre", "scale"), self.lineage(binding))
+        value, weights = (
+            Function(model.about_centres(), self.steps(binding)),
+            np.ones((1, len(binding.elements))),
+        )
+        distances = jitter(1, model.tape.inputs, 0.4)[0]
+        at_centre, away = (value.gradients(np.where(own, gap, distances), weights)[0] for gap in (0, 0.7))
+        in_scales = Function(model.tape, joined([each.scales for each in free])).used_inputs()
+        return {"centre": at_centre != 0, "scale": in_scales | ~np.isclose(at_centre, away)}
+
+    def is_affine(self, binding: Binding) -> bool:
+        """Whether it is its own inputs times something, plus something, as a non-centred effect is."""
+        points = self.joint.points[0] + np.outer([-1, 0, 1], self.own_inputs(binding))
+        low, middle, high = Function(self.model.tape, self.steps(binding))(points)
+        return bool(np.allclose(low + high, 2 * middle))
+
+    @cached_property
+    def in_likelihood(self) -> np.ndarray:
+        return self.joint.likelihood.used_inputs()
+
+    @cached_property
+    def _wide_points(self) -> np.ndarray:
+        return typical_points(self.model, jitter(24, self.model.tape.inputs, 6))
+
+    def _is_positive(self, binding: Binding) -> bool:
+        return not (Function(self.model.tape, self.steps(binding))(self._wide_points) < 0).any()
+
+    def used_elements(self, binding: Binding) -> np.ndarray:
+        """For each element of a vector, whether the data uses it. Bangladesh has no district 54."""
+        pattern = self.pattern(binding)
+        return np.asarray((pattern & (pattern.sum(axis=0) == 1) & self.in_likelihood).any(axis=1))
+
+    def named_steps(
+        self, parameters: list[Parameter], alignment: Alignment
+    ) -> tuple[Tape, dict[str, np.ndarray]]:
+        """The tape with steps for each parameter of the alignment, and those steps."""
+        tape, named = self.model.tape, {}
+        parameters = [each for each in parameters if each.name in alignment]
+        for each in parameters:
+            binding = alignment[each.name]
+            tape, named[each.name] = _rescaled(tape, self.steps(binding), binding.scale)
+        for each in parameters:
+            for parent, op in self.taken_in(each, alignment):
+                tape, named[each.name] = tape.append(op, named[each.name], named[parent])
+        return tape, named
+
+    def taken_in(self, parameter: Parameter, alignment: Alignment) -> list[tuple[str, int]]:
+        """The scale and the mean that belong to these effects, though the student applies them later."""
+        binding = alignment[parameter.name]
+        steps: list[tuple[str, int]] = [(binding.less, Op.SUBTRACT)] if binding.less in alignment else []
+        for role, parent, op in (
+            ("scale", parameter.scale, Op.MULTIPLY),
+            ("centre", parameter.centre, Op.ADD),
+        ):
+            if parent is None or parent not in alignment or role in binding.apart:
+                continue
+            inputs = self.inputs(alignment[parent])
+            elsewhere = (inputs & self.in_likelihood).any() or any(
+                other.less == parent for other in alignment.values()
+            )
+            fits = len(alignment[parent].elements) in (1, len(binding.elements))
+            if elsewhere and fits and not (inputs & self.lineage(binding)).any():
+                steps.append((parent, op))
+        return steps
+
+    def taken(self, alignment: Alignment) -> np.ndarray:
+        """For each input, whether it is some parameter's own."""
+        none = np.zeros(self.model.tape.inputs, bool)
+        return np.asarray(np.any([none, *map(self.own_inputs, alignment.values())], axis=0))
+
+    def density(self, parameters: list[Parameter], alignment: Alignment) -> Density:
+        tape, named = self.named_steps(parameters, alignment)
+        free = np.concatenate([each.free for each in parameters])
+        return Density(self.joint, tape, joined(list(named.values())), free, self.taken(alignment))
+
+    def name_of(self, binding: Binding) -> str:
+        """What the student calls it. An unnamed expression goes by its free variable."""
+        first = self.variables[binding.variables[0]]
+        if first.name not in self.named:
+            owners = self.model.owners[self.own_inputs(binding)]
+            name = self.model.free_variables[owners[-1]].name if owners.size else "a constant"
+        elif len(binding.elements) == 1 < first.steps.size:
+            place = np.unravel_index(binding.elements[0], first.steps.shape)
+            name = f"{first.name}[{', '.join(map(str, place))}]"
+        else:
+            name = ", ".join(binding.variables[:3]) + ", …" * (len(binding.variables) > 3)
+        return name[:60]
+
+
+def _rescaled(tape: Tape, steps: np.ndarray, scale: Scale) -> tuple[Tape, np.ndarray]:
+    if scale == "identity":
+        return tape, steps
+    if scale == "log":
+        return tape.append(Op.EXP, steps)
+    tape, root = tape.append(Op.SQRT, steps)
+    return tape.append(Op.DIVIDE, root, steps) if scale == "precision" else (tape, root)

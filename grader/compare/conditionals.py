@@ -1,0 +1,199 @@
+"""Each parameter's own density given its parents, so that a wrong child hides no wrong parent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grader.compare.aligned import AlignedModel, ModelParameter
+from grader.compare.equivalence import UNDERFLOW
+from grader.compare.probes import Probes, changes_differ
+from grader.model.density import CannotIntegrate, Conditional, Density
+from grader.model.function import Function
+from grader.model.inverse import TooFewInputs
+from grader.model.joint import jitter, typical_points
+from grader.model.parameters import parents_first
+
+_ENOUGH = 3  # points, to say that two densities agree
+
+
+class PriorProbes:
+    """The points at which the key holds each conditional density."""
+
+    def __init__(self, probes: Probes) -> None:
+        self.probes = probes
+        parts = [(probes.level, [""] * len(probes.level)), probes.near, probes.far, probes.forbidden]
+        self.points = np.concatenate([points for points, _ in parts])
+        self.moved = np.array([name for _, names in parts for name in names], object)
+        kinds = np.repeat(np.arange(4), [len(names) for _, names in parts])
+        self.level, self.near, self.far, self.forbidden = (kinds == kind for kind in range(4))
+
+
+@dataclass
+class PriorFinding:
+    differs: bool | None  # None if that could not be shown either way
+    narrower: bool = False  # it rules out values that the statement allows
+    wider: bool = False
+
+
+class Conditionals:
+    """`shared` lists, for a parameter, those that have one joint prior with it in the statement."""
+
+    def __init__(self, model: AlignedModel, shared: dict[str, list[str]]) -> None:
+        self.model, self.joint, self._shared = model, model.joint, shared
+        self._order = [
+            each.name for each in parents_first(list(model.stated.values())) if each.name in model.found
+        ]
+
+    @cached_property
+    def _owners(self) -> dict[str, np.ndarray]:
+        """For each parameter, which terms of the prior are its own."""
+        joint, found = self.joint, self.model.found
+        own = {key: np.asarray(joint.own_terms[:, each.drivers].any(axis=1)) for key, each in found.items()}
+        touched = {key: joint.prior_pattern[:, each.drivers].any(axis=1) for key, each in found.items()}
+        for key in found:
+            # A Potential of a child and its parents is the child's prior.
+            children = [other for other in found if key in self._ancestors(other)]
+            taken = np.any([np.zeros_like(own[key]), *(touched[child] for child in children)], axis=0)
+            own[key] = own[key] | (joint.potential_terms & touched[key] & ~taken)
+        return own
+
+    def _ancestors(self, key: str) -> set[str]:
+        parents = [name for name in self.model.stated[key].parents if name in self.model.stated]
+        return set(parents).union(*map(self._ancestors, parents))
+
+    def has_potential(self, key: str) -> bool:
+        return bool((self._owners[key] & self.joint.potential_terms).any())
+
+    def _inputs(self, parameter: ModelParameter) -> np.ndarray:
+        return np.asarray(self.model.inverse.pattern[self.model.owners == parameter.key].any(axis=0))
+
+    def parents(self, key: str) -> list[str]:
+        """The statement's parameters that this one's value or density depends on, in the student's model."""
+        found = self.model.found
+        inputs = self._inputs(found[key]) | self.joint.prior_pattern[self._owners[key]].any(axis=0)
+        return [other for other in self._order if other != key and inputs[found[other].drivers].any()]
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """The parameters, in sets whose densities cannot be taken apart in one of the two models."""
+        together = [{key, *self._shared.get(key, ())} for key in self._order]
+        together += [set(self.model.owners[rows]) for rows in self.model.inverse.systems]
+        for key in self._order:
+            together.append(
+                {other for other in self._order if (self._owners[key] & self._owners[other]).any()}
+            )
+            # p(a) p(b | a) in the statement may be p(b) p(a | b) in the student's model.
+            together += [{key, other} for other in self.parents(key) if key in self._ancestors(other)]
+        groups: list[set[str]] = []
+        for members in filter(None, together):
+            touching = [group for group in groups if group & members]
+            groups = [group for group in groups if group not in touching] + [members.union(*touching)]
+        return [sorted(group, key=list(self.model.stated).index) for group in groups]
+
+    def _involved(self, group: list[str]) -> list[ModelParameter]:
+        found, keys = self.model.found, {*group, *(parent for key in group for parent in self.parents(key))}
+        while True:
+            inputs = np.any([self._inputs(found[key]) for key in keys], axis=0)
+            wider = keys | {key for key, each in found.items() if inputs[each.drivers].any()}
+            if wider == keys:
+                return [each for key, each in found.items() if key in keys]
+            keys = wider
+
+    def auxiliary(self, group: list[str]) -> np.ndarray:
+        """The inputs in these priors that are none of the statement's, such as a scale mixture's weights."""
+        found, joint = self.model.found, self.joint
+        spare = np.ones(self.model.tape.inputs, bool)
+        spare[self.model.inverse.drivers] = False
+        for other in self._involved(group):
+            if other.key not in group:
+                spare &= ~self._inputs(other)
+        terms = np.any([self._owners[key] for key in group], axis=0)
+        inputs = np.any([self._inputs(found[key]) for key in group], axis=0) | joint.prior_pattern[terms].any(
+            axis=0
+        )
+        while ((wider := joint.lineage(inputs & spare) & spare) != inputs).any():
+            inputs = wider
+        return inputs
+
+    def density(self, group: list[str], integrate: bool = True) -> tuple[Density, list[ModelParameter]]:
+        """The density of a group, over its parameters and the others that are returned with it."""
+        involved, auxiliary = self._involved(group), self.auxiliary(group) & integrate
+        terms = np.any([self._owners[key] for key in group], axis=0) | self.joint.own_terms[:, auxiliary].any(
+            axis=1
+        )
+        elements = np.concatenate([np.full(each.size, each.key in group) for each in involved])
+        own = [each for each in involved if each.key in group]
+        return self.model.density(
+            involved, own, Conditional(terms, elements, np.flatnonzero(auxiliary))
+        ), involved
+
+    def compared(
+        self,
+        group: list[str],
+        probes: PriorProbes,
+        expected: np.ndarray,
+        unordered: set[str],
+        centre: str = "",
+    ) -> dict[str, PriorFinding]:
+        """`expected` is the statement's log density at the probes.
+
+        `unordered` are vectors whose elements may be in another order than the statement's. With `centre`,
+        the statement's parameter of that name stands for whatever mean the student gave these effects.
+        """
+        try:
+            density, involved = self.density(group, integrate=not centre)
+        except TooFewInputs:
+            return {key: PriorFinding(None) for key in group}
+        model, asked = self.model, (probes.moved == "") | np.isin(probes.moved, group)
+        points = probes.points[asked].copy()
+        if centre:
+            points[:, probes.probes.spans[group[0]]] -= points[:, probes.probes.spans[centre]]
+        targets = model.targets(involved, probes.probes, points)
+        if centre:
+            targets += np.concatenate([self._centre(each) * (each.key in group) for each in involved])
+
+        rough = density.rough_prior(targets)
+        own = np.concatenate([np.full(each.size, each.key in group) for each in involved])
+        reached = ~rough.failed & ~rough.outside[:, ~own].any(axis=1)
+        expected, moved, forbidden = expected[asked], probes.moved[asked], probes.forbidden[asked]
+        possible = np.isfinite(expected) & (expected > UNDERFLOW * own.sum()) & ~forbidden
+        if any(
+            each.key in model.misshapen and model.stated[each.key].support == "ordered" for each in involved
+        ):
+            return {key: PriorFinding(None) for key in group}
+        narrower = reached & possible & np.isneginf(rough.prior)
+        narrower[0] |= density.uneven_folds()[own].any()
+        wider = reached & forbidden & ~np.isneginf(rough.prior)
+
+        comparable = reached & possible & ~narrower
+        if any(each.key in (*unordered, *model.misshapen) for each in involved):
+            comparable &= probes.level[asked]
+        values = rough.prior
+        if density.auxiliary.size:
+            comparable &= ~probes.far[asked]
+            try:
+                values[comparable] = density.prior(targets[comparable]).prior
+            except CannotIntegrate:
+                comparable[:] = False
+        comparable &= np.isfinite(values)
+        # With a wrong length, the elements' mean density is compared.
+        values = values * sum(model.stated[key].size for key in group) / own.sum()
+        base = int((comparable & probes.near[asked]).argmax() or comparable.argmax())
+        wrong = comparable & changes_differ(values, expected, values[base], expected[base])
+
+        findings = {}
+        shown = wrong | narrower | wider
+        # In a joint prior, a parameter is at fault if moving it alone shows a difference.
+        blamed = [key for key in group if (shown & (moved == key)).any()] or group[: int(shown.any())]
+        for key in group:
+            rows = (moved == key) | (len(blamed) == 1)
+            differs = key in blamed if shown.any() or comparable.sum() >= _ENOUGH else None
+            findings[key] = PriorFinding(differs, bool((narrower & rows).any()), bool((wider & rows).any()))
+        return findings
+
+    def _centre(self, parameter: ModelParameter) -> np.ndarray:
+        """Its value when its own variable is at its centre, and all others are where densities start."""
+        distances = jitter(6, self.model.tape.inputs, 0.4)[:1]
+        distances[:, parameter.drivers] = 0
+        return Function(self.model.tape, parameter.steps)(typical_points(self.joint.model, distances))[0]

@@ -1,0 +1,203 @@
+"""Writes a model's priors and its likelihood as lines of maths."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.compare.aligned import AlignedModel, ModelParameter
+from grader.compare.data_names import UNKNOWN, DataNames, bracketed, weighted_sum
+from grader.compare.formulas import Formulas, Quantity
+from grader.compare.likelihood import ABOVE_LOWEST, Argument, Likelihood, random_weights
+from grader.compare.predictor import Design
+from grader.course.stated import marked
+from grader.model.families import FAMILIES, LINKS, Formula, simplest, ways_to_write
+from grader.model.function import Function
+from grader.model.traced import Distribution, FreeVariable
+
+_MAX_COLUMNS = 4  # of a table of effects that is written column by column
+
+
+@dataclass
+class WrittenPrior:
+    distribution: str
+    family: str = ""  # these two are empty if the prior is no plain distribution
+    arguments: list[str] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # the arguments of the free variable that it is made from
+    sign: str = "~"
+
+
+class Printer:
+    """`tables` name the columns of the exercise's data sets."""
+
+    def __init__(self, model: AlignedModel, tables: list[DataNames]) -> None:
+        self.model, self.formulas = model, Formulas(model, tables)
+
+    def prior_line(self, parameter: ModelParameter, prior: WrittenPrior) -> str:
+        stated = self.model.stated.get(parameter.key)
+        by_element = parameter.size > 1 and not (stated and (stated.determined or len(stated.shape) > 1))
+        by_element &= prior.family not in ("MvNormal", "RandomWalk", "AR", "Dirichlet", "ZeroSumNormal")
+        return f"{marked(parameter.key)}{'[j]' * by_element} {prior.sign} {prior.distribution}"
+
+    def prior(self, parameter: ModelParameter, with_potential: bool = False) -> WrittenPrior:
+        """In terms of the parameter itself, so that a non-centred pair reads as one distribution."""
+        if with_potential:
+            plain = self.prior(parameter)
+            return WrittenPrior(f"{plain.distribution}, with a Potential", sign=plain.sign)
+        model, free = self.model, self.model.free_variable(parameter)
+        owners = model.candidate.model.owners
+        places = parameter.drivers - int(np.searchsorted(owners, owners[parameter.drivers[0]]))
+        if (owners[parameter.drivers] != owners[parameter.drivers[0]]).any():
+            places = places[:1]  # variables made one by one are shown by the first
+        own = self.distribution(free.distribution, places if places.size < free.copies.size else None)
+        if model.is_direct(parameter):
+            return own
+        if folded := self._folded(parameter, free, places, own):
+            return folded
+        variable = model.candidate.named.get(free.name)
+        name, formula = free.name[:60], ""
+        if variable and variable.steps.size == free.copies.size:
+            steps = (parameter.steps, variable.steps.ravel()[places])
+            values, raw = (Function(model.tape, each)(self.formulas.points) for each in steps)
+            formula = self.formulas.of_variable(values, name, raw)
+        return WrittenPrior(f"{formula or f'f({name})'}, where {name} ~ {own.distribution}", sign="=")
+
+    def distribution(self, distribution: Distribution, places: np.ndarray | None = None) -> WrittenPrior:
+        """`places` picks some elements of a vector whose elements have arguments of their own."""
+        kept = [steps if places is None else _picked(steps, places) for steps in distribution.arguments]
+        way = ways_to_write(distribution.family, len(kept))[0]
+        arguments = [self.formulas.of(self._quantity(kept, formula)) for formula in way.values()]
+        inner = [self.distribution(part).distribution for part in distribution.inner]
+        family, arguments = simplest(distribution.family, inner + arguments)
+        text = f"{family}({', '.join(arguments)})" if arguments else family
+        return WrittenPrior(text, family, arguments, arguments)
+
+    def _quantity(self, kept: list[np.ndarray], formula: Formula) -> Quantity:
+        functions = [Function(self.model.tape, steps.ravel()) for steps in kept]
+        return lambda points: formula(*(function(points) for function in functions))
+
+    def _folded(
+        self, parameter: ModelParameter, free: FreeVariable, places: np.ndarray, own: WrittenPrior
+    ) -> WrittenPrior | None:
+        """The distribution of `m + s * z`, where z has a location and a scale."""
+        family, model = FAMILIES.get(free.distribution.family), self.model
+        if not (family and family.location_and_scale) or free.transformed or not parameter.free.all():
+            return None
+        if len(free.distribution.arguments) != len(family.arguments) or places.size != parameter.size:
+            return None
+        location, scale = (
+            Function(model.tape, _picked(each, places).ravel()) for each in free.distribution.arguments[-2:]
+        )
+        value = Function(model.tape, parameter.steps)
+
+        def at(points: np.ndarray, scores: np.ndarray | float) -> np.ndarray:
+            moved = points.copy()
+            moved[:, parameter.drivers] = location(points) + scale(points) * scores
+            return value(moved)
+
+        points, scores = self.formulas.points[:2], random_weights(parameter.size, 1)[:, 0]
+        centre = at(points, 0)
+        if not np.allclose(at(points, -2 * scores) - centre, -2 * (at(points, scores) - centre)):
+            return None
+        separate = np.allclose(at(points, scores) - centre, scores * (at(points, 1) - centre))
+        mean = self.formulas.of(lambda each: at(each, 0))
+        if separate:
+            spread = self.formulas.of(lambda each: np.abs(at(each, 1) - at(each, 0)))
+            name, arguments = own.family, [*own.arguments[:-2], mean, spread]
+        elif own.family == "Normal":
+            keys = self.formulas.depends_on(lambda each: at(each, scores) - at(each, 0))
+            name, arguments = "MvNormal", [mean, f"f({', '.join(map(marked, keys))})" if keys else UNKNOWN]
+        else:
+            return None
+        return WrittenPrior(f"{name}({', '.join(arguments)})", name, arguments, own.arguments)
+
+    def argument(self, likelihood: Likelihood, argument: Argument) -> str:
+        return self.formulas.of(lambda points: argument.values(likelihood.tape, points), "[i]")
+
+    def likelihood_lines(
+        self, likelihood: Likelihood, design: Design | None, observed: str, names: DataNames
+    ) -> tuple[str, str]:
+        """The line of the outcome's distribution, and that of its linear model if it needs one."""
+        main = design.predictor.name if design else ""
+        symbol = ("phi" if main == ABOVE_LOWEST else main) + "[i]" * (likelihood.observed.size > 1)
+        formula, right = "", ""
+        if design:
+            right = self.linear_model(design, names)
+            formula = f"{LINKS[design.link].written.format(symbol)} = {right}"
+        if design and main == ABOVE_LOWEST:
+            cutpoints = [
+                marked(each.key) for each in self.model.parameters if self.is_cutpoints(each, design)
+            ]
+            family = {"logit": "OrderedLogit", "probit": "OrderedProbit"}.get(design.link)
+            formula = f"{symbol} = {right}" if family else formula
+            return f"{observed} ~ {family or 'Ordered'}({', '.join([symbol, *cutpoints])})", formula
+        if design and design.link == "identity" and " " not in right:
+            symbol, formula = right, ""
+        way = next((way for way in likelihood.ways if main in way), likelihood.ways[0])
+        texts = [
+            symbol if name == main else self.shown(likelihood, each, names) for name, each in way.items()
+        ]
+        family, arguments = likelihood.shown_family, texts[likelihood.single_trials :]
+        if likelihood.distribution.inner:
+            arguments = [f"{name} = {text}" for name, text in zip(way, texts, strict=True)]
+            return f"{observed} ~ {family} with {', '.join(arguments)}", formula
+        return f"{observed} ~ {family}({', '.join(arguments)})", formula
+
+    def shown(self, likelihood: Likelihood, argument: Argument, names: DataNames) -> str:
+        values = argument.values(likelihood.tape, self.formulas.points[:2])
+        is_data = values.ndim == 2 and np.array_equal(values[0], values[1])
+        return names.values(values[0]) if is_data else self.argument(likelihood, argument)
+
+    def is_cutpoints(self, parameter: ModelParameter, design: Design) -> bool:
+        """Whether only its first element, taken away, is in an ordered outcome's linear model."""
+        columns = design.linear.get(parameter.key)
+        if design.predictor.name != ABOVE_LOWEST or columns is None or parameter.size < 2:
+            return False
+        return bool(np.count_nonzero(columns[:, -1]) == 1)
+
+    def linear_model(self, design: Design, names: DataNames) -> str:
+        linear = [each for each in self.model.parameters if each.key in design.linear]
+        # As statements have it: the intercept, then the effects of clusters, then the slopes.
+        terms = [self.term(each, design, names) for each in linear if not self.is_cutpoints(each, design)]
+        terms.sort(key=lambda text: (" * " in text, "[" in text))
+        if design.nonlinear or not design.defined:
+            keys = design.nonlinear or self.formulas.depends_on(design.predictor.values)
+            terms.append(f"f({', '.join(map(marked, keys))})")
+        elif design.offset is not None and design.offset.any():
+            terms.append(names.values(design.offset_by_row()))
+        return " + ".join(terms).replace("+ -", "- ") or "0"
+
+    def term(self, parameter: ModelParameter, design: Design, names: DataNames) -> str:
+        name, stated = marked(parameter.key), self.model.stated.get(parameter.key)
+        dimension = next(iter(stated.coords), "") if stated else ""
+        size = parameter.drivers.size
+        whole = design.term(parameter, np.ones(size, bool))
+        if size == 1 or whole.index is not None:
+            index = f"[{names.index(whole.index, dimension)}]" if size > 1 and whole.index is not None else ""
+            return _times(name + index, names.values(whole.coefficients))
+        width = stated.shape[-1] if stated and stated.size == size else size
+        if width <= _MAX_COLUMNS:
+            columns = [design.term(parameter, np.arange(size) % width == column) for column in range(width)]
+            if all(each.index is not None for each in columns):
+                indices = [
+                    f"{names.index(each.index, dimension)}, " * (width < size)
+                    for each in columns
+                    if each.index is not None
+                ]
+                parts = zip(indices, columns, strict=True)
+                return " + ".join(
+                    _times(f"{name}[{index}{column}]", names.values(each.coefficients))
+                    for column, (index, each) in enumerate(parts)
+                    if each.coefficients.any()
+                )
+        return f"sum(X[i, k] * {name}[k])"
+
+
+def _times(effect: str, coefficient: str) -> str:
+    try:
+        return weighted_sum([(float(coefficient), effect)])
+    except ValueError:
+        return f"{effect} * {bracketed(coefficient)}"
+
+
+def _picked(steps: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return steps.ravel()[places] if steps.size > places.max() else steps

@@ -1,0 +1,198 @@
+"""Finds the alignment under which a model has the fewest differences, and invents the least."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from grader.compare.aligning import Aligner, distance
+from grader.compare.candidate import Alignment, Binding
+from grader.compare.likelihood import ANY_ORDER, IN_ORDER
+from grader.compare.reading import PairedLikelihood, Reading, Statement
+from grader.compare.relabelling import relabellings
+from grader.model.parameters import Parameter
+
+_MAX_READ = 6  # alignments that are read in full
+_MAX_FORMS = 8
+# What counts against an alignment, beside one for each difference. A missing parameter hides its prior
+# and its term, so it counts as more than both being wrong would.
+_MISSING, _UNEXPLAINED, _UNREAD, _OVERRULED_NAME, _IGNORED_NAME = 1.65, 2.5, 0.6, 0.3, 2.0
+_OTHER_FORM, _UNUSABLE = 0.1, 1.5
+
+
+class Search:
+    def __init__(self, statement: Statement) -> None:
+        self._statement, self._candidate = statement, statement.candidate
+        matcher = statement.matcher
+        promised = {each.name for each in statement.parameters}
+        self._aligner = (
+            Aligner(self._candidate, statement.parameters, promised) if statement.open else matcher.aligner
+        )
+        self._evidence = cache(self._misfit)
+
+    def best(self, first: Alignment | None) -> Reading:
+        """`first` is the alignment that came nearest when the statement's names were taken at their word."""
+        guesses = self._aligner.by_role(lambda parameter, binding: self._evidence(parameter.name, binding))
+        alignments = [each.alignment for each in guesses if each.cost <= guesses[0].cost + 3][:_MAX_READ]
+        # Without a design matrix to go by, only that search has put the slopes in order.
+        if first and first not in alignments and not self._statement.outcomes:
+            alignments.append(first)
+        allowed = [each for each in alignments if not self._aligner.swaps_slopes(each, self._slopes)]
+        scored: list[tuple[float, Reading]] = []
+        for alignment in allowed or [guesses[-1].alignment]:
+            # No alignment can beat one that has fewer differences than it has missing parameters.
+            if not scored or self._known_cost(alignment) < min(score for score, _ in scored):
+                reading = Reading(self._statement, alignment)
+                scored.append((self._score(reading), reading))
+        scored.sort(key=lambda pair: pair[0])
+        return min(
+            (self._improved(*pair) for pair in scored[:2] if pair[0] <= scored[0][0] + 3),
+            key=lambda pair: pair[0],
+        )[1]
+
+    @property
+    def _slopes(self) -> set[str]:
+        """The single numbers that multiply a column."""
+        terms = [
+            pair
+            for each in self._statement.stated.likelihoods
+            if each.predictor
+            for pair in each.predictor.terms.items()
+        ]
+        if not terms:
+            return {each.name for each in self._aligner.slopes}
+        return {name for name, term in terms if len(term.fingerprints) == 1 and " * " in term.text}
+
+    def _known_cost(self, alignment: Alignment) -> float:
+        """What counts against an alignment before it is read."""
+        aligner, candidate = self._aligner, self._candidate
+        cost = (1 + _MISSING) * sum(each.name not in alignment for each in self._statement.parameters)
+        taken = candidate.taken(alignment)
+        for name, variable in aligner.namesakes.items():
+            own = candidate.own_inputs(candidate.whole(variable))
+            if name not in alignment or not (own & candidate.own_inputs(alignment[name])).any():
+                cost += _OVERRULED_NAME if (own & taken).any() or not own.any() else _IGNORED_NAME
+        for name, binding in alignment.items():
+            if name not in aligner.namesakes or aligner.namesakes[name] != binding.variables[0]:
+                idle = not (candidate.inputs(binding) & candidate.joint.informed).any()
+                cost += distance(name, candidate.name_of(binding)) * (1 if idle else 0.05)
+        return cost
+
+    def _score(self, reading: Reading) -> float:
+        differences = sum(slip.kind != "missing" for slip in reading.slips)
+        unread = _UNEXPLAINED * reading.unexplained + _UNREAD * reading.unread
+        unusable = sum(self._is_unusable(each, reading) for each in self._statement.parameters)
+        return differences + unread + _UNUSABLE * unusable + self._known_cost(reading.alignment)
+
+    def _improved(self, score: float, reading: Reading) -> tuple[float, Reading]:
+        """Tries each doubtful parameter's other forms in turn, and keeps one that leaves less to explain."""
+        invented = 0.0
+        for parameter in sorted(self._statement.parameters, key=lambda each: -each.size):
+            if parameter.name not in reading.alignment or not self._is_doubtful(parameter, reading):
+                continue
+            start, costs = reading, invented
+            for binding in list(self._forms(parameter, start.alignment))[:_MAX_FORMS]:
+                other = Reading(self._statement, start.alignment | {parameter.name: binding})
+                if not self._is_meant(parameter, start, other):
+                    continue
+                if (found := self._score(other) + costs + _OTHER_FORM) < score:
+                    score, reading, invented = found, other, costs + _OTHER_FORM
+                if not reading.slips and not reading.unread:
+                    return score, reading
+        fixed = set(self._statement.matcher.spec.ordered_levels)
+        for alignment in (
+            relabellings(self._statement.parameters, reading.alignment, fixed) if reading.slips else ()
+        ):
+            other = Reading(self._statement, alignment)
+            if (found := self._score(other) + invented + _OTHER_FORM) < score:
+                score, reading = found, other
+        return score, reading
+
+    def _is_meant(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
+        """A form that the student did not mean could turn two mistakes into one that they never made."""
+        children = [each.name for each in self._statement.parameters if parameter.name in each.parents]
+        right = not any(slip.variable in (parameter.name, *children) for slip in after.slips)
+        finding = after.priors.findings.get(parameter.name)
+        if right and finding and finding.differs is False:
+            return True
+        # Raw scores are not the effects, even if the prior of what is made from them is wrong or unread.
+        scaled = right and any(slip.variable == parameter.name for slip in before.slips)
+        raw = parameter.size > 1 and (scaled or self._is_unusable(parameter, before))
+        return raw and self._candidate.is_affine(after.alignment[parameter.name])
+
+    def _is_unusable(self, parameter: Parameter, reading: Reading) -> bool:
+        """Whether the form is plainly not the one that the model uses, as raw scores are not."""
+        return parameter.size > 1 and any(
+            parameter.name in each.design.nonlinear and parameter.name in each.stated.predictor.terms
+            for each in reading.likelihoods
+            if each.design and each.stated.predictor
+        )
+
+    def _is_doubtful(self, parameter: Parameter, reading: Reading) -> bool:
+        children = [each.name for each in self._statement.parameters if parameter.name in each.parents]
+        near = {parameter.name, *parameter.parents, *children}
+        touched = any(
+            slip.variable in near or slip.kind in ("link", "argument", "other") for slip in reading.slips
+        )
+        return touched or reading.unexplained or self._is_unusable(parameter, reading)
+
+    def _forms(self, parameter: Parameter, alignment: Alignment) -> Iterator[Binding]:
+        binding, candidate = alignment[parameter.name], self._candidate
+        if taken := [parent for parent, _ in candidate.taken_in(parameter, alignment)]:
+            roles = [role for role in ("centre", "scale") if getattr(parameter, role) in taken]
+            yield from (replace(binding, apart=apart) for apart in dict.fromkeys([*zip(roles), tuple(roles)]))
+        for other in self._statement.parameters if parameter.size > 1 else ():
+            elsewhere = other.size == 1 and other.support == "real" and other.name not in parameter.parents
+            if (
+                elsewhere
+                and other.name in alignment
+                and (candidate.inputs(alignment[other.name]) & candidate.lineage(binding)).any()
+            ):
+                yield replace(binding, less=other.name)
+        # An open model's priors are free, so any function of a required variable would pass for it.
+        if not (self._statement.open and parameter.size == 1 and parameter.name in self._aligner.namesakes):
+            yield from self._aligner.forms(parameter, alignment)
+
+    def _misfit(self, name: str, binding: Binding) -> float:
+        """How far a variable's column of the design matrix is from the parameter's, from 0 to 1."""
+        candidate, parameters = self._candidate, self._statement.parameters
+        own = candidate.own_inputs(binding)
+        for outcome in self._statement.outcomes:
+            wanted, predictors = outcome.stated.predictor, outcome.found[0]
+            likelihood = predictors.likelihood
+            if (
+                wanted is None
+                or (found := predictors.columns_at_centre(wanted.argument, wanted.link)) is None
+            ):
+                continue
+            weights = (
+                IN_ORDER
+                if likelihood.observed.size == outcome.stated.rows and self._in_order(outcome)
+                else ANY_ORDER
+            )
+            found = found[weights][:, own].T
+            if not found.any():
+                continue
+            if name in wanted.terms:
+                return _gap(found, wanted.terms[name].fingerprints[:, weights])
+            if any(
+                each.centre == name for each in parameters
+            ):  # if it is in the linear model, it is an intercept
+                gap = _gap(found.sum(axis=0)[None], likelihood.weights[:, weights].sum(axis=0)[None])
+                return np.inf if gap == 1 else gap
+        return 0
+
+    def _in_order(self, outcome: PairedLikelihood) -> bool:
+        return outcome.stated.in_data_order and bool(
+            self._statement.data.observed(outcome.found[0].likelihood)[0]
+        )
+
+
+def _gap(found: np.ndarray, expected: np.ndarray) -> float:
+    """Between two sets of columns, whatever their order and their common factor."""
+    found, expected = (each[each.any(axis=1)] for each in (found, expected))
+    if found.shape != expected.shape:
+        return 1
+    found, expected = (np.sort(np.abs(each) / np.abs(each).sum(), axis=0) for each in (found, expected))
+    return float(np.clip(np.abs(found - expected).sum() / 0.003 - 0.2, 0, 1))

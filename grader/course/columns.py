@@ -1,0 +1,46 @@
+"""A data set's columns, without the cost of importing pandas."""
+
+import csv
+import io
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from grader.course.datasets import Dataset
+
+_BLANKS = {"", "NA", "N/A", "NaN", "nan", "n/a", "NULL", "null", "#N/A"}  # as pandas reads them
+
+
+@lru_cache(maxsize=16)
+def _cells(text: str) -> dict[str, tuple[str, ...]]:
+    return {
+        name: tuple(cells) for name, *cells in zip(*filter(None, csv.reader(io.StringIO(text))), strict=True)
+    }
+
+
+@lru_cache(maxsize=64)
+def _column(text: str, name: str) -> np.ndarray:
+    cells = _cells(text)[name]
+    with suppress(ValueError, OverflowError):
+        return np.array([int(cell) for cell in cells], np.int64)
+    with suppress(ValueError):
+        return np.array([np.nan if cell in _BLANKS else float(cell) for cell in cells])
+    return np.array(cells)
+
+
+def column(dataset: Dataset, name: str) -> np.ndarray | None:
+    """Numbers where every cell is one or is blank, and otherwise text. None if there is no such column."""
+    return _column(dataset.csv, name).copy() if name in _cells(dataset.csv) else None
+
+
+def columns(dataset: Dataset) -> dict[str, np.ndarray]:
+    return {name: _column(dataset.csv, name).copy() for name in _cells(dataset.csv)}
+
+
+def outcomes_and_trials(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The first outcome's column, and each row's number of trials, in the rows where it is not blank."""
+    outcomes = _column(dataset.csv, dataset.spec.outcomes[0])
+    trials = column(dataset, dataset.spec.trials or "")
+    known = ~np.isnan(outcomes) if outcomes.dtype.kind == "f" else slice(None)
+    return outcomes[known], (np.ones(outcomes.size, int) if trials is None else trials)[known]
