@@ -11,6 +11,9 @@ import pytest
 from marks import fit_marks, model
 
 from grader.locations import BUNDLED_COURSE
+from grader.sandbox.conversation import Conversation
+from grader.sandbox.messages import BuildModel, Frame, Program
+from grader.submission.files import SourceFile
 
 IMPORTS = """\
 import arviz as az
@@ -239,3 +242,20 @@ def test_the_same_habits_do_not_hide_a_wrong_model(hand_in, files):
 def test_a_part_of_the_model_that_needs_a_fit_is_never_dropped(hand_in, inside):
     answer = model(hand_in("W1", {"w1.py": IMPORTS + function(f"t = pm.sample()\n{inside}")}))
     assert (answer.verdict, "your own sampling" in answer.message) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("habit", "words"),
+    [
+        ("top level", ["top level"]),
+        ("with its trace", ["more than"]),
+        ("stub below", ["stub"]),
+        ("plots", []),
+    ],
+)
+def test_a_habit_gets_at_most_a_note_on_style(class_sandbox, class_task, habit, words):
+    file = SourceFile(path="w1.py", text=WORK[habit]["w1.py"])
+    program = Program(main=file, siblings=[], datasets=class_task("W1").datasets)
+    with Conversation(class_sandbox, program, 10) as conversation:
+        notes = conversation.ask(BuildModel(name="multilevel_model", frame=Frame(name="reedfrogs"))).notes
+    assert all(word in note for word, note in zip(words, notes, strict=True))
