@@ -23,7 +23,7 @@ __all__ = ["compare", "fit", "load", "precis", "waic"]
 
 def load(name: str) -> pd.DataFrame:
     """Returns one of the course's data sets, just as the grader gives it to your functions."""
-    dataset = Course.find(None).data.load(name)
+    dataset = Course.find(None).dataset(name)
     if dataset.stand_in:
         print(f"{name} is a simulated stand-in. `grade data fetch` gets the real data.", file=sys.stderr)
     return pd.read_csv(io.StringIO(dataset.csv))

@@ -56,12 +56,14 @@ def _secret_seed() -> str:
 
 def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
     """Named by all that the sheet is made from, the engine included."""
+    course = course.home(exercise_id)
     public = source_checksum(course.expected_values_path(exercise_id, course.datasets(exercise_id)))
     name = digest(seed, course.fingerprint(exercise_id), public, marking_version())
     return user_folder() / "secret" / f"{exercise_id}-{name}.json"
 
 
 def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launcher) -> ExpectedValues:
+    course = course.home(exercise_id)
     task = course.task(exercise_id, course.expected_values(exercise_id))
     public, rubric = task.expected_values, task.exercise.rubric
     random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from grader.authoring.engine_wheel import engine_wheel, tested_versions, zipped
 from grader.authoring.notebook_stubs import notebook_stub
-from grader.authoring.packing import Files, public_files, rendered, settings_for
+from grader.authoring.packing import Files, packed, rendered, settings_for
 from grader.authoring.stubs import stub_text
 from grader.course.course import Course
-from grader.course.settings import student_copy
+from grader.course.settings import read_settings, student_copy
 from grader.errors import UserError
 from grader.records import write_atomically
 from grader.submission.magics import ARCHIVE_NAME
@@ -29,6 +29,12 @@ _TEMPLATES = {
     ".gitlab-ci.yml": "gitlab.yml",
     ".classroom50/autograder.py": "classroom50.py",
 }
+
+
+def handed_out(folder: Path) -> list[str]:
+    """Lists the exercises of the handout that is in this folder already, if one is."""
+    is_handout = (folder / MANIFEST).is_file() and (folder / "course.toml").is_file()
+    return read_settings(folder / "course.toml").order if is_handout else []
 
 
 def write_handout(
@@ -48,13 +54,13 @@ def write_handout(
 
 
 def _handout_files(course: Course, ids: Sequence[str], notebooks: bool, colab: bool) -> Files:
-    files, stubs = public_files(course, ids), {}
+    files, stubs = packed(course, ids), {}
     wheel, content = engine_wheel(for_students=True)
     engine = {f"engine/{wheel}": content}
     for name in ids:
         # Made afresh, since someone may have solved the course's own stub in place.
         exercise = course.exercise(name, private=True)
-        solution = (course.solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
+        solution = (course.home(name).solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
         stub = stub_text(solution, exercise.rubric)
         stubs[name] = f"exercises/{exercise.stem}.{'ipynb' if notebooks else 'py'}"
         files[stubs[name]] = (notebook_stub(stub, name) if notebooks else stub).encode()
@@ -76,7 +82,7 @@ def _handout_files(course: Course, ids: Sequence[str], notebooks: bool, colab: b
 
 def _colab_cell(course: Course, name: str, wheel: str, engine: Files) -> str:
     """Returns code that holds the engine, the key and the data, so that a notebook needs no other file."""
-    archive = base64.b64encode(zipped(engine | public_files(course, [name]) | _settings(course, [name])))
+    archive = base64.b64encode(zipped(engine | packed(course, [name]) | _settings(course, [name])))
     context = {"archive": archive.decode(), "archive_name": ARCHIVE_NAME, "wheel": wheel}
     return rendered("handout/colab_install.py", **context, downloads=_has_downloads(course, [name])).decode()
 

@@ -19,18 +19,25 @@ _GREEK = re.compile(
 
 
 def with_latex(statement: str) -> str:
-    """A block that holds anything but names, numbers and arithmetic stays as it is."""
+    """Sets each `model` block as displayed maths. One that cannot be set stays as it is."""
     return _FENCE.sub(_block, statement)
 
 
 def _block(fence: re.Match[str]) -> str:
-    lines = [line.strip() for line in fence[1].split("\n") if line.strip()]
+    rows = " \\\\\n".join(latex_rows(fence[1]))
+    return f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$" if rows else fence[0]
+
+
+def latex_rows(block: str) -> list[str]:
+    """Gives each line as LaTeX, with `&` before its relation.
+
+    It gives none if the block holds anything but names, numbers and arithmetic.
+    """
+    lines = [line.strip() for line in block.split("\n") if line.strip()]
     if not all(_SETTABLE.fullmatch(line) and line.count("[") == line.count("]") for line in lines):
-        return fence[0]
+        return []
     aligned = [re.sub(r"(?= [~=] )", " &", line, count=1) for line in lines]
-    rows = " \\\\\n".join(_TOKEN.sub(_token, line) for line in aligned)
-    rows = _TWO_SUBSCRIPTS.sub(r"\1,\\,", rows)
-    return f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$"
+    return [_TWO_SUBSCRIPTS.sub(r"\1,\\,", _TOKEN.sub(_token, line)) for line in aligned]
 
 
 def _token(token: re.Match[str]) -> str:

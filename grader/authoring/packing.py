@@ -6,8 +6,8 @@ from pathlib import Path
 import tomli_w
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.course.course import Course, read_record
-from grader.course.datasets import DatasetSpec
+from grader.course.course import BORROWED, Course, read_record
+from grader.course.datasets import Dataset
 from grader.course.key import ExpectedValues, Index
 from grader.course.settings import Settings
 from grader.errors import UserError
@@ -16,32 +16,71 @@ from grader.locations import TEMPLATES
 Files = dict[str, bytes]  # by relative path, with forward slashes
 
 
-def public_files(course: Course, ids: Sequence[str]) -> Files:
-    """Returns the public key and the shipped data, never the downloaded. A stale key is refused."""
+def packed(course: Course, ids: Sequence[str], private: bool = False) -> Files:
+    """Gives the public key and the shipped data, and with `private` the rest of the key and the solutions.
+
+    Where the course's own exercises are mixed with built-in ones, the latter get a folder of their own.
+    """
     if not course.private_key.is_dir() and course.public_key.is_dir():
         raise UserError(f"{course.folder} is a students' copy. Run this in the instructor's course.")
-    paths: list[Path] = []
-    datasets: dict[str, DatasetSpec] = {}
-    for name in ids:
-        course.expected_values(name)
-        datasets |= {data: course.data.specs[data] for data in course.exercise(name).datasets}
-        shipped = [course.data.editions(data)[-1] for data in course.exercise(name).datasets]
-        # With no stand-in among its data sets, the path is that of the sheet for the real data.
-        paths_of_values = [
-            path for data in ([], shipped) if (path := course.expected_values_path(name, data)).exists()
-        ]
-        fits = {fit for path in paths_of_values for fit in read_record(path, ExpectedValues).fit_ids}
-        paths += [course.public_key / f"{name}.json", *paths_of_values, *map(course.fit_path, sorted(fits))]
-    paths += [course.data.path / f"{name}.csv" for name in datasets]
-    paths += [path for name in ("README.md", "COPYING") if (path := course.data.path / name).exists()]
+    borrowed = _borrowed(course, ids)
+    files = _from_one_course(course, [name for name in ids if name not in borrowed], private)
+    if borrowed:
+        _refuse_shared_names(course, ids)
+        inner = _from_one_course(course, borrowed, private) | {"course.toml": b""}
+        files |= {f"{BORROWED}/{name}": content for name, content in inner.items()}
+    return files
 
-    index = read_record(course.public_key / "index.json", Index)
+
+def _borrowed(course: Course, ids: Sequence[str]) -> list[str]:
+    """Lists the built-in exercises among these, unless all of them are."""
+    borrowed = [name for name in ids if course.home(name) is not course]
+    return borrowed if len(borrowed) < len(ids) else []
+
+
+def _refuse_shared_names(course: Course, ids: Sequence[str]) -> None:
+    """Students load data by name alone, so a name must mean one table."""
+    first: dict[str, str] = {}
+    for dataset in (each for name in ids for each in course.datasets(name, shipped=True)):
+        if first.setdefault(dataset.name, dataset.csv) != dataset.csv:
+            raise UserError(
+                f"Your data set {dataset.name!r} differs from the built-in one of that name, and this "
+                "assignment uses both. Rename yours, and run `grade build`."
+            )
+
+
+def _from_one_course(course: Course, ids: Sequence[str], private: bool) -> Files:
+    """A stale key is refused, and downloaded data are never included."""
+    home, paths = course.home(ids[0]), []
+    for name in ids:
+        home.expected_values(name)
+        paths += [home.public_key / f"{name}.json", *_sheet_paths(home, name), *fit_paths(home, name)]
+        if private:
+            paths.append(home.private_key / f"{name}.json")
+            paths += [home.solutions / source for source in home.exercise(name).sources]
+    datasets = {each.name: each for name in ids for each in home.datasets(name, shipped=True)}
+    notices = {"README.md", "COPYING", *(each.spec.licence for each in datasets.values())}
+    paths += [path for name in sorted(notices) if (path := home.data.path / name).is_file()]
+
+    index = read_record(home.public_key / "index.json", Index)
     index.exercises = [entry for entry in index.exercises if entry.id in ids]
-    listing = {name: spec.model_dump(exclude_defaults=True) for name, spec in datasets.items()}
-    return course_files(course, paths) | {
+    listing = {name: each.spec.model_dump(exclude_defaults=True) for name, each in datasets.items()}
+    return course_files(home, paths) | {
+        **{f"data/{name}.csv": each.csv.encode() for name, each in datasets.items()},
         "key/public/index.json": index.model_dump_json(indent=1).encode(),
         "data/datasets.toml": tomli_w.dumps(listing).encode(),
     }
+
+
+def _sheet_paths(course: Course, exercise_id: str) -> list[Path]:
+    """Lists the files of an exercise's expected values, for the real data and for the stand-in."""
+    editions: tuple[list[Dataset], ...] = ([], course.datasets(exercise_id, shipped=True))
+    return [path for data in editions if (path := course.expected_values_path(exercise_id, data)).exists()]
+
+
+def fit_paths(course: Course, exercise_id: str) -> list[Path]:
+    sheets = [read_record(path, ExpectedValues) for path in _sheet_paths(course, exercise_id)]
+    return [course.fit_path(fit) for fit in sorted({fit for sheet in sheets for fit in sheet.fit_ids})]
 
 
 def course_files(course: Course, paths: Iterable[Path]) -> Files:
@@ -54,7 +93,9 @@ def course_files(course: Course, paths: Iterable[Path]) -> Files:
 def settings_for(course: Course, ids: Sequence[str]) -> Settings:
     course.select(list(course.settings.points))  # points for an unknown id are a slip, not to be dropped
     points = {name: worth for name in ids if (worth := course.settings.points_for(name)) is not None}
-    return course.settings.model_copy(update={"order": list(ids), "exercises": [], "points": points})
+    exercises = list(ids) if _borrowed(course, ids) else []
+    changes = {"order": list(ids), "exercises": exercises, "added_later": [], "points": points}
+    return course.settings.model_copy(update=changes)
 
 
 def rendered(template: str, **context: object) -> bytes:

@@ -52,6 +52,17 @@ def stub_text(solution_text: str, rubric: Rubric) -> str:
     return "\n\n\n".join([head, *blocks, *questions]) + "\n"
 
 
+def questions(rubric: Rubric) -> list[str]:
+    """Gives the questions that a stub asks in its comments, as paragraphs of Markdown under a heading."""
+    paragraphs = []
+    for check in rubric.checks:
+        if check.prompt():
+            question, *rest = check.prompt()
+            options = "\n".join(f"- {text.strip()}" for text in rest if text.startswith(" "))
+            paragraphs += [f"`{check.answer_names()[0]}`: {question}", *filter(None, [options])]
+    return ["## Questions", *paragraphs] if paragraphs else []
+
+
 def _first_line(node: ast.stmt) -> int:
     return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
 

@@ -21,17 +21,20 @@ def verify(
     """Lists each exercise's problems, grading it both as a class run and as a student's own check would."""
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
         tasks = class_tasks(course, ids, jobs)
-        solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
-        sources = read_exercises(course.solutions)
+        homes = {course.home(name) for name in ids}
+        files = {home: read_paths(sorted(home.solutions.glob("*.py"))).files for home in homes}
+        sources = {home: read_exercises(home.solutions) for home in homes}
 
         def problems(task: GradingTask) -> list[str]:
             exercise_id = task.exercise.id
+            home = course.home(exercise_id)
+            solutions = files[home]
             found = _shortfalls("The solution", grade_exercise(task, solutions, launcher, fit))
             found += _shortfalls(
                 "With the public key, the solution",
                 grade_exercise(course.task(exercise_id), solutions, launcher),
             )
-            found += contradictions(course, sources[exercise_id])
+            found += contradictions(home, sources[home][exercise_id])
             if not (path := course.stub_path(exercise_id)).exists():
                 return [*found, f"There is no stub {path}. Run `grade build`."]
             stub = grade_exercise(task, read_paths([path]).files, launcher)

@@ -20,10 +20,13 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
     if earlier:
         _refuse_another_assignment(course, earlier)
     known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
-    covered = {*course.select(only), *(known if only else ())}
+    whole = course.select(had=earlier.course_ids if earlier else ())
+    covered = {*course.select(only or whole), *(known if only else ())}
+    # With no `exercises` line these are the assignment, so they leave out what the course has gained since.
+    course_ids = [name for name in course.ids if course.settings.exercises or name in {*whole, *covered}]
     return Assignment(
         settings=course.settings,
-        course_ids=course.ids,
+        course_ids=course_ids,
         exercises=[current_terms(course, name, known.get(name)) for name in course.ids if name in covered],
     )
 
@@ -31,7 +34,7 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
 def _refuse_another_assignment(course: Course, earlier: Assignment) -> None:
     """It would inherit the overrides, the absent students and the gradebook's column of the earlier one."""
     before = {name.casefold() for name in earlier.settings.exercises or earlier.course_ids}
-    now = {name.casefold() for name in course.select([])}
+    now = {name.casefold() for name in course.select(had=earlier.course_ids)}
     if before.isdisjoint(now) or (before != now and earlier.settings.title != course.settings.title):
         ids = ", ".join(terms.id for terms in earlier.exercises)
         raise UserError(

@@ -207,7 +207,7 @@ class Planner:
     def _fingerprinter(self, exercise_id: str) -> Fingerprinter:
         if exercise_id not in self._fingerprinters:
             stub = self._course.stub_path(exercise_id)
-            paths = (stub, self._course.solutions / stub.name)
+            paths = (stub, self._course.home(exercise_id).solutions / stub.name)
             texts = (path.read_text(encoding="utf-8-sig") if path.exists() else "" for path in paths)
             self._fingerprinters[exercise_id] = Fingerprinter(*texts)
         return self._fingerprinters[exercise_id]

@@ -40,7 +40,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
     out = OutFolder(folder)
     _refuse_overlap(submissions, out)
     course.require_built()
-    selected = course.select(options.only)
+    selected = course.select(options.only or course.ids)
     export = options.gradebook and read_export(
         options.gradebook, options.gradebook_column, course.settings.title
     )

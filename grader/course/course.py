@@ -1,7 +1,7 @@
 """A course on disk: its settings, its data and its built key."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
@@ -17,6 +17,8 @@ from grader.records import Record, digest
 from grader.sampling.fits import FitSummary
 
 R = TypeVar("R", bound=Record)
+# In a handout or an autograder that mixes the two kinds, the folder that holds the built-in exercises.
+BORROWED = "built-in"
 
 
 class Course:
@@ -51,15 +53,56 @@ class Course:
     @property
     def secrets(self) -> list[Path]:
         """Lists what student code must not read. The built-in course is hidden whichever one is graded."""
-        parts = ("solutions", "key", ".git")
-        return [user_folder(), *{root / part for root in (self.content, BUNDLED_COURSE) for part in parts}]
+        roots, parts = (self.content, BUNDLED_COURSE), ("solutions", "key", ".git", BORROWED)
+        return [user_folder(), *{root / part for root in roots for part in parts}]
+
+    @property
+    def own_ids(self) -> list[str]:
+        """Lists the exercises that are not borrowed from the built-in course."""
+        return [name for name in self.ids if name in self._own_entries]
+
+    @cached_property
+    def _own_entries(self) -> dict[str, Entry]:
+        return {entry.id: entry for entry in read_record(self.public_key / "index.json", Index).exercises}
+
+    @property
+    def _solved(self) -> set[str]:
+        return {path.stem.partition("_")[0].upper() for path in self.solutions.glob("[!_]*.py")}
+
+    @cached_property
+    def _lender(self) -> "Course | None":
+        """Gives the built-in course, if `exercises` names one that this course does not have."""
+        if {name.upper() for name in self.settings.exercises} <= self._own_entries.keys():
+            return None
+        folders = (self.folder / BORROWED, BUNDLED_COURSE)
+        found = [each for each in folders if each != self.content and (each / "course.toml").is_file()]
+        return Course.find(found[0]) if found else None
+
+    def home(self, exercise_id: str) -> "Course":
+        """Gives the course whose folders hold this exercise's key, data and solution."""
+        is_borrowed = exercise_id in self._entries and exercise_id not in self._own_entries
+        return self._lender if self._lender and is_borrowed else self
+
+    @property
+    def homes(self) -> list["Course"]:
+        """Lists this course and, if it borrows exercises, the built-in one."""
+        is_built = (self.public_key / "index.json").exists()
+        return [self, self._lender] if is_built and self._lender else [self]
+
+    def dataset(self, name: str) -> Dataset:
+        return next((each for each in self.homes if name in each.data.specs), self).data.load(name)
+
+    @cached_property
+    def _content_settings(self) -> Settings:
+        return self.settings if self.content == self.folder else read_settings(self.content / "course.toml")
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
-        entries = read_record(self.public_key / "index.json", Index).exercises
-        order = self.settings.order
-        if not order and self.content != self.folder:
-            order = read_settings(self.content / "course.toml").order
+        entries, order = list(self._own_entries.values()), self.settings.order or self._content_settings.order
+        if self._lender:
+            wanted = {name.upper() for name in self.settings.exercises} - self._solved - {*self._own_entries}
+            entries += [entry for entry in self._lender._entries.values() if entry.id in wanted]
+            order = order or self.settings.exercises
         places = {name.casefold(): place for place, name in enumerate(order)}
         return {e.id: e for e in sorted(entries, key=lambda e: places.get(e.id.casefold(), len(places)))}
 
@@ -75,24 +118,37 @@ class Course:
         """Refuses a course whose last build failed for an exercise that the assignment has."""
         if not (self.solutions / "rubrics").is_dir():
             return
-        solved = {path.stem.partition("_")[0].upper() for path in self.solutions.glob("[!_]*.py")}
-        wanted = {name.upper() for name in self.settings.exercises} or solved
-        if unbuilt := sorted((solved & wanted) - {name.upper() for name in self.ids}):
+        wanted = {name.upper() for name in self.settings.exercises} or self._solved
+        if unbuilt := sorted((self._solved & wanted) - {name.upper() for name in self.ids}):
             raise UserError(
                 f"The key lacks {', '.join(unbuilt)}, as the course's build failed or was not run. "
                 "Run `grade build`, and mend what it reports."
             )
 
-    def select(self, ids: Sequence[str] = ()) -> list[str]:
-        """Lists these exercises in the course's order, or the assignment's if none is named."""
+    def select(self, ids: Sequence[str] = (), had: Collection[str] = ()) -> list[str]:
+        """Lists these exercises in the course's order, or the assignment's if none is named.
+
+        `had` holds the exercises that an output folder or a handout was made with, if it exists already.
+        """
         known = {name.casefold() for name in self.ids}
         for name in [*ids, *self.settings.exercises]:
             if name.casefold() not in known:
                 raise UserError(f"The course has no exercise {name}. It has {', '.join(self.ids)}.")
-        wanted = {name.casefold() for name in ids or self.settings.exercises} or known
+        wanted = {name.casefold() for name in ids or self.settings.exercises} or known - self._too_new(had)
         return [name for name in self.ids if name.casefold() in wanted]
 
+    def _too_new(self, had: Collection[str]) -> set[str]:
+        """Finds the exercises that the course has gained since the assignment began."""
+        added = {name.casefold() for name in self._content_settings.added_later}
+        listed = {name.casefold() for name in self.settings.order}
+        # An `order` that lists all the others is a copy of the course's own, from before they were added.
+        is_copy = self.content != self.folder and listed >= {name.casefold() for name in self.ids} - added
+        before = {name.casefold() for name in had} or (listed if is_copy else added)
+        return added - before
+
     def exercise(self, exercise_id: str, private: bool = False) -> Exercise:
+        if (home := self.home(exercise_id)) is not self:
+            return home.exercise(exercise_id, private)
         if private and not self.private_key.is_dir():
             raise UserError(
                 "This is a students' copy of the course, so it cannot give marks. Use `grade check`."
@@ -103,16 +159,18 @@ class Course:
         return self._exercises[path]
 
     def stub_path(self, exercise_id: str) -> Path:
-        return self.content / "exercises" / f"{self._entries[exercise_id].stem}.py"
+        return self.home(exercise_id).content / "exercises" / f"{self._entries[exercise_id].stem}.py"
 
-    def datasets(self, exercise_id: str) -> list[Dataset]:
-        return [self.data.load(name) for name in self.exercise(exercise_id).datasets]
+    def datasets(self, exercise_id: str, shipped: bool = False) -> list[Dataset]:
+        """Gives an exercise's data. With `shipped`, a stand-in is given even where the real data are here."""
+        exercise, data = self.exercise(exercise_id), self.home(exercise_id).data
+        return [data.editions(name, exercise.format > 1)[-1 if shipped else 0] for name in exercise.datasets]
 
     def fingerprint(self, exercise_id: str) -> str:
         """Changes with the solution, the rubric or the data. A key that is behind them is refused."""
-        exercise = self.exercise(exercise_id)
-        for name, checksum in exercise.sources.items() if self.private_key.is_dir() else ():
-            if source_checksum(self.solutions / name) != checksum:
+        exercise, home = self.exercise(exercise_id), self.home(exercise_id)
+        for name, checksum in exercise.sources.items() if home.private_key.is_dir() else ():
+            if source_checksum(home.solutions / name) != checksum:
                 raise UserError(f"solutions/{name} has changed since the key was built. Run `grade build`.")
         return key_fingerprint(exercise, self.datasets(exercise_id))
 
@@ -124,13 +182,14 @@ class Course:
         return self.public_key / "fits" / f"{fit_id}.json"
 
     def expected_values(self, exercise_id: str) -> ExpectedValues:
+        home = self.home(exercise_id)
         expected_values = read_record(
-            self.expected_values_path(exercise_id, self.datasets(exercise_id)), ExpectedValues
+            home.expected_values_path(exercise_id, self.datasets(exercise_id)), ExpectedValues
         )
         if expected_values.built_from != self.fingerprint(exercise_id):
             raise UserError(
                 f"The data of {exercise_id} is not what the key was built from. "
-                f"Restore the files in {self.data.path}, or run `grade build` if the course is yours."
+                f"Restore the files in {home.data.path}, or run `grade build` if the course is yours."
             )
         return expected_values
 
@@ -139,7 +198,7 @@ class Course:
         exercise = self.exercise(exercise_id, private=expected_values is not None)
         expected_values = expected_values or self.expected_values(exercise_id)
         fits = {
-            fit_id: read_record(self.fit_path(fit_id), FitSummary)
+            fit_id: read_record(self.home(exercise_id).fit_path(fit_id), FitSummary)
             for fit_id in sorted(expected_values.fit_ids)
         }
         datasets = self.datasets(exercise_id)
@@ -157,7 +216,8 @@ def source_checksum(path: Path) -> str:
 
 
 def key_fingerprint(exercise: Exercise, datasets: Sequence[Dataset]) -> str:
-    data = [part for dataset in datasets for part in (dataset.checksum, dataset.spec.model_dump_json())]
+    specs = [dataset.spec.model_dump_json(exclude={"labels", "licence"}) for dataset in datasets]
+    data = [part for dataset, spec in zip(datasets, specs, strict=True) for part in (dataset.checksum, spec)]
     return digest(exercise.id, *sorted(exercise.sources.values()), *data)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
+from grader.course.data_files import csv_file_text, plain_csv
 from grader.errors import UserError
 from grader.locations import user_folder
 from grader.records import Record, digest
@@ -25,6 +26,12 @@ class DatasetSpec(Record):
     trials: str | None = None  # for counts of successes, the column that they are out of
     derived: dict[str, str] = {}  # columns that follow the outcome, as `DataFrame.eval` expressions
     download: Download | None = None  # if set, the shipped file is a simulated stand-in
+    labels: list[str] = []  # columns that hold text, however much of it looks like numbers
+    licence: str = ""  # a file beside the data that must go with any copy of them
+
+    @property
+    def outcomes(self) -> list[str]:
+        return [self.outcome] if isinstance(self.outcome, str) else self.outcome or []
 
     @property
     def outcomes(self) -> list[str]:
@@ -62,8 +69,11 @@ class DataFolder:
         assert download is not None
         return user_folder() / "data" / f"{name}-{download.sha256[:12]}.csv"
 
-    def editions(self, name: str) -> list[Dataset]:
-        """The real data set if it is here, and then its stand-in if it has one."""
+    def editions(self, name: str, tidy: bool = True) -> list[Dataset]:
+        """Gives the real data set if it is here, and then its stand-in if it has one.
+
+        Without `tidy` a file is taken as it stands, as it was when a key of format 1 was built.
+        """
         if name not in self.specs:
             known = ", ".join(self.specs) or "none"
             raise UserError(f"{self.path / 'datasets.toml'} has no data set {name!r}. It has: {known}.")
@@ -75,7 +85,9 @@ class DataFolder:
             Dataset(
                 name=name,
                 spec=spec,
-                csv=path.read_text(encoding="utf-8-sig"),
+                csv=plain_csv(path, csv_file_text(path), tuple(spec.outcomes), tuple(spec.labels))
+                if tidy
+                else path.read_text(encoding="utf-8-sig"),
                 stand_in=bool(spec.download) and path == shipped,
             )
             for path in paths

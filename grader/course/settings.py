@@ -52,6 +52,7 @@ class Settings(Record):
     title: str = "Course"
     order: list[str] = []
     exercises: list[str] = []  # empty means all
+    added_later: list[str] = []  # an assignment that began without these does not gain them
     points: dict[str, Amount] = {}
     due: Annotated[datetime, BeforeValidator(_moment)] | None = None
     timezone: str | None = None

@@ -15,20 +15,20 @@ from grader.results.student import ClassFindings, StudentResult
 
 
 def student_report(result: StudentResult) -> str:
-    return _render("report.html", result=result, inline=False)
+    return render("report.html", result=result, inline=False)
 
 
 def inline_report(result: StudentResult) -> str:
     """A fragment for a notebook's cell, whose styles reach nothing outside it."""
-    return _render("inline.html", result=result, inline=True)
+    return render("inline.html", result=result, inline=True)
 
 
 def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> str:
     """Belongs beside the folder `students/`, whose reports it links to."""
-    return _render("class.html", students=students, findings=findings)
+    return render("class.html", students=students, findings=findings)
 
 
-def _render(template: str, **context: object) -> str:
+def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from grader.course.data_files import csv_file_text
 from grader.errors import UserError
 
 MAX_BYTES = 20_000_000
@@ -104,18 +105,9 @@ def _refuse_open_quote(path: Path, text: str, separator: str) -> None:
 
 
 def _read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
-        raise UserError(f'{path} is not a CSV file. In a spreadsheet, save it as "CSV UTF-8".')
-    return str(text)
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+    return csv_file_text(path)
 
 
 def parse_number(cell: str) -> float | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from grader.authoring.stubs import questions
 from grader.course.course import Course
 from grader.errors import UserError
 from grader.reports.terminal import STYLES
@@ -43,7 +44,10 @@ def print_list(course: Course, as_json: bool) -> None:
 
 def print_statement(course: Course, name: str | None) -> None:
     exercise = course.exercise(_chosen(course, name))
-    text, console = printable(f"# {exercise.statement}"), Console()
+    text, console = (
+        printable("\n\n".join([f"# {exercise.statement}", *questions(exercise.rubric)])),
+        Console(),
+    )
     if console.is_terminal:
         from rich.markdown import Markdown
 

@@ -17,7 +17,7 @@ LAYERS = [
     {"model"},
     {"sampling", "tracing"},
     {"submission"},
-    {"course.datasets"},
+    {"course.datasets", "course.data_files"},
     {"sandbox.messages"},
     {"checks"},
     {"course"},

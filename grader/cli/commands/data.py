@@ -25,10 +25,10 @@ def fetch_command(source: Path | None, course_folder: Path | None) -> None:
     from grader.course.course import Course
     from grader.course.fetch import downloadable, fetch
 
-    data = Course.find(course_folder).data
-    names = downloadable(data)
-    if not names:
+    folders = [home.data for home in Course.find(course_folder).homes]
+    wanted = [(data, name) for data in folders for name in downloadable(data)]
+    if not wanted:
         click.echo("This course has no data sets to download.")
-    for name in names:
+    for data, name in wanted:
         state = "fetched and verified" if fetch(data, name, source, progress=True) else "already here"
         click.echo(f"{name}: {state}, at {data.download_path(name)}")

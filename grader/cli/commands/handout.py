@@ -19,11 +19,11 @@ def command(folder: Path, only: list[str], notebooks: bool, colab: bool, course_
     It holds stubs, data, the public key and a build of the grader, and no solution. Run again on the
     same DIR, it updates the files that nobody has changed, and keeps the others.
     """
-    from grader.authoring.handout import write_handout
+    from grader.authoring.handout import handed_out, write_handout
     from grader.course.course import Course
 
     course = Course.find(course_folder)
-    ids = course.select(only)
+    ids = course.select(only, had=handed_out(folder))
     for name in write_handout(course, ids, folder, notebooks, colab):
         click.echo(f"Kept {name}, which someone has changed.")
     click.echo(f"Wrote {', '.join(ids)} to {folder}. Students start with {folder / 'README.md'}")

@@ -17,7 +17,7 @@ def command(course_folder: Path | None, only: list[str], fit: FitMode, jobs: int
     from grader.course.course import Course
 
     course = Course.find(course_folder)
-    ids, failures = course.select(only or course.ids), 0
+    ids, failures = course.select(only or course.own_ids), 0
     for task, problems in verify(course, ids, fit, workers(jobs)):
         stand_in = " (stand-in data)" * task.on_stand_in
         click.echo(f"{'FAIL' if problems else 'ok  '} {task.exercise.id} {task.exercise.title}{stand_in}")

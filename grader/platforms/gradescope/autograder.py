@@ -55,9 +55,9 @@ def set_up(root: Path) -> None:
     """Fails the image's build, rather than a student, if the solutions do not pass here."""
     course = Course.find(root / "source" / "course")
     tasks = class_tasks(course, course.select(), jobs=1)
-    solutions = read_paths(sorted(course.solutions.glob("*.py"))).files
     with _launcher(root, course) as launcher:
         for name, task in tasks.items():
+            solutions = read_paths(sorted(course.home(name).solutions.glob("*.py"))).files
             result = grade_exercise(task, solutions, launcher)
             if unmet := [check.message for check in result.checks if not check.passed]:
                 raise UserError(f"The solution of {name} does not pass: {unmet[0]} {' '.join(result.flags)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from grader.authoring.engine_wheel import engine_wheel, tested_versions, zipped
-from grader.authoring.packing import course_files, public_files, rendered, settings_for
+from grader.authoring.packing import packed, rendered, settings_for
 from grader.course.course import Course
 from grader.errors import UserError
 from grader.locations import user_folder
@@ -20,10 +20,8 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
     """Gives the points that the assignment is worth."""
     if out.suffix.lower() != ".zip":
         raise UserError(f"The autograder is a zip, so its name should end in .zip, unlike {out}.")
-    own, settings = public_files(course, ids), settings_for(course, ids)
+    own, settings = packed(course, ids, private=True), settings_for(course, ids)
     exercises = [course.exercise(name, private=True) for name in ids]
-    own |= course_files(course, (course.private_key / f"{name}.json" for name in ids))
-    own |= course_files(course, (course.solutions / name for each in exercises for name in each.sources))
     own["course.toml"] = tomli_w.dumps(settings.model_dump(exclude_defaults=True)).encode()
 
     wheel, content = engine_wheel()
@@ -34,9 +32,9 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
         "constraints.txt": tested_versions(),
         **{f"course/{name}": content for name, content in own.items()},
     }
-    for dataset in (dataset for name in ids for dataset in course.datasets(name)):
+    for name, dataset in ((each, data) for each in ids for data in course.datasets(each)):
         if dataset.spec.download and not dataset.stand_in:
-            path = course.data.download_path(dataset.name)
+            path = course.home(name).data.download_path(dataset.name)
             # The scripts set XDG_DATA_HOME to state/.
             files[f"state/{path.relative_to(user_folder().parent).as_posix()}"] = path.read_bytes()
     try:

@@ -1,0 +1,157 @@
+"""The problem sheet and the solution sheet: each one page to print, which needs no network."""
+
+import ast
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+from xml.etree import ElementTree
+
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from grader.authoring.handout import MANIFEST
+from grader.authoring.latex import latex_rows
+from grader.authoring.stubs import stub_text
+from grader.checks.conclusions import Conclusion
+from grader.checks.written import Written
+from grader.course.course import Course
+from grader.course.key import GradingTask
+from grader.errors import UserError
+from grader.records import write_atomically
+from grader.reports.html import render
+from grader.sampling.fits import Statistic
+
+_STATISTICS: tuple[Statistic, ...] = ("mean", "sd", "q5.5", "q94.5")
+
+
+@dataclass
+class Question:
+    name: str
+    text: Markup
+    options: dict[str, Markup] = field(default_factory=dict)  # by letter
+    # The rest is filled in on the solution sheet alone.
+    letter: str = ""
+    answer: Markup = Markup()
+    guide: Markup = Markup()
+
+
+@dataclass
+class PrintedExercise:
+    heading: str
+    points: float
+    statement: Markup
+    code: list[Markup]  # the stub's definitions, or the solution's
+    questions: list[Question]
+    estimates: list[tuple[str, str, list[float]]]  # a model, a scalar parameter of it, and `_STATISTICS`
+    on_stand_in: bool
+
+
+def write_sheet(course: Course, ids: Sequence[str], out: Path, solutions: bool) -> None:
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"A sheet is a web page, so its name should end in .html, unlike {out}.")
+    if not course.private_key.is_dir() and course.public_key.is_dir():
+        raise UserError(f"{course.folder} is a students' copy. Use `grade show` for a statement.")
+    if solutions and any((folder / MANIFEST).exists() for folder in out.resolve().parents):
+        raise UserError(f"{out} is inside a handout, where students would get it. Choose another place.")
+    exercises = [_printed(course, name, solutions) for name in ids]
+    due = course.settings.due and course.settings.zoned(course.settings.due)
+    page = render(
+        "sheet.html", title=course.settings.title, due=due, exercises=exercises, solutions=solutions
+    )
+    try:
+        write_atomically(out, page)
+    except OSError as error:
+        raise UserError(f"{out} cannot be written: {error.strerror}.") from error
+
+
+def _printed(course: Course, exercise_id: str, solutions: bool) -> PrintedExercise:
+    exercise, task = course.exercise(exercise_id, private=True), course.task(exercise_id)
+    source = (course.home(exercise_id).solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
+    # The problem sheet is made from the stub, so it can hold no more of the solution than a handout does.
+    source = source if solutions else stub_text(source, exercise.rubric)
+    checks = [check for check in exercise.rubric.checks if isinstance(check, Conclusion | Written)]
+    variables = {check.name for check in checks if check.blank()}
+    lines, code, values = source.split("\n"), [], {}
+    docstring, *body = ast.parse(source).body
+    for before, node in zip([docstring, *body], body, strict=False):
+        target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
+        if isinstance(target, ast.Name) and target.id in variables:
+            values[target.id] = getattr(getattr(node, "value", None), "value", "")
+        elif not isinstance(node, ast.Import | ast.ImportFrom):
+            text = "\n".join(lines[before.end_lineno : node.end_lineno]).strip()
+            text = text.removesuffix("raise NotImplementedError").rstrip()
+            code.append(Markup(highlight(text, PythonLexer(), HtmlFormatter(nowrap=True))))
+    points = course.settings.points_for(exercise_id)
+    answers = values | exercise.answers if solutions else None
+    return PrintedExercise(
+        heading=f"{exercise.id}: {exercise.title}",
+        points=exercise.rubric.points if points is None else points,
+        statement=Markup(_MARKDOWN.render(exercise.statement.partition("\n")[2])),
+        code=code,
+        questions=[_question(check, answers) for check in checks],
+        estimates=_estimates(task) if solutions else [],
+        on_stand_in=task.on_stand_in,
+    )
+
+
+def _question(check: Conclusion | Written, answers: dict[str, Any] | None) -> Question:
+    question = Question(check.name, _inline(check.question))
+    if isinstance(check, Conclusion):
+        question.options = dict(zip(ascii_lowercase, map(_inline, check.options), strict=False))
+        if answers is not None:
+            question.letter, question.answer = answers[check.name], _inline(check.why)
+    elif answers is not None:
+        question.answer, question.guide = _inline(str(answers.get(check.name, ""))), _inline(check.guide)
+    return question
+
+
+def _estimates(task: GradingTask) -> list[tuple[str, str, list[float]]]:
+    return [
+        (model, name, [float(posterior.statistics[each].item()) for each in _STATISTICS])
+        for model, key in task.expected_values.models.items()
+        for name, posterior in task.fits[key.references[0].fit].parameters.items()
+        if posterior.statistics["mean"].size == 1
+    ]
+
+
+def _inline(text: str) -> Markup:
+    return Markup(_MARKDOWN.renderInline(text.strip()))
+
+
+def _mathml(latex: str, display: str = "inline") -> str:
+    try:
+        root = convert_to_element(latex, display=display)
+    except Exception as error:  # latex2mathml's errors have no class in common
+        raise UserError(f"The maths ${latex}$ cannot be typeset: {type(error).__name__}.") from error
+    # The library's own serialiser would let a `<` in the author's text open a tag.
+    for element in root.iter():
+        element.text = element.text and html.unescape(element.text)
+    return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _fence(renderer: Any, tokens: Sequence[Any], at: int, options: Any, environment: Any) -> str:
+    """Sets a `model` block as a table of maths, lined up at each relation."""
+    rows = latex_rows(tokens[at].content) if tokens[at].info.strip() == "model" else []
+    if not rows:
+        return renderer.fence(tokens, at, options, environment)
+    sides = [row.rpartition("&")[::2] for row in rows]
+    cells = ["".join(f"<td>{_mathml('{}' + side)}</td>" for side in pair) for pair in sides]
+    return f'<table class="model">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN.use(
+    dollarmath_plugin,
+    allow_space=False,
+    allow_digits=False,  # "$5 and $10" are prices
+    renderer=lambda latex, options: _mathml(latex, "block" if options["display_mode"] else "inline"),
+)
+_MARKDOWN.add_render_rule("fence", _fence)
