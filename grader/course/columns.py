@@ -7,9 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from grader.course.data_files import BLANKS
 from grader.course.datasets import Dataset
-
-_BLANKS = {"", "NA", "N/A", "NaN", "nan", "n/a", "NULL", "null", "#N/A"}  # as pandas reads them
 
 
 @lru_cache(maxsize=16)
@@ -25,7 +24,7 @@ def _column(text: str, name: str) -> np.ndarray:
     with suppress(ValueError, OverflowError):
         return np.array([int(cell) for cell in cells], np.int64)
     with suppress(ValueError):
-        return np.array([np.nan if cell in _BLANKS else float(cell) for cell in cells])
+        return np.array([np.nan if cell in BLANKS else float(cell) for cell in cells])
     return np.array(cells)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,7 +39,9 @@ def csv_file_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Any UTF-8 can be read as cp1252 too, and the library may think that garble the likelier.
+    text = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if text is None or "\0" in str(text):
         raise UserError(f'{path} is not a CSV file. In a spreadsheet, save it as "CSV UTF-8".')
     return str(text)
@@ -55,6 +57,11 @@ def plain_csv(path: Path, text: str, required: tuple[str, ...], labels: tuple[st
     if _is_plain(text, required, labels):
         return text
     table, separator = _table(path, text, required)
+    if table.columns[0] not in labels and _is_footer(list(table.iloc[-1])):
+        raise UserError(
+            f"{path}, row {table.index[-1]} starts with {table.iloc[-1, 0]!r}, so it looks like a total or a "
+            f'note. Delete it or, if it is data, add labels = ["{table.columns[0]}"] in datasets.toml.'
+        )
     numeric = [name for name in table if name not in labels and _is_numeric(path, name, table[name])]
     marks = {name: _decimal_marks(path, name, table[name]) for name in numeric}
     proven = {mark for each in marks.values() if len(each) == 1 for mark in each}
@@ -69,6 +76,8 @@ def _is_plain(text: str, required: Collection[str], labels: Collection[str]) -> 
     except (csv.Error, ValueError):
         return False
     if not rows or any(len(row) != len(header) or not any(row) or row == header for row in rows):
+        return False
+    if _is_footer(rows[-1]):
         return False
     names = header[1:] if header[1:] and not header[0] else header  # R leaves its row names unnamed
     if len({*names}) < len(names) or not {*required} <= {*names} or all(map(_ANY_NUMBER.fullmatch, names)):
@@ -129,10 +138,12 @@ def _refuse_bad_layout(path: Path, header: pd.Series, rows: pd.DataFrame) -> Non
             f"{path}, row {row} has {rows[place][row]!r} in a column with no name. "
             "Name the column, or look for a separator too many."
         )
-    row, first, rest = rows.index[-1], rows.iloc[-1, 0], rows.iloc[-1, 1:]
-    is_note = len(rest) > 0 and rest.eq("").all() and not _ANY_NUMBER.fullmatch(first)
-    if re.fullmatch(r"(grand )?totals?:?|sum", first.casefold()) or (is_note and " " in first):
-        raise UserError(f"{path}, row {row} starts with {first!r}, so it is a total or a note. Delete it.")
+
+
+def _is_footer(row: Sequence[str]) -> bool:
+    """Says whether a last row is a total, or a note that stands alone in its first cell."""
+    is_note = len(row) > 1 and not any(row[1:]) and not re.fullmatch(r"[-+\w.,]+", row[0])
+    return is_note or bool(re.fullmatch(r"((grand )?totals?|sum):?", row[0].casefold()))
 
 
 def _is_numeric(path: Path, name: str, cells: pd.Series) -> bool:

@@ -33,10 +33,6 @@ class DatasetSpec(Record):
     def outcomes(self) -> list[str]:
         return [self.outcome] if isinstance(self.outcome, str) else self.outcome or []
 
-    @property
-    def outcomes(self) -> list[str]:
-        return [self.outcome] if isinstance(self.outcome, str) else self.outcome or []
-
 
 class Dataset(Record):
     name: str

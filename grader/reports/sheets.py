@@ -134,6 +134,8 @@ def _mathml(latex: str, display: str = "inline") -> str:
     # The library's own serialiser would let a `<` in the author's text open a tag.
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.text == "~":  # it writes \sim as a keyboard's tilde, which gets no space around it
+            element.tag, element.text = "mo", "∼"
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
 

@@ -14,6 +14,7 @@ from pytensor.raise_op import CheckAndRaise
 from pytensor.scan.op import Scan
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.elemwise import CAReduce, DimShuffle, Elemwise
+from pytensor.tensor.math import Sum
 from pytensor.tensor.random.op import RNGConsumerOp
 
 from grader.model.tape import Op
@@ -79,7 +80,8 @@ class Tracer:
             return [np.zeros([int(size) for size in values], node.outputs[0].dtype)]
         if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | Scan | CheckAndRaise):
             return self._each_in_batch(node, values)
-        if type(op).__name__ in _COPIES:
+        # PyMC's CAR sums a scalar over its axis 0, which PyTensor only allows once it has rewritten it.
+        if type(op).__name__ in _COPIES or (isinstance(op, Sum) and node.inputs[0].ndim == 0):
             return values[:1]
         if isinstance(op, DimShuffle):
             return [_shuffled(op, values[0])]
@@ -263,5 +265,4 @@ def _shuffled(op: DimShuffle, value: Value) -> Value:
 
 def _axes(axis: Any, value: Steps) -> tuple[int, ...]:
     rank = len(value.shape)
-    # PyTensor lets a scalar be summed over its axis 0.
-    return tuple(range(rank)) if axis is None or rank == 0 else normalize_axis_tuple(axis, rank)
+    return tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)

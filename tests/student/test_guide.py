@@ -53,3 +53,9 @@ def test_the_doctor_finds_data_that_was_edited(handout, grade):
     assert {finding["subject"] for finding in failed} == {"Key and data"}
     assert "Restore the files" in failed[0]["detail"]
     assert {"Installation", "Running your code", "Sandbox"} < {finding["subject"] for finding in findings}
+
+
+def test_show_has_the_questions_and_not_their_answers(grade, repository):
+    shown = grade("show", "H1", "--course", repository).stdout
+    assert "`largest_shift`: Where do the two models disagree most?\n\n- a) In the districts" in shown
+    assert "District 3 has two women" not in shown

@@ -68,6 +68,6 @@ def test_new_adds_to_a_course_and_replaces_nothing(tmp_path, grade, monkeypatch)
     assert re.findall(r"\[\w+\]", (tmp_path / "data/datasets.toml").read_text()) == ["[own]", "[example]"]
 
 
-def test_new_leaves_an_assignment_from_the_built_in_course_alone(tmp_path, grade):
+def test_new_says_how_to_add_to_an_assignment_from_the_built_in_course(tmp_path, grade):
     (tmp_path / "course.toml").write_text('exercises = ["W1"]')
-    assert "built-in course" in grade("new", "S1", "--course", tmp_path).stderr
+    assert 'add "S1" to `exercises`' in grade("new", "S1", "--course", tmp_path).stdout

@@ -278,6 +278,7 @@ def multivariate():
     pm.MvStudentT("y", nu=4, mu=pm.Normal("mu", shape=2), scale=cov, observed=X)
     pm.MatrixNormal("m", np.zeros((2, 2)), rowcov=cov, colcov=cov)
     pm.CAR("car", np.zeros(4), neighbours, pm.Beta("alpha", 2, 2), s)
+    pm.CAR("fixed", np.zeros(4), neighbours, 0.5, 4)
     pm.ICAR("icar", neighbours, sigma=s)
     weights = pm.StickBreakingWeights("weights", s, 2)
     pm.DirichletMultinomial("counts", 4, weights, observed=COUNTS[:3])
