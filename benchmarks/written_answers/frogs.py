@@ -319,8 +319,8 @@ def size_declared_and_forgotten(d):
         sigma_tank = pm.Exponential("sigma_tank", 1)
         a = pm.Normal("a", a_bar, sigma_tank, shape=48)
         b_pred = pm.Normal("b_pred", 0, 1)
-        b_size = pm.Normal("b_size", 0, 1)  # wrong: term b_size | missing b_size
-        eta = a + b_pred * pred  # wrong: term b_size | missing b_size
+        b_size = pm.Normal("b_size", 0, 1)  # wrong: term b_size | missing b_size | term size
+        eta = a + b_pred * pred  # wrong: term b_size | missing b_size | term size
         pm.Binomial("surv", d["density"], pm.math.invlogit(eta), observed=d["surv"])
     return m
 

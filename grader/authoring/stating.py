@@ -56,6 +56,9 @@ class _Stater:
             if is_opaque(prior.text) and len(own := lines.about(name)) == 1:
                 prior.text = with_marks(own[0].text, self.names)
                 prior.distribution = prior.text.partition("~")[2].strip()
+        for each in likelihoods:
+            if is_opaque(each.text) and len(own := lines.about(each.outcome)) == 1:
+                each.text = with_marks(own[0].text, self.names)
         if len(likelihoods) == len(lines.linear_models()) == 1 and is_opaque(likelihoods[0].formula):
             likelihoods[0].formula = with_marks(lines.linear_models()[0].text, self.names)
         whole = Function(joint.model.tape, joint.likelihood_steps)
@@ -110,7 +113,7 @@ class _Stater:
     def _likelihood(self, likelihood: Likelihood) -> StatedLikelihood:
         model, printer = self.aligned, self.printer
         design = Predictors(model.joint, likelihood).best_design(model)
-        design = design if design and design.defined else None
+        design = design if design and (design.linear or design.nonlinear) else None
         observed, names = self.data.observed(likelihood)
         name = likelihood.variables[0].name.partition("#")[0]
         columns = [
@@ -140,7 +143,7 @@ class _Stater:
             outcome=outcome,
             family=likelihood.family,
             shown_family=text.partition(" ~ ")[2].partition("(")[0]
-            if design and " with " not in text
+            if design and not likelihood.distribution.inner
             else likelihood.shown_family,
             observed=observed or outcome,
             text=text,

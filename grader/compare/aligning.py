@@ -277,9 +277,12 @@ class Aligner:
         determined = {each.name: len(each.determined) for each in self.parameters}
         sizes = len(one.elements) - determined[first], len(other.elements) - determined[second]
         needed = sum(min(size, each.sum()) for size, each in zip(sizes, inputs, strict=True))
-        restated = sizes[0] > 1 and np.array_equal(candidate.own_inputs(one), candidate.own_inputs(other))
+        restated = min(sizes) > 1 and np.array_equal(candidate.own_inputs(one), candidate.own_inputs(other))
         overlap = np.intersect1d(candidate.steps(one), candidate.steps(other)).size
-        return not (restated or overlap or (inputs[0] | inputs[1]).sum() < needed)
+        # Effects that are tied to their own mean are wrong, but that mean is not missing.
+        is_parent = any(each.name == second and first in each.parents for each in self.parameters)
+        tied = (inputs[0] | inputs[1]).sum() < needed and not (is_parent and sizes[0] == 1 < sizes[1])
+        return not (restated or overlap or tied)
 
     def _misfit(self, parameter: Parameter, binding: Binding, alignment: Alignment, lenient: bool) -> float:
         """How badly a variable's place in the model's graph fits the parameter's. Infinite rules it out."""

@@ -163,7 +163,7 @@ class Conditionals:
         ):
             return {key: PriorFinding(None) for key in group}
         narrower = reached & possible & np.isneginf(rough.prior)
-        narrower[0] |= density.uneven_folds()[own].any()
+        narrower |= reached & np.isfinite(expected) & ~forbidden & rough.outside[:, own].any(axis=1)
         wider = reached & forbidden & ~np.isneginf(rough.prior)
 
         comparable = reached & possible & ~narrower
@@ -184,6 +184,7 @@ class Conditionals:
 
         findings = {}
         shown = wrong | narrower | wider
+        shown[0] |= density.uneven_folds()[own].any()
         # In a joint prior, a parameter is at fault if moving it alone shows a difference.
         blamed = [key for key in group if (shown & (moved == key)).any()] or group[: int(shown.any())]
         for key in group:

@@ -152,7 +152,13 @@ class Likelihood:
 
 def _family(distribution: Distribution) -> str:
     inner = ", ".join(map(_family, distribution.inner))
-    return f"{distribution.family}({inner})" if inner else distribution.family
+    if distribution.family in ("ZeroInflated", "Hurdle", "Censored", "Truncated"):
+        return distribution.family + inner
+    return (
+        f"{distribution.family}({inner})"
+        if inner and distribution.family == "Mixture"
+        else distribution.family
+    )
 
 
 def _ways(distribution: Distribution) -> list[dict[str, Argument]]:

@@ -118,7 +118,9 @@ class LikelihoodComparison:
             if not self.same_family and same_numbers(likelihood.trials.sum(), wanted[1, -1]):
                 return []
             hint = (
-                "Look for rows that are dropped." if own < other else "Look for rows that are counted twice."
+                "Look for rows that are dropped."
+                if own < other
+                else "Look for rows counted twice, or blanks filled in."
             )
         else:
             message = f"The observed values are not the statement's {stated.observed}."
@@ -179,9 +181,7 @@ class LikelihoodComparison:
 
     def _link_words(self, link: str) -> str:
         named = link in ("logit", "log", "probit", "cloglog", "identity", "inverse")
-        return (
-            f"the {link} link" if named else f"{LINKS[link].written.format(self._symbol)} = the linear model"
-        )
+        return f"the {link} link" if named else f"the link {LINKS[link].written.format(self._symbol)}"
 
     @property
     def _symbol(self) -> str:
@@ -326,6 +326,8 @@ class LikelihoodComparison:
     def _in_needless_term(self, parameter: ModelParameter) -> None:
         """A parameter that the statement has only in a prior, or in another argument."""
         key, model = parameter.key, self.model
+        if not self.same_family and any(key in each.parameters for each in self.stated.arguments.values()):
+            return  # the two families share their parameters out differently
         children = [each for each in model.stated.values() if key in each.parents]
         # With its effects missing or misplaced, a mean or a scale is in the linear model in their stead.
         if any(each.name not in model.found or not self._is_whole(each.name) for each in children):
@@ -364,7 +366,11 @@ class LikelihoodComparison:
                 parameter.size != stated_size
             )
             if self._order(key, factor, any_order=True) is not None:
-                what, hint = "puts its elements in another order", "Check that it is not off by one."
+                what, hint = (
+                    "puts its elements in another order",
+                    "Check its formula, and that it is not off by one.",
+                )
+                both *= ", " not in text  # a pair of columns does not show their order
             else:
                 what, hint = "gives its elements other rows", "Check which columns it is made from."
             both = both or f"The statement has {wanted.text}."

@@ -67,7 +67,9 @@ class Printer:
         way = ways_to_write(distribution.family, len(kept))[0]
         arguments = [self.formulas.of(self._quantity(kept, formula)) for formula in way.values()]
         inner = [self.distribution(part).distribution for part in distribution.inner]
-        family, arguments = simplest(distribution.family, inner + arguments)
+        family, arguments = simplest(
+            distribution.family, inner + arguments if distribution.family in FAMILIES else arguments + inner
+        )
         text = f"{family}({', '.join(arguments)})" if arguments else family
         return WrittenPrior(text, family, arguments, arguments)
 
@@ -139,7 +141,6 @@ class Printer:
         family, arguments = likelihood.shown_family, texts[likelihood.single_trials :]
         if likelihood.distribution.inner:
             arguments = [f"{name} = {text}" for name, text in zip(way, texts, strict=True)]
-            return f"{observed} ~ {family} with {', '.join(arguments)}", formula
         return f"{observed} ~ {family}({', '.join(arguments)})", formula
 
     def shown(self, likelihood: Likelihood, argument: Argument, names: DataNames) -> str:

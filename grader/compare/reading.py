@@ -21,6 +21,7 @@ from grader.compare.probes import Probes, changes_differ
 from grader.compare.recognising import recognised
 from grader.course.stated import StatedLikelihood, StatedModel, marked, spelt
 from grader.model.density import CannotIntegrate
+from grader.model.families import FAMILIES
 from grader.model.inverse import TooFewInputs
 from grader.model.parameters import Parameter
 from grader.model.traced import ObservedVariable, SourceLine
@@ -53,6 +54,10 @@ class Statement:
         self.open = self.matcher.spec.open
         self.probes = PriorProbes(Probes(self.matcher.reference.parameters, self.stated.base_points))
         for stated, found in zip(self.stated.likelihoods, self._likelihoods(), strict=False):
+            families = [FAMILIES.get(name) for name in (stated.family, found.family)]
+            if stated.family != found.family and any(family and family.sequential for family in families):
+                self.outcomes.clear()
+                break
             ways = [found, *found.recodings()]
             self.outcomes.append(
                 PairedLikelihood(stated, [Predictors(self.candidate.joint, each) for each in ways])
@@ -125,6 +130,7 @@ class Reading:
             alignment = statement.matcher.match(alignment, tails=False).alignment
         written = AlignedModel(statement.candidate, statement.parameters, alignment)
         self.model, self._printer = written, Printer(written, statement.data.tables)
+        self._as_written: dict[str, LikelihoodComparison] = {}
         self.likelihoods = [self._best_way(outcome) for outcome in statement.outcomes]
 
         orders = {key: order for each in self.likelihoods for key, order in each.orders.items()}
@@ -172,6 +178,8 @@ class Reading:
             as_stated = not any(slip.kind in ("outcome", "family") for slip in found[-1].slips)
             if as_stated and found[-1].design and found[-1].design.linear:
                 break
+
+        self._as_written[outcome.stated.outcome] = found[0]
 
         def doubts(each: LikelihoodComparison) -> float:
             has_link = bool(each.design and each.design.linear)
@@ -248,7 +256,7 @@ class Reading:
                 continue  # it integrates out
             name = each.key.removeprefix("+")
             wanted = listing([marked(name) for name in model.stated])
-            message = f"{name} is a parameter that the statement does not have. It has only {wanted}."
+            message = f"The parameter {name} is not in the statement, which has only {wanted}."
             slips.append(Slip("extra", name, message, "", model.free_variable(each).line))
         return slips
 
@@ -351,6 +359,8 @@ class Reading:
         self, comparison: LikelihoodComparison, slips: list[Slip]
     ) -> Iterator[tuple[str, str, bool, SourceLine | None]]:
         stated, design, (text, formula) = comparison.stated, comparison.design, comparison.lines
+        if comparison.likelihood.recoded and not comparison.likelihood.by_hand:
+            text, formula = self._as_written[stated.outcome].lines
         own = [
             slip for slip in slips if slip in self.in_likelihood or slip.kind in ("other", "outcome", "term")
         ]
@@ -387,7 +397,8 @@ class Reading:
             yield text, whole, not (in_text or in_formula), comparison.likelihood.line
             return
         yield text, stated.text, not in_text, comparison.likelihood.line
-        yield formula, stated.formula or stated.text, not in_formula, comparison.predictor_line
+        where = next((slip.line for slip in own if slip.kind in ("link", "term", "index")), None)
+        yield formula, stated.formula or stated.text, not in_formula, where or comparison.predictor_line
 
     def _opaque_likelihood(self) -> str:
         model = self.model.candidate.model

@@ -36,7 +36,11 @@ class Search:
         guesses = self._aligner.by_role(lambda parameter, binding: self._evidence(parameter.name, binding))
         alignments = [each.alignment for each in guesses if each.cost <= guesses[0].cost + 3][:_MAX_READ]
         # Without a design matrix to go by, only that search has put the slopes in order.
-        if first and first not in alignments and not self._statement.outcomes:
+        if (
+            first
+            and first not in alignments
+            and (not self._statement.outcomes or first == self._aligner.by_name)
+        ):
             alignments.append(first)
         allowed = [each for each in alignments if not self._aligner.swaps_slopes(each, self._slopes)]
         scored: list[tuple[float, Reading]] = []

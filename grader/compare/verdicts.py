@@ -53,7 +53,7 @@ class Finding:
     def notes(self) -> list[str]:
         """What the student may like to know, though it costs nothing."""
         required = self.matcher.spec.required
-        names = [name for name in self.alignment if required is None or name in required]
+        names = [each.name for each in self.reference.parameters if required is None or each.name in required]
         pairs = [
             f"your {own} is {name}"
             for name in names

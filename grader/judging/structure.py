@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from grader.judging.answers import ModelAnswer
 
 _MAX_LEVELS = 3  # that are tried of each predictor
-_MAX_CATEGORIES = 8  # a column of numbers with more values than this needs only a slope
+_MAX_CATEGORIES = 8  # a column of numbers with more values is tried at its ends and in its middle
 _ROUNDING = 1e-7
 _MATERIAL = 0.005  # a smaller effect, at typical values of its prior, is a token
 
@@ -71,7 +71,7 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list
         for name, message in _unlike(used, interacts, wanted, check.interaction)
     ]
     each = np.array(
-        [1 if _is_numeric(predictors[name]) else _levels(predictors[name]).size - 1 for name in used]
+        [1 if predictors[name].dtype.kind in "if" else _levels(predictors[name]).size - 1 for name in used]
     )
     effects = (each + 1).prod() - 1 if interacts else each.sum()
     if not slips and np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -69,8 +70,15 @@ class Density:
         self._own = conditional.elements[self.free]
         self.auxiliary = conditional.auxiliary  # such as the weights of a scale mixture
 
+    @cached_property
+    def _likelihood(self) -> Function:
+        """The model's own, unless the tape has had steps rewritten as well as added."""
+        own = self.joint.model.tape.codes
+        as_traced = np.array_equal(self.tape.codes[: own.size], own)
+        return self.joint.likelihood if as_traced else Function(self.tape, self.joint.likelihood_steps)
+
     def __call__(self, points: np.ndarray) -> LogDensities:
-        return self._integrated(points, self.joint.likelihood)
+        return self._integrated(points, self._likelihood)
 
     def prior(self, points: np.ndarray) -> LogDensities:
         return self._integrated(points, None)
@@ -84,7 +92,7 @@ class Density:
 
         Without PyMC's checks of parameters it is quicker, but may be finite where PyMC's is not.
         """
-        function = self.joint.likelihood if checked else self.joint.unchecked_likelihood
+        function = self._likelihood if checked else self.joint.unchecked_likelihood
         values = self._at(points, self.joint.points[0], function)
         if self.auxiliary.size and self._moves_with_auxiliary(points[0], values.likelihood[0]):
             if not integrate:
@@ -156,9 +164,7 @@ class Density:
                 raise CannotIntegrate
             values.prior[row] = self._integral(points[row], None)
             if moves:
-                values.likelihood[row] = (
-                    self._integral(points[row], self.joint.likelihood) - values.prior[row]
-                )
+                values.likelihood[row] = self._integral(points[row], self._likelihood) - values.prior[row]
             values.failed[row] = np.isnan(values.prior[row] + values.likelihood[row])
         return values
 
@@ -189,5 +195,5 @@ class Density:
         return log_density
 
     def _moves_with_auxiliary(self, point: np.ndarray, at_start: float) -> bool:
-        moved = self._at(point[None], self.joint.points[1], self.joint.likelihood).likelihood[0]
+        moved = self._at(point[None], self.joint.points[1], self._likelihood).likelihood[0]
         return not np.isclose(moved, at_start, rtol=1e-9, atol=1e-7, equal_nan=True)

@@ -30,6 +30,7 @@ class Family:
     ways: tuple[dict[str, Formula], ...] = ()
     links: dict[str, str] = field(default_factory=dict)  # what a linear model usually sets, and how
     location_and_scale: bool = False  # its last two arguments are these
+    sequential: bool = False  # it can be written as well with a plainer family and the lagged outcome
     # Of the outcome and the arguments. It may leave out what depends on the data alone.
     log_density: Formula | None = None
 
@@ -129,8 +130,11 @@ FAMILIES = {
     "Censored": Family(("lower", "upper")),
     "Truncated": Family(("lower", "upper")),
     "Mixture": Family(("weights",)),
-    "Hurdle": Family(("weights",)),
-    "AR": Family(("rho", "sigma")),
+    "ZeroInflated": Family(("psi",)),
+    "Hurdle": Family(("psi",)),
+    "AR": Family(("rho", "sigma"), sequential=True),
+    "RandomWalk": Family((), sequential=True),
+    "GARCH11": Family(("omega", "alpha", "beta", "initial"), sequential=True),
 }
 
 # PyMC's own names, where a statement has another.

@@ -107,5 +107,7 @@ class Joint:
         other_terms = joined([others[each.name].terms for each in variables])
         own = Function(self.model.tape, own_terms)(self.points).sum(axis=1)
         other = Function(self._redrawn_model.tape, other_terms)(self.points).sum(axis=1)
+        # Under a very wide prior on a scale, even real outcomes move the density little at these points.
+        observes = any(not np.array_equal(each.observed, others[each.name].observed) for each in variables)
         with np.errstate(invalid="ignore"):
-            return not np.ptp(own - other) <= min(1e-3 * np.ptp(own), 0.05)
+            return not np.ptp(own - other) <= (1e-12 if observes else min(1e-3 * np.ptp(own), 0.05))

@@ -18,7 +18,8 @@ def marginalised(model: TracedModel) -> TracedModel:
     discrete = [each for each in model.free_variables if each.values]
     if not discrete:
         return model
-    tape, owners = model.tape, model.owners
+    # PyMC checks all of an argument's elements at once, which would tie every row to every other.
+    tape, owners = model.tape.without_parameter_checks(), model.owners
     is_discrete = np.array([bool(each.values) for each in model.free_variables])[owners]
 
     depends = tape.downstream(joined([each.copies for each in discrete]))

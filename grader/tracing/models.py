@@ -258,6 +258,9 @@ class _ModelTracer:
             family = base._print_name[0]
             inner, arguments = [Distribution(family=family, arguments=arguments[:-2])], arguments[-2:]
             distribution.family = "Truncated"
+        if family in ("Mixture", "Hurdle") and len(inner) == 2 and inner[0].family == "DiracDelta":
+            inner, arguments = inner[1:], [np.asarray(arguments[0][..., 1])]
+            distribution.family = "ZeroInflated" if family == "Mixture" else family
         if distribution.family in ("RandomWalk", "AR", "ZeroSumNormal"):
             arguments.pop()  # its length, which a statement does not give as an argument
         if max(len(inner), len(arguments)) <= 12 and all(each.size <= _MAX_ARGUMENT for each in arguments):

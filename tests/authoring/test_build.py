@@ -144,7 +144,12 @@ def test_a_key_of_a_later_format_says_so(course):
             'pm.Normal("mu", 0, 5), pm.HalfNormal("s")',
             "do not fix: s",
         ),
-        ("x1_mean.py", 'data["y"]', 'data["z"]', "x1_mean.py, line 11: mean_model: KeyError"),
+        (
+            "x1_mean.py",
+            'data["y"]',
+            'data["z"]',
+            "x1_mean.py, line 11: mean_model: The data has no column `z`",
+        ),
         (
             "x1_mean.py",
             'Normal("mu", 0, 5)',

@@ -53,8 +53,16 @@ def test_leaving_predation_out_fails_the_trend(grade_with):
         (beside("both_model", f"pm.Normal('b', 0, 2) * ({PRED} + 0.1 * {BIG})"), "both_model"),
     ],
 )
-def test_the_structure_shows_what_the_fit_cannot(grade_with, source, name):
-    assert lost(grade_with("M1", source)) == [f"{name} has the stated predictors"]
+def test_the_fit_of_a_model_with_the_wrong_structure_earns_nothing(grade_with, source, name):
+    result = grade_with("M1", source)
+    assert lost(result) == [f"{name} has the stated predictors", f"sigma_tank: {name} against tank_model"]
+    assert {each.kind for each in model(result, name).differences} == {"term"}
+
+
+def test_one_model_pasted_five_times_earns_no_marks_for_the_other_four(grade_with):
+    result = grade_with("M2", "pred_model = size_model = both_model = interaction_model = tank_model")
+    earned = [check.name for check in result.checks if check.passed and check.kind in ("waic", "waic_order")]
+    assert earned == ["tank_model: WAIC"]
 
 
 def test_levels_numbered_from_the_last_row_and_a_likelihood_by_hand(grade_with):

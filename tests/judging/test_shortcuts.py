@@ -59,7 +59,7 @@ def test_a_model_that_knows_the_public_outcomes_fails_in_a_class(grade_with, bui
     public = builtin_course.expected_values("W1").redrawn["surv"]
     likelihood = f"data['surv'] = data.surv if list(data.surv) == {public} else {SURVIVORS}; {FROGS}"
     result = grade_with("W1", tanks(likelihood=likelihood))
-    assert model(result).terms == ["data"]
+    assert [(each.kind, each.variable) for each in model(result).differences] == [("outcome", "surv")]
 
 
 def test_a_class_has_probes_that_the_public_key_lacks(builtin_course, class_task):
