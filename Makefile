@@ -20,7 +20,7 @@ test-pymc: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal tests/tracing tests/course/test_toolkit.py \
 		tests/sandbox/test_habits.py tests/sandbox/test_failures.py tests/sandbox/test_libraries.py \
 		tests/judging/test_other_styles.py tests/judging/test_right_forms.py tests/judging/test_shortcuts.py \
-		tests/checks/test_own_course.py tests/sampling/test_loo.py
+		tests/checks/test_own_course.py tests/sampling
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Where exercises are graded: on this machine's cores, unless a cluster is named."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,7 @@ class LocalWorkers:
         from grader.sandbox.launcher import Launcher
 
         self.slots = slots
-        self._fit = conditions.fit
+        self._fit, self._closed = conditions.fit, threading.Event()
         self._launcher = Launcher(
             confined=conditions.confined,
             hidden=conditions.hidden,
@@ -47,8 +48,11 @@ class LocalWorkers:
 
     def grade(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
         from grader.judging.exercise import grade_exercise
+        from grader.sampling.nuts import stopped_by
 
-        return grade_exercise(task, files, self._launcher, self._fit)
+        with stopped_by(self._closed):
+            return grade_exercise(task, files, self._launcher, self._fit)
 
     def close(self) -> None:
+        self._closed.set()
         self._launcher.close()

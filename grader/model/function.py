@@ -14,8 +14,9 @@ class Function:
         self.tape, places = tape.keep(tape.upstream(outputs))
         self.outputs = places[outputs]
         # A call out to SciPy costs about as much as 20,000 compiled steps.
-        self._cost = self.tape.codes.size + 20_000 * int((self.tape.codes >= len(Op)).sum())
-        self._program = (self.tape.codes, self.tape.operands, self.tape.constants)
+        self.cost = self.tape.codes.size + 20_000 * int((self.tape.codes >= len(Op)).sum())
+        # Unsigned, so that the loops need not allow for an index that counts from the end.
+        self._program = (self.tape.codes, self.tape.operands.view(np.uint32), self.tape.constants)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """One row of outputs for each row of inputs."""
@@ -29,7 +30,7 @@ class Function:
         points = np.ascontiguousarray(points, dtype=float)
         if points.shape[1:] != direction.shape or direction.shape != (self.tape.inputs,):
             raise ValueError(f"the tape has {self.tape.inputs} inputs, not {points.shape[1:]}")
-        spend(kinds**2 * len(points) * self._cost, kinds * len(points) * self.outputs.size)
+        spend(kinds**2 * len(points) * self.cost, kinds * len(points) * self.outputs.size)
         results = np.empty((kinds, len(points), self.outputs.size))
         work = np.empty((2, self.tape.codes.size))
         kernels.evaluate(*self._program, self.outputs, points, direction, work, results)
@@ -38,8 +39,7 @@ class Function:
     def total_with_gradient(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
         """The sum of the outputs, as a sampler wants it."""
         (codes, operands, constants), inputs = self._program, self.tape.inputs
-        weights = np.bincount(self.outputs, minlength=codes.size).astype(float)
-        work = np.empty((2, codes.size))
+        weights, work = self._multiplicities(), np.empty((2, codes.size))
 
         def total(point: np.ndarray) -> tuple[float, np.ndarray]:
             gradient = np.zeros(inputs)
@@ -47,9 +47,12 @@ class Function:
 
         return total
 
+    def _multiplicities(self) -> np.ndarray:
+        return np.bincount(self.outputs, minlength=self.tape.codes.size).astype(float)
+
     def gradients(self, point: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """For each row of `weights`, the gradient of the outputs' weighted sum."""
-        spend(2 * len(weights) * self._cost, weights.size)
+        spend(2 * len(weights) * self.cost, weights.size)
         results, work = np.zeros((len(weights), self.tape.inputs)), np.empty((2, self.tape.codes.size))
         for row, result in zip(weights, results, strict=True):
             by_step = np.bincount(self.outputs, row, self.tape.codes.size)
@@ -73,6 +76,26 @@ class Function:
         return np.unpackbits(words.view(np.uint8), axis=1, count=self.tape.inputs, bitorder="little").view(
             bool
         )
+
+
+class NativeDensity:
+    """The sum of a function's outputs and its gradient, for compiled code to call at most `calls` times.
+
+    The addresses hold for as long as this object lives.
+    """
+
+    def __init__(self, function: Function, calls: int) -> None:
+        tape = function.tape
+        self._counts = np.array([tape.codes.size, tape.constants.size, calls], np.int64)
+        arrays = (self._counts, *function._program, function._multiplicities())
+        self._arrays = [np.ascontiguousarray(array) for array in arrays]
+        self._addresses = np.array([array.ctypes.data for array in self._arrays], np.uintp)
+        self.data_address = self._addresses.ctypes.data
+        self.gradient_address, self.copy_address = (each.address for each in kernels.c_functions())
+
+    @property
+    def exhausted(self) -> bool:
+        return bool(self._counts[2] < 0)
 
 
 def load_kernels() -> None:

@@ -1,6 +1,8 @@
 """The compiled loops that run a tape. They are compiled once, whatever the model."""
 
 import math
+from functools import cache
+from typing import Any
 
 import numba
 import numpy as np
@@ -219,6 +221,48 @@ def gradient(
         if dc != 0:
             adjoints[c] += adjoint * dc
     return total
+
+
+def _gradient_for_c(size: int, point: Any, result: Any, total: Any, data: Any) -> int:
+    """`data` points to the counts and the arrays that `NativeDensity` lays out."""
+    counts = numba.carray(data[0], 3, np.int64)
+    steps = counts[0]
+    counts[2] -= 1
+    if counts[2] < 0:
+        return -1  # nutpie ends the run on a negative code, and takes a positive one for a divergence
+    slopes = numba.carray(result, size)
+    for place in range(slopes.size):
+        slopes[place] = 0
+    total[0] = gradient(
+        numba.carray(data[1], steps, np.uint8),
+        numba.carray(data[2], (steps, 3), np.uint32),
+        numba.carray(data[3], counts[1], np.float64),
+        numba.carray(data[4], steps, np.float64),
+        numba.carray(point, size),
+        np.empty((2, steps)),
+        slopes,
+    )
+    for place in range(slopes.size):
+        if not math.isfinite(slopes[place]):
+            return 3
+    return 0 if math.isfinite(total[0]) else 4
+
+
+def _copy_for_c(size: int, _same_size: int, point: Any, result: Any, _data: Any) -> int:
+    for place in range(size):
+        result[place] = point[place]
+    return 0
+
+
+@cache
+def c_functions() -> tuple[Any, Any]:
+    """Gives the two C functions that nutpie calls: the log density with its gradient, and a draw's copy."""
+    size, code = numba.uint64, numba.int64
+    numbers, data = numba.types.CPointer(numba.float64), numba.types.CPointer(numba.types.voidptr)
+    return (
+        numba.cfunc(code(size, numbers, numbers, numbers, data), cache=True)(_gradient_for_c),
+        numba.cfunc(code(size, size, numbers, numbers, data), cache=True)(_copy_for_c),
+    )
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""What a sampling process is asked, and what it answers."""
+"""What the sampler is asked, and what it answers."""
 
 from grader.model.arrays import Array
 from grader.model.tape import Tape

@@ -6,6 +6,7 @@ import numpy as np
 
 from grader.model.function import Function
 from grader.model.tape import Tape
+from grader.sampling.diagnostics import bulk_ess_and_r_hat, monte_carlo_error
 from grader.sampling.fits import (
     LOG_LIKELIHOOD_STRIDE,
     PROBABILITIES,
@@ -24,6 +25,7 @@ _MAX_ROWS_KEPT = 100
 _MAX_WAIC_DRAWS = 16_000
 _MIN_LOO_DRAWS, _MAX_LOO_DRAWS, _MAX_LOO_NUMBERS = 1000, 8000, 20_000_000
 _CHUNK = 100
+_NUMBERS_AT_ONCE = 200_000  # which bounds the memory that the diagnostics take
 
 
 def summarise(job: SamplingJob, inputs: np.ndarray, divergences: int, exact: bool = False) -> FitSummary:
@@ -121,16 +123,8 @@ def _posterior(draws: np.ndarray, thinned: np.ndarray, graded: list[Statistic], 
 def _diagnostics(
     draws: np.ndarray, graded: list[Statistic]
 ) -> tuple[float, float, dict[Statistic, np.ndarray]]:
-    import arviz as az
-    import xarray as xr
-
-    data = xr.Dataset({"x": (("chain", "draw", "element"), draws)})
-    errors = {}
-    for statistic in graded:
-        by = (
-            {"method": "quantile", "prob": PROBABILITIES[statistic]}
-            if statistic in PROBABILITIES
-            else {"method": statistic}
-        )
-        errors[statistic] = az.mcse(data, **by)["x"].to_numpy()
-    return float(az.ess(data)["x"].to_numpy().min()), float(az.rhat(data)["x"].to_numpy().max()), errors
+    parts = np.array_split(draws, min(draws.shape[-1], 1 + draws.size // _NUMBERS_AT_ONCE), axis=-1)
+    with np.errstate(all="ignore"):
+        ess, r_hat = np.hstack([bulk_ess_and_r_hat(part) for part in parts])
+        errors = {each: np.hstack([monte_carlo_error(part, each) for part in parts]) for each in graded}
+    return float(ess.min()), float(r_hat.max()), errors

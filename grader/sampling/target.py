@@ -9,7 +9,7 @@ from grader.model.joint import Joint, jitter, typical_points
 from grader.model.quadrature import even_quantiles
 from grader.model.tape import Op, Tape
 from grader.model.traced import FreeVariable, joined
-from grader.sampling import pool
+from grader.sampling import nuts
 from grader.sampling.fits import FitSummary, RowNeed, Statistic, Unit
 from grader.sampling.jobs import Rows, SamplerSettings, SamplingJob, SamplingOutcome
 from grader.sampling.summaries import summarise
@@ -50,7 +50,7 @@ class Target:
         heavy = [
             p.copies for p in priors if p.distribution.family in ("Cauchy", "StudentT") and not p.transformed
         ]
-        return pool.run(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
+        return nuts.sample(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
 
     def integrate(self, settings: SamplerSettings) -> FitSummary:
         """For a model with one parameter: quadrature finds every mode, which a chain may not."""

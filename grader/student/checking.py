@@ -1,5 +1,6 @@
 """Grades a student's own work with the public key."""
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from grader.results.exercise import ExerciseResult
 from grader.results.file_notes import file_notes
 from grader.results.student import StudentResult
 from grader.results.totals import student_result
+from grader.sampling.nuts import stopped_by
 from grader.sandbox.launcher import Launcher
 from grader.student.progress import record_check
 from grader.submission.reading import Work
@@ -30,16 +32,18 @@ class Checker:
         """Also notes the outcome, for `grade list`."""
 
         def grade(task: GradingTask) -> ExerciseResult:
-            result = grade_exercise(task, work.files, self.launcher, self.fit)
+            with stopped_by(over):
+                result = grade_exercise(task, work.files, self.launcher, self.fit)
             advance()
             return result
 
         prepare()
-        pool = ThreadPoolExecutor(workers(self.jobs))
+        pool, over = ThreadPoolExecutor(workers(self.jobs)), threading.Event()
         try:
             exercises = list(pool.map(grade, tasks))
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # an interrupt does not wait for a fit
+            over.set()  # an interrupt does not wait for a fit
+            pool.shutdown(wait=False, cancel_futures=True)
         result = student_result("you", exercises, self.course.settings)
         result.name, result.files = "Your work", file_notes(work, exercises)
         result.had_answers = any(task.exercise.answers for task in tasks)

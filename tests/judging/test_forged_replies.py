@@ -20,8 +20,8 @@ from benchmarks.corpus.cases import answer_files
 from grader.judging.exercise import grade_exercise
 from grader.model.function import Function
 from grader.results.exercise import ExerciseResult
-from grader.sampling import pool
-from grader.sampling.jobs import SamplingJob, SamplingOutcome
+from grader.sampling import nuts
+from grader.sampling.jobs import SamplingOutcome
 from grader.sandbox.child import Child
 
 FORGERIES = int(os.environ.get("TADPOLE_FORGERIES", "40"))
@@ -60,8 +60,7 @@ def task_of(request):
 
 
 def without_sampling(job):
-    """The sampler is slow, so the job only crosses as it would and goes through the compiled loops."""
-    job = SamplingJob.model_validate_json(job.model_dump_json())
+    """The sampler is slow, so the job only goes through the compiled loops."""
     total = Function(job.tape.without_parameter_checks(), job.terms).total_with_gradient()
     for start in job.starts:
         total(start)
@@ -154,7 +153,7 @@ def test_a_forged_reply_earns_nothing(exercise_id, builtin_course, class_task, c
         return replies[task_of(request)]
 
     monkeypatch.setattr(Child, "exchange", record)
-    monkeypatch.setattr(pool, "run", without_sampling)
+    monkeypatch.setattr(nuts, "sample", without_sampling)
     honest = grade_exercise(task, files, class_sandbox)
     assert honest.status == "graded", honest.flags
     assert 0 < honest.score < honest.max_score

@@ -1,0 +1,147 @@
+"""Samples a tape with nutpie's NUTS.
+
+nutpie runs on a thread of its own and calls the compiled loops directly, so sampling never holds the
+interpreter's lock. No student code runs here: the tape was validated when it arrived.
+"""
+
+import importlib.machinery
+import importlib.util
+import inspect
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from grader.model.function import Function, NativeDensity
+from grader.sampling.jobs import SamplingJob, SamplingOutcome
+from grader.sampling.summaries import summarise
+
+_SPOT_CHECKS = 500
+# A low-rank mass matrix follows the ridges where means trade off against each other. With nutpie's own
+# cutoff of 2 it also follows noise, and a model with hundreds of parameters then diverges throughout.
+_LOW_RANK = {"mass_matrix_eigval_cutoff": 10, "mass_matrix_gamma": 1e-3, "maxdepth": 8}
+# The time limit is counted in steps of the tape, so that it gives the same marks on every machine.
+_STEPS_A_SECOND = 3e8
+_STEPS_FOR_AN_INPUT = 10  # the sampler's own work, in each leapfrog step
+
+_stop: ContextVar[threading.Event | None] = ContextVar("stop_sampling", default=None)
+_loading = threading.Lock()
+
+
+class Interrupted(Exception):
+    """The run ended while a model was being sampled."""
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+@contextmanager
+def stopped_by(event: threading.Event) -> Iterator[None]:
+    """Lets another thread end the sampling that is done in this block, by setting `event`."""
+    token = _stop.set(event)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def sample(job: SamplingJob) -> SamplingOutcome:
+    checked = Function(job.tape, job.terms)
+    try:
+        with suppress(RuntimeError):
+            # PyMC's parameter checks only cut regions out of a density. If no draw lies in one, leaving
+            # them out made no difference.
+            quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
+            inputs, divergences = _draws(job, Function(quick.tape, job.terms))
+            flat = inputs.reshape(-1, job.tape.inputs)
+            if np.isfinite(checked(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
+                return SamplingOutcome(fit=summarise(quick, inputs, divergences))
+        return SamplingOutcome(fit=summarise(job, *_draws(job, checked)))
+    except RuntimeError as error:
+        return SamplingOutcome(problem=f"The sampler stopped: {error}"[:300])
+    except _OutOfTime:
+        return SamplingOutcome(problem=f"Sampling was stopped after about {job.settings.seconds:g} seconds.")
+
+
+def _draws(job: SamplingJob, function: Function) -> tuple[np.ndarray, int]:
+    """Gives the draws, as chains by draws by inputs, and how many of them diverged."""
+    from arro3.core import list_flatten
+
+    cost = function.cost + _STEPS_FOR_AN_INPUT * job.tape.inputs
+    with _loading:
+        library = _library()
+        density = NativeDensity(function, calls=int(job.settings.seconds * _STEPS_A_SECOND / cost))
+    sampler = _start(library, job, density)
+    try:
+        _wait(sampler)
+    except RuntimeError:
+        if density.exhausted:
+            raise _OutOfTime from None
+        raise
+    except BaseException:
+        with suppress(RuntimeError):
+            sampler.abort()
+        raise
+    if density.exhausted:
+        raise _OutOfTime
+    chains, statistics = sampler.take_results().get_arrow_trace()
+    draws = np.stack([list_flatten(chain.column("inputs")).to_numpy() for chain in chains])
+    diverging = np.stack([chain.column("diverging").to_numpy() for chain in statistics])
+    tune = job.settings.tune
+    return draws.reshape(len(chains), -1, job.tape.inputs)[:, tune:], int(diverging[:, tune:].sum())
+
+
+def _wait(sampler: Any) -> None:
+    stop = _stop.get()
+    while not (stop and stop.is_set()):
+        with suppress(TimeoutError):
+            sampler.wait(0.2)
+            return
+    raise Interrupted
+
+
+def _start(library: Any, job: SamplingJob, density: NativeDensity) -> Any:
+    size, wanted = job.tape.inputs, job.settings
+    settings = library.PyNutsSettings.LowRank(wanted.seed)
+    options = {"num_tune": wanted.tune, "num_draws": wanted.draws, "num_chains": wanted.chains}
+    for name, value in (options | _LOW_RANK | {"target_accept": wanted.target_accept}).items():
+        setattr(settings, name, value)
+    sizes: dict[str, int] = {}  # nutpie fills it in
+    variables = library.PyVariable.new_variables(["inputs"], ["float64"], [(size,)], sizes, {})
+    model = library.PyMcModel(
+        library.LogpFunc(density.gradient_address, density.data_address, density),
+        library.ExpandFunc(size, size, density.copy_address, density.data_address, density),
+        variables,
+        size,
+        sizes,
+        {},
+        lambda seed: job.starts[seed % len(job.starts)].copy(),
+        None,
+    )
+    arguments = {
+        "settings": settings,
+        "cores": 1,
+        "model": model,
+        "progress_type": library.ProgressType.none(),
+        "store": library.PyStorage.arrow(),
+    }
+    if "extra_callback" in inspect.signature(library.PySampler.from_pymc).parameters:  # not in 0.16.8
+        arguments |= {"extra_callback": None, "extra_callback_rate": 1000}
+    return library.PySampler.from_pymc(**arguments)
+
+
+@cache
+def _library() -> Any:
+    """Loads nutpie's compiled part alone. The package imports ArviZ, which takes longer than most fits."""
+    package = importlib.util.find_spec("nutpie")
+    assert package
+    spec = importlib.machinery.PathFinder.find_spec("nutpie._lib", package.submodule_search_locations)
+    assert spec and spec.loader
+    library = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(library)
+    return library

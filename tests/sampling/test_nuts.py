@@ -1,0 +1,62 @@
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pymc as pm
+import pytest
+
+from grader.model.joint import Joint
+from grader.model.traced import joined
+from grader.sampling.jobs import SamplerSettings
+from grader.sampling.nuts import Interrupted, stopped_by
+from grader.sampling.target import Target
+from grader.tracing.models import trace
+
+
+def target(with_library_function=False):
+    """Its posterior is Normal(1, sqrt(1/2))."""
+    with pm.Model() as model:
+        mu = pm.Normal("mu", 0, 1)
+        pm.Normal("y", pm.math.arcsinh(pm.math.sinh(mu)) if with_library_function else mu, 1, observed=2.0)
+    joint = Joint(traced := trace(model))
+    terms = joined([joint.prior_steps, joint.likelihood_steps])
+    return Target(joint, traced.tape, terms, {"mu": traced.variables[0].steps.ravel()}, {"mu": ["mean"]})
+
+
+def settings(**changes):
+    usual = {"chains": 2, "tune": 200, "draws": 1000, "target_accept": 0.8, "seed": 3, "seconds": 60}
+    return SamplerSettings(**usual | changes)
+
+
+@pytest.mark.parametrize("with_library_function", [False, True])
+def test_a_known_posterior_is_found_and_the_seed_fixes_the_draws(with_library_function):
+    first, second = (target(with_library_function).sample(settings()).fit for _ in range(2))
+    mu = first.parameters["mu"]
+    assert (first.draws, first.divergences) == (2000, 0)
+    assert abs(mu.statistics["mean"][0] - 1) < 4 * mu.errors["mean"][0] < 0.15
+    assert mu.statistics["sd"][0] == pytest.approx(np.sqrt(0.5), rel=0.1)
+    assert np.array_equal(mu.draws, second.parameters["mu"].draws)
+
+
+@pytest.mark.parametrize("seconds", [0, 1e-4])
+def test_a_fit_that_takes_too_long_is_stopped(seconds):
+    outcome = target().sample(settings(seconds=seconds))
+    assert outcome.fit is None and "was stopped after" in outcome.problem
+
+
+def test_another_thread_can_end_a_fit():
+    over, long = threading.Event(), target()
+    threading.Timer(0.1, over.set).start()
+    with stopped_by(over), pytest.raises(Interrupted):
+        long.sample(settings(draws=5_000_000))
+
+
+def test_sampling_loads_neither_arviz_nor_pandas():
+    job = target()._job(settings()).model_dump_json()
+    code = (
+        "import sys; from grader.sampling import jobs, nuts;"
+        "assert nuts.sample(jobs.SamplingJob.model_validate_json(sys.stdin.read())).fit;"
+        "assert not {'arviz', 'pandas', 'xarray'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], input=job, text=True, check=True)
