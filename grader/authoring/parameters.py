@@ -9,6 +9,7 @@ from grader.model.density import Density
 from grader.model.function import Function
 from grader.model.inverse import TooFewInputs
 from grader.model.parameters import Parameter, Support, spans
+from grader.model.traced import joined
 from grader.phrases import listing
 
 
@@ -133,7 +134,10 @@ def _find_support(parameter: Parameter, density: Density, span: slice) -> None:
         )
         return
     parameter.support = _rough_support(density, base, span)
-    if parameter.support == "ordered":
+    together = np.isin(
+        density.drivers[span], density.inverse.drivers[joined(density.inverse.systems).astype(int)]
+    )
+    if parameter.support == "ordered" or together.any():
         return
     # A transform's bounds are the values that it settles on as its input runs away, from any start.
     points = np.repeat(density.joint.points[:2], 4, axis=0)

@@ -43,7 +43,8 @@ class _Stater:
 
     def model(self, spec: Model, lines: ModelLines) -> StatedModel:
         joint, priors = self.aligned.joint, self._priors()
-        likelihoods = [self._likelihood(each) for each in self._likelihoods()]
+        found = self._likelihoods()
+        likelihoods = [self._likelihood(each, alone=len(found) == 1) for each in found]
         required = set(spec.required or ())
         fixed = [
             each.name
@@ -110,7 +111,7 @@ class _Stater:
             return [whole] if (whole := merged(parts)) else []
         return parts
 
-    def _likelihood(self, likelihood: Likelihood) -> StatedLikelihood:
+    def _likelihood(self, likelihood: Likelihood, alone: bool) -> StatedLikelihood:
         model, printer = self.aligned, self.printer
         design = Predictors(model.joint, likelihood).best_design(model)
         design = design if design and (design.linear or design.nonlinear) else None
@@ -121,7 +122,7 @@ class _Stater:
             for each in (*self.data.outcomes, *names.columns)
             if each in observed.replace("[", " ").replace("(", " ").split()
         ]
-        outcome = next(iter(columns), self.data.outcomes[0] if len(self.data.outcomes) == 1 else name)
+        outcome = next(iter(columns), self.data.outcomes[0] if self.data.outcomes and alone else name)
         text, formula = printer.likelihood_lines(likelihood, design, observed or outcome, names)
 
         parameters = list(model.found.values())

@@ -109,6 +109,15 @@ class Candidate:
         in_scales = Function(model.tape, joined([each.scales for each in free])).used_inputs()
         return {"centre": at_centre != 0, "scale": in_scales | ~np.isclose(at_centre, away)}
 
+    def run_opposite(self, one: Binding, other: Binding) -> bool:
+        """Whether one form of a variable falls as the other rises."""
+        direction, point = self.own_inputs(one).astype(float), self.joint.points[:1]
+        slopes = [
+            Function(self.model.tape, self.steps(each)).along(point, direction)[1].sum()
+            for each in (one, other)
+        ]
+        return bool(slopes[0] * slopes[1] < 0)
+
     def is_affine(self, binding: Binding) -> bool:
         """Whether it is its own inputs times something, plus something, as a non-centred effect is."""
         points = self.joint.points[0] + np.outer([-1, 0, 1], self.own_inputs(binding))

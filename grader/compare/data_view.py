@@ -24,11 +24,9 @@ class DataView:
 
     @cached_property
     def tables(self) -> list[DataNames]:
-        """The main table, then its rows that have a value for each outcome, and then the other tables."""
+        """The main table, then its rows without each column's blanks, and then the other tables."""
         own = columns(self._main) if self._main else {}
-        blanks = [
-            np.isnan(own[name]) for name in self.outcomes if name in own and own[name].dtype.kind == "f"
-        ]
+        blanks = [np.isnan(values) for values in own.values() if values.dtype.kind == "f"]
         parts = [own] + [
             {name: values[~blank] for name, values in own.items()} for blank in blanks if blank.any()
         ]

@@ -27,6 +27,12 @@ def argument_probes(probes: Probes) -> np.ndarray:
     return np.concatenate([probes.level[:3], probes.base_points[:3]])
 
 
+def _of_every_element(fingerprints: np.ndarray) -> np.ndarray:
+    """Effects that sum to zero have no column for the last, and the others' are relative to it."""
+    full = np.vstack([fingerprints, np.zeros(fingerprints.shape[1])])
+    return full - full.mean(axis=0)
+
+
 class LikelihoodComparison:
     """With `open_coding`, only the terms of the parameters in the alignment are the statement's to fix."""
 
@@ -171,7 +177,7 @@ class LikelihoodComparison:
             message = f"The model has {found}, where the statement has {self._link_words(wanted.link)}."
             hint = "Apply the inverse link to the linear model." if design.link == "identity" else ""
             self._slip_in_link(message, LINKS[design.link].mistake or hint)
-        elif factor != 1 and not (self._open and factor == -1):
+        elif factor != 1 and self.same_family and not (self._open and factor == -1):
             what = "has its sign reversed" if factor == -1 else f"is multiplied by {number(factor)}"
             self._slip_in_link(f"The whole linear model {what} before the inverse link.", "")
         self._terms_absent()
@@ -252,10 +258,14 @@ class LikelihoodComparison:
             return None
         found, wanted = pair[0][:, self.weights], pair[1].fingerprints[:, self.weights]
         wanted = wanted * (1 if self.model.stated[key].support == "ordered" else factor)
+        if self.model.stated[key].support == "sum to zero" and len(self.model.stated[key].shape) == 1:
+            found, wanted = map(_of_every_element, (found, wanted))
+        elif self.model.stated[key].determined:
+            return np.arange(self.model.stated[key].size) if same_numbers(found, wanted) else None
         slack = 1e-5 * np.abs(wanted).max(axis=0) + 1e-9
         if (np.abs(found - wanted) <= slack).all():
             return np.arange(len(found))
-        if not (any_order or self.model.stated[key].clusters) or self.model.stated[key].determined:
+        if not (any_order or self.model.stated[key].clusters):
             return None
         unequal = (np.abs(found[None] - wanted[:, None]) > slack).any(axis=-1)
         order = matching(unequal)
@@ -307,6 +317,11 @@ class LikelihoodComparison:
             return
         if self._open and not self.model.stated[key].parents and key in wanted.terms:
             return  # a slope, whose predictor the student may code in any way
+        if (
+            any(each.binding.variables == parameter.binding.variables for each in self.model.extra)
+            and not parameter.free.all()
+        ):
+            return  # it lacks the statement's constraint, so its elements mean something else
         if key not in wanted.terms:
             self._in_needless_term(parameter)
             return
@@ -422,12 +437,16 @@ class LikelihoodComparison:
         if self.design.link == self.stated.predictor.link and not same_numbers(
             found[self.weights], factor * wanted[self.weights]
         ):
-            own = self._observed[1].values(self.design.offset_by_row()) if found.any() else "nothing"
-            added = f"adds {own}" if own != UNKNOWN else "has a part"
-            message = (
-                f"The linear model {added} with no parameter in it. The statement has {self.stated.formula}."
+            own = self._observed[1].values(self.design.offset_by_row())
+            offset = (
+                "no offset"
+                if not found.any()
+                else "another offset"
+                if own == UNKNOWN
+                else f"the offset {own}"
             )
-            self.slips.append(Slip("term", "offset", message, "", self.predictor_line))
+            message = f"The linear model has {offset}, where the statement has {self.stated.formula}."
+            self.slips.append(Slip("term", self.stated.outcome, message, "", self.predictor_line))
 
     def _swapped_with(self) -> str:
         """Another argument that holds the linear model, if the one that should hold it does not."""

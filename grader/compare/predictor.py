@@ -194,7 +194,8 @@ class Predictors:
         """Of the arguments that a linear model usually sets, the one that is most nearly linear."""
         designs = [best_design(model, self._all[name], link) for name, link in self._likeliest.items()]
         best = max(designs, key=lambda design: design.merit, default=None)
-        return None if best and best.predictor.name == ABOVE_LOWEST and not best.linear else best
+        ordinal = best and best.linear and best.link in ("logit", "probit", "cloglog")
+        return None if best and best.predictor.name == ABOVE_LOWEST and not ordinal else best
 
     def columns_at_centre(self, name: str, link: str) -> np.ndarray | None:
         """Roughly the design matrix's fingerprints, by weight and input, before any alignment is known."""

@@ -176,7 +176,7 @@ class Printer:
             index = f"[{names.index(whole.index, dimension)}]" if size > 1 and whole.index is not None else ""
             return _times(name + index, names.values(whole.coefficients))
         width = stated.shape[-1] if stated and stated.size == size else size
-        if width <= _MAX_COLUMNS:
+        if width <= _MAX_COLUMNS and parameter.free.all():
             columns = [design.term(parameter, np.arange(size) % width == column) for column in range(width)]
             if all(each.index is not None for each in columns):
                 indices = [

@@ -43,8 +43,10 @@ def recognised(
     search = _Search(joint, tape or joint.model.tape, constants)
     for family in sorted(_VARYING, key=lambda name: name != likeliest):
         rows = _possible_rows(family, outcomes.astype(float), trials.astype(float))
-        if len(rows) and (found := search.as_family(family, rows, outcomes)):
-            return found
+        if len(rows) and (found := search.as_family(family, rows)):
+            # A few terms can look like anything. A likelihood has about as many observations as the data.
+            if 2 * found.trials.sum() >= (trials.sum() if family == "Binomial" else outcomes.size):
+                return found
     return None
 
 
@@ -78,7 +80,7 @@ class _Search:
         self.varies = np.abs(self.changes).max(axis=0) > 0
         self.steps = np.flatnonzero(self.tape.upstream(self.distinct))
 
-    def as_family(self, name: str, rows: np.ndarray, outcomes: np.ndarray) -> Likelihood | None:
+    def as_family(self, name: str, rows: np.ndarray) -> Likelihood | None:
         family, (varying, ops) = FAMILIES[name], _VARYING[name]
         if not np.isfinite(self.changes).all() or not self.varies.any():
             return None

@@ -11,6 +11,7 @@ from grader.compare.candidate import Alignment, Binding
 from grader.compare.likelihood import ANY_ORDER, IN_ORDER
 from grader.compare.reading import PairedLikelihood, Reading, Statement
 from grader.compare.relabelling import relabellings
+from grader.course.stated import marked
 from grader.model.parameters import Parameter
 
 _MAX_READ = 6  # alignments that are read in full
@@ -115,8 +116,19 @@ class Search:
 
     def _is_meant(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
         """A form that the student did not mean could turn two mistakes into one that they never made."""
-        children = [each.name for each in self._statement.parameters if parameter.name in each.parents]
-        right = not any(slip.variable in (parameter.name, *children) for slip in after.slips)
+        name, model = parameter.name, after.model
+        if name in self._aligner.by_name and self._candidate.run_opposite(
+            self._aligner.by_name[name], after.alignment[name]
+        ):
+            return False  # the statement's name would stand for the negative of its parameter
+        told = {slip.variable for slip in after.slips}
+        wrong_children = [
+            each.name for each in model.stated.values() if name in each.parents and each.name in told
+        ]
+        right = name not in told and all(
+            child in model.found and marked(name) in after.priors.written(model.found[child]).arguments
+            for child in wrong_children
+        )
         finding = after.priors.findings.get(parameter.name)
         if right and finding and finding.differs is False:
             return True

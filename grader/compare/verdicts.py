@@ -70,7 +70,7 @@ class Finding:
         return notes
 
     def lines(self, slips: list[Slip], locate: Locate) -> list[MathsLine]:
-        with suppress(OverBudget), limited_work():
+        with suppress(OverBudget), limited_work(), np.errstate(all="ignore"):
             return self.reading.lines(slips, locate) if self.reading else []
         return []
 

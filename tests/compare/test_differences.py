@@ -320,6 +320,7 @@ MISTAKES = {
         [("link", "surv", 6)],
         "the probit link",
     ),
+    "a slope's sign": ("L2", islands("-b * x"), [("term", "b", 5)], "runs the other way"),
     "a centred predictor": (
         "L2",
         islands("b * (x - x.mean())"),
@@ -332,7 +333,7 @@ MISTAKES = {
         [("term", "b", 5)],
         "b * population[i], where the statement has b * log(population[i])",
     ),
-    "an offset": ("L2", islands("b * x + x"), [("term", "offset", 5)], "adds log(population[i])"),
+    "an offset": ("L2", islands("b * x + x"), [("term", "total_tools", 5)], "the offset log(population[i])"),
     "arguments swapped": (
         "E3",
         normal_groups("sigma, a + b * x"),
