@@ -186,7 +186,9 @@ class Conditionals:
         shown = wrong | narrower | wider
         shown[0] |= density.uneven_folds()[own].any()
         # In a joint prior, a parameter is at fault if moving it alone shows a difference.
-        blamed = [key for key in group if (shown & (moved == key)).any()] or group[: int(shown.any())]
+        plain = (wrong & probes.near[asked]) | wider | (narrower & rough.outside[:, own].any(axis=1))
+        suspects = ([key for key in group if (rows & (moved == key)).any()] for rows in (plain, shown))
+        blamed = next(filter(None, suspects), group[: int(shown.any())])
         for key in group:
             rows = (moved == key) | (len(blamed) == 1)
             differs = key in blamed if shown.any() or comparable.sum() >= _ENOUGH else None

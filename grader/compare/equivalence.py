@@ -126,7 +126,9 @@ class Matcher:
                 forms.append(replace(binding, apart=("centre", "scale")))
             match = self._nearest(match, [match.alignment | {parameter.name: each} for each in forms])
         fixed = set(self.spec.ordered_levels)
-        return self._nearest(match, list(relabellings(self.probes.parameters, match.alignment, fixed)))
+        # A likelihood that is the same in any order of the labels leaves them to the prior.
+        alone = match.comparison.moved if match.comparison and not match.comparison.likelihood_differs else ()
+        return self._nearest(match, list(relabellings(self.probes.parameters, match.alignment, fixed, alone)))
 
     def _nearest(self, match: Match, alignments: list[Alignment]) -> Match:
         for alignment in alignments:

@@ -297,7 +297,9 @@ class LikelihoodComparison:
         )
         other_link = self.design.link != self.stated.predictor.link
         whole = not any(np.isclose(ratios, 1, rtol=1e-5)) and (
-            other_link or count > 1 or (factor == -1 and len(keys) == 1)
+            other_link
+            or count > 1
+            or (factor == -1 and len(keys) == 1 and " * " not in self.stated.predictor.terms[keys[0]].text)
         )
         return factor if whole else 1
 

@@ -29,6 +29,7 @@ _VARYING: dict[str, tuple[str, tuple[int, ...]]] = {
 }
 
 
+@np.errstate(all="ignore")
 def recognised(
     joint: Joint,
     outcomes: np.ndarray,

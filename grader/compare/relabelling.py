@@ -1,6 +1,6 @@
 """Finds the order of unnamed slopes and of arbitrary labels from how the likelihood responds to them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, permutations
 
 import numpy as np
@@ -66,11 +66,14 @@ def with_clusters_in_order(
     return alignment
 
 
-def relabellings(parameters: list[Parameter], alignment: Alignment, fixed: set[str]) -> Iterator[Alignment]:
+def relabellings(
+    parameters: list[Parameter], alignment: Alignment, fixed: set[str], alone: Collection[str] = ()
+) -> Iterator[Alignment]:
     """The alignment with a short dimension in each other order, in every parameter that has it.
 
     A mixture's components are such a dimension, and so are the columns of varying intercepts and slopes.
-    `fixed` are the parameters whose order the statement gives.
+    `fixed` are the parameters whose order the statement gives. A dimension that only one parameter has
+    is left to the likelihood to put in order, unless that parameter is among `alone`.
     """
     whole = [
         each
@@ -79,7 +82,8 @@ def relabellings(parameters: list[Parameter], alignment: Alignment, fixed: set[s
     ]
     for length in range(2, _MAX_COMPONENTS + 1):
         sharing = [each for each in whole if length in each.shape]
-        if len(sharing) < 2 or any(each.name in fixed or each.support == "ordered" for each in sharing):
+        wanted = len(sharing) > 1 or any(each.name in alone for each in sharing)
+        if not wanted or any(each.name in fixed or each.support == "ordered" for each in sharing):
             continue
         for order in islice(permutations(range(length)), 1, None):
             yield alignment | {
