@@ -7,6 +7,7 @@ from grader.checks.conclusions import Conclusion
 from grader.checks.criteria import Loo, LooOrder, Waic, WaicOrder
 from grader.checks.estimates import Quantity, Trend
 from grader.checks.models import Form, SameModel, Structure
+from grader.checks.prior_predictive import PriorPredictive
 from grader.checks.written import Written
 from grader.course.plots import (
     AnalysisPlot,
@@ -21,6 +22,7 @@ from grader.course.rubric import Model, Rubric, Sampler, Variant
 __all__ = [
     "Analysis", "AnalysisPlot", "Between", "Conclusion", "Data", "Fit", "Form", "IntervalPlot",
     "LogLikelihood", "Loo", "LooOrder", "Mistake", "Model", "PosteriorPlot", "Quantity", "Rng", "Rubric",
+    "PriorPredictive",
     "SameModel", "Sampler", "SamplerTable", "ShrinkagePlot", "Structure", "Trend", "Value", "Variant", "Waic",
     "WaicOrder", "WaicPlot", "Written",
 ]  # fmt: skip

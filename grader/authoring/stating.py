@@ -88,6 +88,7 @@ class _Stater:
                     distribution=written.distribution,
                     family=written.family,
                     arguments=written.arguments,
+                    exchangeable=bool(written.family) and not written.is_joint and written.alike,
                     shared_with=[other for other in group if other != name],
                     log_density=values if name == group[0] else np.zeros(values.size),
                 )
@@ -160,9 +161,13 @@ class _Stater:
         names, terms = self.data.observed(design.predictor.likelihood)[1], {}
         for key, fingerprints in design.linear.items():
             parameter = self.aligned.found[key]
-            indexed = design.term(parameter, np.ones(parameter.drivers.size, bool)).index is not None
-            text = self.printer.term(parameter, design, names)
-            terms[key] = StatedTerm(text=text, fingerprints=fingerprints, indexed=indexed)
+            term = design.term(parameter, np.ones(parameter.drivers.size, bool))
+            terms[key] = StatedTerm(
+                text=self.printer.term(parameter, design, names),
+                fingerprints=fingerprints,
+                indexed=term.index is not None,
+                multiplied=not np.allclose(np.abs(term.coefficients), 1),
+            )
         return StatedPredictor(
             argument=design.predictor.name,
             link=design.link,

@@ -11,12 +11,14 @@ from grader.checks.conclusions import Conclusion
 from grader.checks.criteria import Loo, LooOrder, Waic, WaicOrder
 from grader.checks.estimates import Quantity, Trend
 from grader.checks.models import Form, SameModel, Structure
+from grader.checks.prior_predictive import PriorPredictive
 from grader.checks.written import Written
 
 Check = Annotated[
     SameModel
     | Form
     | Structure
+    | PriorPredictive
     | Quantity
     | Trend
     | Waic

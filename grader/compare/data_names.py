@@ -1,6 +1,7 @@
 """Names an array with a value for each row by the columns of the data that give it."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import combinations
 
@@ -10,6 +11,15 @@ _MAX_COLUMNS = 24
 _MAX_LEVELS = 8  # of a column whose levels are worth an indicator each
 _MAX_PRODUCTS = 300
 UNKNOWN = "…"
+
+
+def function_of(names: Iterable[str]) -> str:
+    """Stands for a formula that could not be worked out."""
+    return f"f({', '.join(names)})"
+
+
+def is_spelt_out(text: str) -> bool:
+    return UNKNOWN not in text and not re.search(r"\bf\(", text)
 
 
 def number(value: float) -> str:

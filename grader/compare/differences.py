@@ -14,7 +14,7 @@ Locate = Callable[[SourceLine | None], Location | None]
 
 
 @dataclass(frozen=True)
-class Slip:
+class DraftDifference:
     """Its texts still have marks around the parameters' names, and its line is one of the file's text."""
 
     kind: DifferenceKind
@@ -23,7 +23,7 @@ class Slip:
     hint: str = ""
     line: SourceLine | None = None
 
-    def difference(self, locate: Locate) -> Difference:
+    def located(self, locate: Locate) -> Difference:
         location = locate(self.line)
         return Difference(
             kind=self.kind,

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from grader.compare.aligned import AlignedModel
-from grader.compare.data_names import UNKNOWN, DataNames, bracketed, number, weighted_sum
+from grader.compare.data_names import UNKNOWN, DataNames, bracketed, function_of, number, weighted_sum
 from grader.compare.likelihood import random_weights
 from grader.course.stated import marked
 from grader.model.function import Function
@@ -62,7 +62,7 @@ class Formulas:
             return self._constant(values[0], subscript)
         keys = self.depends_on(quantity)
         written = self._of_one(values, keys[0], subscript) if len(keys) == 1 else ""
-        return written or self._linear(values, keys, subscript) or f"f({', '.join(map(marked, keys))})"
+        return written or self._linear(values, keys, subscript) or function_of(map(marked, keys))
 
     def of_variable(self, values: np.ndarray, name: str, variable: np.ndarray) -> str:
         """`values` as a plain function of a variable with these values, or else nothing."""

@@ -122,6 +122,18 @@ class Design:
             self.offset[np.abs(self.offset) <= 1e-8 * units[:, 0] * (1 + np.abs(self.linked).max())] = 0
 
     @property
+    def keys(self) -> set[str]:
+        """The parameters that it depends on."""
+        return {*self.linear, *self.nonlinear}
+
+    def is_cutpoints(self, parameter: ModelParameter) -> bool:
+        """Whether only its first element, taken away, is in an ordered outcome's linear model."""
+        columns = self.linear.get(parameter.key)
+        if self.predictor.name != ABOVE_LOWEST or columns is None or parameter.size < 2:
+            return False
+        return bool(np.count_nonzero(columns[:, -1]) == 1)
+
+    @property
     def merit(self) -> tuple[bool, int]:
         """The right link makes every term linear, and a wrong one makes few or none."""
         return bool(self.linear) and not self.nonlinear, len(self.linear)

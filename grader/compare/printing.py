@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.compare.aligned import AlignedModel, ModelParameter
-from grader.compare.data_names import UNKNOWN, DataNames, bracketed, weighted_sum
+from grader.compare.data_names import UNKNOWN, DataNames, bracketed, function_of, weighted_sum
 from grader.compare.formulas import Formulas, Quantity
 from grader.compare.likelihood import ABOVE_LOWEST, Argument, Likelihood, random_weights
 from grader.compare.predictor import Design
@@ -25,6 +25,16 @@ class WrittenPrior:
     own: list[str] = field(default_factory=list)  # the arguments of the free variable that it is made from
     sign: str = "~"
 
+    @property
+    def alike(self) -> bool:
+        """Whether every element has the same arguments."""
+        return "[j]" not in self.distribution
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether it is a distribution of a whole vector, and not of each element."""
+        return self.family in ("MvNormal", "RandomWalk", "AR", "Dirichlet", "ZeroSumNormal")
+
 
 class Printer:
     """`tables` name the columns of the exercise's data sets."""
@@ -35,7 +45,7 @@ class Printer:
     def prior_line(self, parameter: ModelParameter, prior: WrittenPrior) -> str:
         stated = self.model.stated.get(parameter.key)
         by_element = parameter.size > 1 and not (stated and (stated.determined or len(stated.shape) > 1))
-        by_element &= prior.family not in ("MvNormal", "RandomWalk", "AR", "Dirichlet", "ZeroSumNormal")
+        by_element &= not prior.is_joint
         return f"{marked(parameter.key)}{'[j]' * by_element} {prior.sign} {prior.distribution}"
 
     def prior(self, parameter: ModelParameter, with_potential: bool = False) -> WrittenPrior:
@@ -59,7 +69,7 @@ class Printer:
             steps = (parameter.steps, variable.steps.ravel()[places])
             values, raw = (Function(model.tape, each)(self.formulas.points) for each in steps)
             formula = self.formulas.of_variable(values, name, raw)
-        return WrittenPrior(f"{formula or f'f({name})'}, where {name} ~ {own.distribution}", sign="=")
+        return WrittenPrior(f"{formula or function_of([name])}, where {name} ~ {own.distribution}", sign="=")
 
     def distribution(self, distribution: Distribution, places: np.ndarray | None = None) -> WrittenPrior:
         """`places` picks some elements of a vector whose elements have arguments of their own."""
@@ -107,7 +117,7 @@ class Printer:
             name, arguments = own.family, [*own.arguments[:-2], mean, spread]
         elif own.family == "Normal":
             keys = self.formulas.depends_on(lambda each: at(each, scores) - at(each, 0))
-            name, arguments = "MvNormal", [mean, f"f({', '.join(map(marked, keys))})" if keys else UNKNOWN]
+            name, arguments = "MvNormal", [mean, function_of(map(marked, keys)) if keys else UNKNOWN]
         else:
             return None
         return WrittenPrior(f"{name}({', '.join(arguments)})", name, arguments, own.arguments)
@@ -126,9 +136,7 @@ class Printer:
             right = self.linear_model(design, names)
             formula = f"{LINKS[design.link].written.format(symbol)} = {right}"
         if design and main == ABOVE_LOWEST:
-            cutpoints = [
-                marked(each.key) for each in self.model.parameters if self.is_cutpoints(each, design)
-            ]
+            cutpoints = [marked(each.key) for each in self.model.parameters if design.is_cutpoints(each)]
             family = {"logit": "OrderedLogit", "probit": "OrderedProbit"}.get(design.link)
             formula = f"{symbol} = {right}" if family else formula
             return f"{observed} ~ {family or 'Ordered'}({', '.join([symbol, *cutpoints])})", formula
@@ -148,21 +156,14 @@ class Printer:
         is_data = values.ndim == 2 and np.array_equal(values[0], values[1])
         return names.values(values[0]) if is_data else self.argument(likelihood, argument)
 
-    def is_cutpoints(self, parameter: ModelParameter, design: Design) -> bool:
-        """Whether only its first element, taken away, is in an ordered outcome's linear model."""
-        columns = design.linear.get(parameter.key)
-        if design.predictor.name != ABOVE_LOWEST or columns is None or parameter.size < 2:
-            return False
-        return bool(np.count_nonzero(columns[:, -1]) == 1)
-
     def linear_model(self, design: Design, names: DataNames) -> str:
         linear = [each for each in self.model.parameters if each.key in design.linear]
         # As statements have it: the intercept, then the effects of clusters, then the slopes.
-        terms = [self.term(each, design, names) for each in linear if not self.is_cutpoints(each, design)]
+        terms = [self.term(each, design, names) for each in linear if not design.is_cutpoints(each)]
         terms.sort(key=lambda text: (" * " in text, "[" in text))
         if design.nonlinear or not design.defined:
             keys = design.nonlinear or self.formulas.depends_on(design.predictor.values)
-            terms.append(f"f({', '.join(map(marked, keys))})")
+            terms.append(function_of(map(marked, keys)))
         elif design.offset is not None and design.offset.any():
             terms.append(names.values(design.offset_by_row()))
         return " + ".join(terms).replace("+ -", "- ") or "0"

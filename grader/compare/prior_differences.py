@@ -8,8 +8,8 @@ import numpy as np
 
 from grader.compare.aligned import AlignedModel, ModelParameter
 from grader.compare.conditionals import Conditionals, PriorFinding, PriorProbes
-from grader.compare.data_names import UNKNOWN, number
-from grader.compare.differences import Slip
+from grader.compare.data_names import is_spelt_out, number
+from grader.compare.differences import DraftDifference
 from grader.compare.printing import Printer, WrittenPrior
 from grader.course.stated import StatedModel, StatedPrior, marked, names_in
 from grader.model.parameters import Parameter
@@ -92,11 +92,7 @@ class PriorComparison:
             each.family in _SCALE_LAST | {"Laplace", "Logistic", "Exponential"} for each in (found, wanted)
         )
         texts = [*found.arguments, *wanted.arguments]
-        if (
-            not plain
-            or self._conditionals.has_potential(key)
-            or any("f(" in text or UNKNOWN in text for text in texts)
-        ):
+        if not plain or self._conditionals.has_potential(key) or not all(map(is_spelt_out, texts)):
             return PriorFinding(None)
         if found.family != wanted.family:
             return PriorFinding(True)
@@ -106,7 +102,7 @@ class PriorComparison:
             any(own.removesuffix("[j]") != text.removesuffix("[j]") for own, text in kept) or None
         )
 
-    def slips(self, reported: set[str]) -> Iterator[Slip]:
+    def differences(self, reported: set[str]) -> Iterator[DraftDifference]:
         """`reported` are the parameters whose wrong shape a difference in the likelihood has told already."""
         model = self.model
         for parameter in model.stated.values():
@@ -120,7 +116,7 @@ class PriorComparison:
                     f"{marked(name)} is fixed or tied to other parameters, where the statement has "
                     f"{self._stated.priors[name].text}."
                 )
-                yield Slip("prior", name, message, "", self.variable_line(name))
+                yield DraftDifference("prior", name, message, "", self.variable_line(name))
             elif name in self.findings and self.findings[name].differs:
                 yield self._wrong_prior(model.found[name], self.findings[name])
 
@@ -135,7 +131,7 @@ class PriorComparison:
     def variable_line(self, name: str) -> SourceLine | None:
         return self.model.candidate.variables[self.model.alignment[name].variables[0]].line
 
-    def _missing(self, parameter: Parameter) -> Slip:
+    def _missing(self, parameter: Parameter) -> DraftDifference:
         name, model = parameter.name, self.model
         children = [each.name for each in model.stated.values() if name in each.parents]
         terms = [
@@ -153,11 +149,11 @@ class PriorComparison:
             if found
             else ""
         )
-        return Slip(
+        return DraftDifference(
             "missing", name, message, hint, model.free_variable(model.found[found[0]]).line if found else None
         )
 
-    def _misshapen(self, parameter: Parameter) -> Slip:
+    def _misshapen(self, parameter: Parameter) -> DraftDifference:
         size, rows = (
             len(self.model.alignment[parameter.name].elements),
             [each.rows for each in self._stated.likelihoods],
@@ -182,27 +178,27 @@ class PriorComparison:
         message = f"{marked(parameter.name)} {found}, where the statement has {wanted}."
         own = self.model.found.get(parameter.name)
         line = self.model.free_variable(own).line if own else self.variable_line(parameter.name)
-        return Slip("shape", parameter.name, message, hint, line)
+        return DraftDifference("shape", parameter.name, message, hint, line)
 
     def written(self, parameter: ModelParameter) -> WrittenPrior:
         return self._printer.prior(parameter, self._conditionals.has_potential(parameter.key))
 
-    def _wrong_prior(self, parameter: ModelParameter, finding: PriorFinding) -> Slip:
+    def _wrong_prior(self, parameter: ModelParameter, finding: PriorFinding) -> DraftDifference:
         name, wanted, found = parameter.key, self._stated.priors[parameter.key], self.written(parameter)
         message = f"The prior of {marked(name)} differs from the statement, {wanted.distribution}."
         if found.distribution != wanted.distribution:
             message += f" Yours is {found.distribution}."
-        elif unlike := [text for text in found.arguments if "f(" in text and names_in(text)]:
+        elif unlike := [text for text in found.arguments if not is_spelt_out(text) and names_in(text)]:
             message += f" Yours is another function of {listing(names_in(' '.join(unlike)))}."
         support = self._support(parameter, finding)
         # Where the two distributions read alike, the support is the whole of the difference.
         if found.distribution == wanted.distribution:
             message, support = f"{message} {support}".strip(), ""
-        hint = self._forgotten(parameter) or _known_slip(found, wanted) or support
-        return Slip("prior", name, message, hint, self.prior_line(parameter, found))
+        hint = self._forgotten(parameter) or _usual_cause(found, wanted) or support
+        return DraftDifference("prior", name, message, hint, self.prior_line(parameter, found))
 
     def prior_line(self, parameter: ModelParameter, found: WrittenPrior) -> SourceLine | None:
-        """The free variable's line, unless it is a standard one and the slip is in how it is used."""
+        """The free variable's line, unless it is a standard one and the mistake is in how it is used."""
         free, wanted = self.model.free_variable(parameter), self._stated.priors.get(parameter.key)
         if parameter.key in self.model.found and self._conditionals.has_potential(parameter.key):
             inputs = self.model.joint.model.tape.downstream(free.copies)
@@ -248,7 +244,7 @@ class PriorComparison:
         return ""
 
 
-def _known_slip(found: WrittenPrior, wanted: StatedPrior) -> str:
+def _usual_cause(found: WrittenPrior, wanted: StatedPrior) -> str:
     if found.family != wanted.family or not found.arguments or len(found.arguments) != len(wanted.arguments):
         return ""
     own, stated = found.arguments[-1], wanted.arguments[-1]

@@ -44,10 +44,10 @@ def recognised(
     search = _Search(joint, tape or joint.model.tape, constants)
     for family in sorted(_VARYING, key=lambda name: name != likeliest):
         rows = _possible_rows(family, outcomes.astype(float), trials.astype(float))
-        if len(rows) and (found := search.as_family(family, rows)):
-            # A few terms can look like anything. A likelihood has about as many observations as the data.
-            if 2 * found.trials.sum() >= (trials.sum() if family == "Binomial" else outcomes.size):
-                return found
+        found = search.as_family(family, rows) if len(rows) else None
+        # A few terms can look like anything. A likelihood has about as many observations as the data.
+        if found and 2 * found.trials.sum() >= (trials.sum() if family == "Binomial" else outcomes.size):
+            return found
     return None
 
 

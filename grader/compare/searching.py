@@ -9,8 +9,9 @@ import numpy as np
 from grader.compare.aligning import Aligner, distance
 from grader.compare.candidate import Alignment, Binding
 from grader.compare.likelihood import ANY_ORDER, IN_ORDER
-from grader.compare.reading import PairedLikelihood, Reading, Statement
+from grader.compare.reading import Reading
 from grader.compare.relabelling import relabellings
+from grader.compare.statement import Statement
 from grader.course.stated import marked
 from grader.model.parameters import Parameter
 
@@ -19,7 +20,7 @@ _MAX_FORMS = 8
 # What counts against an alignment, beside one for each difference. A missing parameter hides its prior
 # and its term, so it counts as more than both being wrong would.
 _MISSING, _UNEXPLAINED, _UNREAD, _OVERRULED_NAME, _IGNORED_NAME = 1.65, 2.5, 0.6, 0.3, 2.0
-_OTHER_FORM, _UNUSABLE = 0.1, 1.5
+_OTHER_FORM, _UNUSABLE, _VAGUE = 0.1, 1.5, 1.5
 
 
 class Search:
@@ -67,7 +68,7 @@ class Search:
         ]
         if not terms:
             return {each.name for each in self._aligner.slopes}
-        return {name for name, term in terms if len(term.fingerprints) == 1 and " * " in term.text}
+        return {name for name, term in terms if len(term.fingerprints) == 1 and term.multiplied}
 
     def _known_cost(self, alignment: Alignment) -> float:
         """What counts against an alignment before it is read."""
@@ -85,7 +86,7 @@ class Search:
         return cost
 
     def _score(self, reading: Reading) -> float:
-        differences = sum(slip.kind != "missing" for slip in reading.slips)
+        differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
         unread = _UNEXPLAINED * reading.unexplained + _UNREAD * reading.unread
         unusable = sum(self._is_unusable(each, reading) for each in self._statement.parameters)
         return differences + unread + _UNUSABLE * unusable + self._known_cost(reading.alignment)
@@ -103,11 +104,11 @@ class Search:
                     continue
                 if (found := self._score(other) + costs + _OTHER_FORM) < score:
                     score, reading, invented = found, other, costs + _OTHER_FORM
-                if not reading.slips and not reading.unread:
+                if not reading.differences and not reading.unread:
                     return score, reading
         fixed = set(self._statement.matcher.spec.ordered_levels)
         for alignment in (
-            relabellings(self._statement.parameters, reading.alignment, fixed) if reading.slips else ()
+            relabellings(self._statement.parameters, reading.alignment, fixed) if reading.differences else ()
         ):
             other = Reading(self._statement, alignment)
             if (found := self._score(other) + invented + _OTHER_FORM) < score:
@@ -117,11 +118,13 @@ class Search:
     def _is_meant(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
         """A form that the student did not mean could turn two mistakes into one that they never made."""
         name, model = parameter.name, after.model
+        if after.alignment[name].apart:
+            return True  # which is nearer to what the student wrote
         if name in self._aligner.by_name and self._candidate.run_opposite(
             self._aligner.by_name[name], after.alignment[name]
         ):
             return False  # the statement's name would stand for the negative of its parameter
-        told = {slip.variable for slip in after.slips}
+        told = {each.variable for each in after.differences}
         wrong_children = [
             each.name for each in model.stated.values() if name in each.parents and each.name in told
         ]
@@ -133,7 +136,7 @@ class Search:
         if right and finding and finding.differs is False:
             return True
         # Raw scores are not the effects, even if the prior of what is made from them is wrong or unread.
-        scaled = right and any(slip.variable == parameter.name for slip in before.slips)
+        scaled = right and any(each.variable == parameter.name for each in before.differences)
         raw = parameter.size > 1 and (scaled or self._is_unusable(parameter, before))
         return raw and self._candidate.is_affine(after.alignment[parameter.name])
 
@@ -149,7 +152,8 @@ class Search:
         children = [each.name for each in self._statement.parameters if parameter.name in each.parents]
         near = {parameter.name, *parameter.parents, *children}
         touched = any(
-            slip.variable in near or slip.kind in ("link", "argument", "other") for slip in reading.slips
+            each.variable in near or each.kind in ("link", "argument", "other")
+            for each in reading.differences
         )
         return touched or reading.unexplained or self._is_unusable(parameter, reading)
 
@@ -174,35 +178,24 @@ class Search:
         """How far a variable's column of the design matrix is from the parameter's, from 0 to 1."""
         candidate, parameters = self._candidate, self._statement.parameters
         own = candidate.own_inputs(binding)
-        for outcome in self._statement.outcomes:
-            wanted, predictors = outcome.stated.predictor, outcome.found[0]
-            likelihood = predictors.likelihood
-            if (
-                wanted is None
-                or (found := predictors.columns_at_centre(wanted.argument, wanted.link)) is None
-            ):
+        for outcome, *_ in self._statement.outcomes:
+            wanted, likelihood = outcome.stated.predictor, outcome.likelihood
+            found = outcome.predictors.columns_at_centre(wanted.argument, wanted.link) if wanted else None
+            if wanted is None or found is None:
                 continue
             weights = (
-                IN_ORDER
-                if likelihood.observed.size == outcome.stated.rows and self._in_order(outcome)
-                else ANY_ORDER
+                IN_ORDER if outcome.as_many and outcome.stated.in_data_order and outcome.text else ANY_ORDER
             )
             found = found[weights][:, own].T
             if not found.any():
                 continue
             if name in wanted.terms:
                 return _gap(found, wanted.terms[name].fingerprints[:, weights])
-            if any(
-                each.centre == name for each in parameters
-            ):  # if it is in the linear model, it is an intercept
+            # A hierarchy's mean that is in the linear model is an intercept.
+            if any(each.centre == name for each in parameters):
                 gap = _gap(found.sum(axis=0)[None], likelihood.weights[:, weights].sum(axis=0)[None])
                 return np.inf if gap == 1 else gap
         return 0
-
-    def _in_order(self, outcome: PairedLikelihood) -> bool:
-        return outcome.stated.in_data_order and bool(
-            self._statement.data.observed(outcome.found[0].likelihood)[0]
-        )
 
 
 def _gap(found: np.ndarray, expected: np.ndarray) -> float:

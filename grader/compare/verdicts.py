@@ -8,11 +8,13 @@ import numpy as np
 from grader.compare.aligned import AlignedModel
 from grader.compare.candidate import Alignment, Candidate
 from grader.compare.data_view import DataView
-from grader.compare.differences import Locate, Slip
+from grader.compare.differences import DraftDifference, Locate
 from grader.compare.equivalence import Comparison, Match, Matcher
+from grader.compare.maths_lines import SideBySide
 from grader.compare.probes import changes_differ
-from grader.compare.reading import Reading, Statement
+from grader.compare.reading import Reading
 from grader.compare.searching import Search
+from grader.compare.statement import Statement
 from grader.course.key import KnownMistake, ModelKey, Reference
 from grader.course.rubric import Model
 from grader.course.stated import marked
@@ -33,7 +35,7 @@ class Finding:
     matcher: Matcher  # against the reference that matched, or else the solution's
     match: Match | None  # under an alignment of every parameter, if there is one
     alignment: Alignment
-    slips: list[Slip] = field(default_factory=list)
+    differences: list[DraftDifference] = field(default_factory=list)
     reading: Reading | None = None
     ignores_data: bool = False
 
@@ -69,9 +71,9 @@ class Finding:
             )
         return notes
 
-    def lines(self, slips: list[Slip], locate: Locate) -> list[MathsLine]:
+    def lines(self, differences: list[DraftDifference], locate: Locate) -> list[MathsLine]:
         with suppress(OverBudget), limited_work(), np.errstate(all="ignore"):
-            return self.reading.lines(slips, locate) if self.reading else []
+            return SideBySide(self.reading, differences, locate).lines() if self.reading else []
         return []
 
 
@@ -101,11 +103,11 @@ def examine(
     with suppress(OverBudget), limited_work():  # the verdict stands, even if the reading is too much work
         _read(finding, data)
         if finding.match and finding.match.same and _holds_on_other_data(finding, redrawn_model):
-            return replace(finding, verdict="same", reading=None, slips=[])
+            return replace(finding, verdict="same", reading=None, differences=[])
     if _deserves_a_search(finding):
         with limited_work():
             match = finding.matcher.best()
-            found = replace(finding, verdict="same", match=match, reading=None, slips=[])
+            found = replace(finding, verdict="same", match=match, reading=None, differences=[])
             if (
                 match
                 and match.same
@@ -115,8 +117,10 @@ def examine(
     joint = candidate.joint
     finding.ignores_data = redrawn_model is not None and not joint.responds(*joint.data_variables)
     _conclude(finding, data)
-    if finding.match and finding.match.comparison and finding.slips:
-        finding.slips[0] = _with_known_hint(finding.slips[0], finding.match.comparison, key.mistakes)
+    if finding.match and finding.match.comparison and finding.differences:
+        finding.differences[0] = _with_known_hint(
+            finding.differences[0], finding.match.comparison, key.mistakes
+        )
     return finding
 
 
@@ -147,7 +151,11 @@ def _read(finding: Finding, data: DataView) -> None:
         return
     first = finding.match.alignment if finding.match and not matcher.spec.open else None
     reading = Search(Statement(matcher, stated, data)).best(first)
-    finding.reading, finding.alignment, finding.slips = reading, reading.alignment, list(reading.slips)
+    finding.reading, finding.alignment, finding.differences = (
+        reading,
+        reading.alignment,
+        list(reading.differences),
+    )
     if matcher.spec.open or not reading.complete or reading.extra:
         finding.match = None
     elif not finding.match or finding.match.alignment != reading.alignment:
@@ -162,22 +170,24 @@ def _conclude(finding: Finding, data: DataView) -> None:
     line = next((each.line for each in finding.candidate.joint.data_variables), None)
     if comparison and not comparison.prior_differs and not comparison.unsure and reading:
         discrete = {each.name for each in finding.candidate.model.summed_out}
-        finding.slips = [slip for slip in finding.slips if slip.kind != "prior" or slip.variable in discrete]
+        finding.differences = [
+            each for each in finding.differences if each.kind != "prior" or each.variable in discrete
+        ]
     if finding.ignores_data:
-        finding.slips = [slip for slip in finding.slips if slip.kind != "outcome"]
-        finding.slips.insert(
+        finding.differences = [each for each in finding.differences if each.kind != "outcome"]
+        finding.differences.insert(
             0, replace(_IGNORES_DATA if line else _OBSERVES_NOTHING, variable=outcome, line=line)
         )
     elif comparison and comparison.same:
-        finding.slips = [replace(_DEPENDS_ON_OUTCOMES, variable=outcome, line=line)]
+        finding.differences = [replace(_DEPENDS_ON_OUTCOMES, variable=outcome, line=line)]
     if finding.matcher.spec.open:
         unread = reading and (
             reading.unread or (reading.statement.stated.likelihoods and not reading.likelihoods)
         )
-        finding.verdict = "undecided" if unread and not finding.slips else "differs"
+        finding.verdict = "undecided" if unread and not finding.differences else "differs"
         return
 
-    kinds = {slip.kind for slip in finding.slips}
+    kinds = {each.kind for each in finding.differences}
     in_likelihood = finding.ignores_data or bool(reading and reading.explains_likelihood)
     if not in_likelihood and (
         reading and reading.likelihood_agrees is False or comparison and comparison.likelihood_differs
@@ -185,8 +195,8 @@ def _conclude(finding: Finding, data: DataView) -> None:
         summed = [each.name for each in finding.candidate.model.summed_out]
         what = f"the likelihood{f', with {listing(summed)} summed out,' * bool(summed)}"
         message = f"Something in {what} differs from the statement, and the grader cannot say what."
-        finding.slips.append(
-            Slip("other", outcome, message, "Compare it with the statement, part by part.", line)
+        finding.differences.append(
+            DraftDifference("other", outcome, message, "Compare it with the statement, part by part.", line)
         )
     if comparison and comparison.prior_differs and not kinds & {"prior", "index"}:
         names = [each.name for each in finding.reference.parameters if each.name in comparison.moved]
@@ -195,28 +205,30 @@ def _conclude(finding: Finding, data: DataView) -> None:
         )
         message = f"Something in the prior differs from the statement, and the grader cannot say what.{shown}"
         where = next((each.line for each in finding.candidate.joint.potentials), None)
-        finding.slips.append(
-            Slip("other", "".join(names[:1]), message, "Look at any Potential or bound.", where)
+        finding.differences.append(
+            DraftDifference("other", "".join(names[:1]), message, "Look at any Potential or bound.", where)
         )
     if finding.reference.stated is None and finding.match is None:
         wanted = listing([marked(each.name) for each in finding.reference.parameters])
-        finding.slips.append(Slip("other", "", f"The model's variables cannot be the statement's {wanted}."))
-    finding.verdict = "differs" if finding.slips else "undecided"
+        finding.differences.append(
+            DraftDifference("other", "", f"The model's variables cannot be the statement's {wanted}.")
+        )
+    finding.verdict = "differs" if finding.differences else "undecided"
 
 
-_IGNORES_DATA = Slip(
+_IGNORES_DATA = DraftDifference(
     "outcome",
     "",
     "The likelihood does not use the outcomes in `data`: with other outcomes there, the model is unchanged.",
     "Pass the outcome's column of the data as `observed`, and not numbers that are typed in.",
 )
-_OBSERVES_NOTHING = Slip(
+_OBSERVES_NOTHING = DraftDifference(
     "outcome",
     "",
     "The model observes nothing, so it has no likelihood.",
     "Pass the outcome's column as `observed`.",
 )
-_DEPENDS_ON_OUTCOMES = Slip(
+_DEPENDS_ON_OUTCOMES = DraftDifference(
     "outcome",
     "",
     "The model matches the statement on these outcomes, but not when `data` holds others.",
@@ -224,10 +236,12 @@ _DEPENDS_ON_OUTCOMES = Slip(
 )
 
 
-def _with_known_hint(slip: Slip, comparison: Comparison, mistakes: list[KnownMistake]) -> Slip:
+def _with_known_hint(
+    difference: DraftDifference, comparison: Comparison, mistakes: list[KnownMistake]
+) -> DraftDifference:
     found = comparison.near.prior + comparison.near.likelihood
     for mistake in mistakes:
         known = mistake.prior + mistake.likelihood
         if found.size == known.size and not np.any(changes_differ(found, known, found[0], known[0])):
-            return replace(slip, hint=mistake.hint)
-    return slip
+            return replace(difference, hint=mistake.hint)
+    return difference

@@ -16,6 +16,7 @@ class StatedPrior(Record):
     distribution: str  # its right-hand side
     family: str  # these two are empty if the prior is no plain distribution
     arguments: list[str]
+    exchangeable: bool  # its elements are independent and alike
     shared_with: list[str] = []  # the parameters that have one joint prior with it
     log_density: Array  # given its parents, at the probes; zeros in all but the first of a joint prior
 
@@ -31,6 +32,7 @@ class StatedTerm(Record):
     text: str
     fingerprints: Array  # of each element's column of the design matrix
     indexed: bool  # each row of the data takes one element
+    multiplied: bool  # by a predictor, as a slope is
 
 
 class StatedPredictor(Record):

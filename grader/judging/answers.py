@@ -1,15 +1,17 @@
 """One model that a student handed in: its verdict, and the fit that its checks are marked on."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from grader.checks.marks import Mark
 from grader.checks.models import Structure
 from grader.compare.data_view import DataView
-from grader.compare.differences import Slip
+from grader.compare.differences import DraftDifference
 from grader.compare.verdicts import Finding, examine
 from grader.course.datasets import Columns
 from grader.course.key import GradingTask, Reference
 from grader.course.rubric import Model
+from grader.judging.prior_predictive import shares_within
 from grader.judging.sampled import NoFit, SampledFit
 from grader.judging.structure import measure_structure
 from grader.model.budget import OverBudget
@@ -40,7 +42,8 @@ class ModelAnswer:
         self.spec, self.task, self.conversation = spec, task, conversation
         self._always_sample, self._seed = always_sample, seed
         self.finding: Finding | None = None
-        self._structures: dict[str, tuple[Mark, list[Slip]]] = {}
+        self._data = DataView(task.data, task.datasets[bool(task.data) :])
+        self._structures: dict[str, tuple[Mark, list[DraftDifference]]] = {}
         reply, redrawn = self.build({}), task.expected_values.redrawn
         again = self.build(redrawn) if reply.model and redrawn else None
         self.failure, self._defined_at, self._notes = reply.failure, reply.location, reply.notes
@@ -54,10 +57,9 @@ class ModelAnswer:
             self._examine(reply.model, again.model if again else None)
 
     def _examine(self, model: TracedModel, redrawn_model: TracedModel | None) -> None:
-        key, task = self.task.expected_values.models[self.spec.name], self.task
-        data = DataView(task.data, task.datasets[bool(task.data) :])
+        key = self.task.expected_values.models[self.spec.name]
         try:
-            self.finding = examine(model, redrawn_model, self.spec, key, data)
+            self.finding = examine(model, redrawn_model, self.spec, key, self._data)
         except OverBudget:
             self.failure = Failure(
                 kind="unsupported", message="The model is too large for the grader to compare."
@@ -73,10 +75,14 @@ class ModelAnswer:
             reply.failure = Failure(kind="error", message="No model came back.")
         return reply
 
+    def prior_predictive_shares(self, low: float, high: float) -> Iterator[tuple[float, float]]:
+        assert self.finding
+        return shares_within(self.finding, self._data, low, high)
+
     def measure_structure(self, check: Structure) -> Mark:
         return self._structure(check)[0]
 
-    def _structure(self, check: Structure) -> tuple[Mark, list[Slip]]:
+    def _structure(self, check: Structure) -> tuple[Mark, list[DraftDifference]]:
         if check.id not in self._structures:
             self._structures[check.id] = measure_structure(check, self)
         return self._structures[check.id]
@@ -90,20 +96,22 @@ class ModelAnswer:
         return [each for each in checks if isinstance(each, Structure) and each.model == self.spec.name]
 
     @cached_property
-    def _slips(self) -> list[Slip]:
+    def _drafts(self) -> list[DraftDifference]:
         if self.finding is None:
             return []
-        return self.finding.slips + [
-            slip for check in self._structure_checks for slip in self._structure(check)[1]
+        return self.finding.differences + [
+            each for check in self._structure_checks for each in self._structure(check)[1]
         ]
 
     @cached_property
     def differences(self) -> list[Difference]:
         if self.failure and self.failure.kind == "broadcast":
             outcome = "".join(self.task.data.spec.outcomes[:1]) if self.task.data else ""
-            slip = Slip("shape", outcome, self.failure.message, self.failure.hint or _BROADCAST_HINT)
-            return [slip.difference(lambda _: self._defined_at)]
-        return [slip.difference(lambda line: self._locate(line) or self._defined_at) for slip in self._slips]
+            difference = DraftDifference(
+                "shape", outcome, self.failure.message, self.failure.hint or _BROADCAST_HINT
+            )
+            return [difference.located(lambda _: self._defined_at)]
+        return [each.located(lambda line: self._locate(line) or self._defined_at) for each in self._drafts]
 
     def _locate(self, line: SourceLine | None) -> Location | None:
         program = self.conversation.program
@@ -212,7 +220,7 @@ class ModelAnswer:
             open=self.spec.open and not self.differences,
             terms=[_term(each) for each in self.differences],
             differences=self.differences,
-            reading=finding.lines(self._slips, self._locate) if finding else [],
+            reading=finding.lines(self._drafts, self._locate) if finding else [],
             notes=[*self._notes, *(finding.notes if finding else [])],
             hint=self.hint,
             fit_note=self.sampled.note if self.sampled else "",

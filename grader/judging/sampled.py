@@ -60,7 +60,7 @@ class SampledFit:
         if self._refusal or not self._rounds or self._rounds.trusted:
             return self._refusal
         # A parameter of the wrong shape is the likely cause, and it is the student's.
-        misshapen = any(slip.kind == "shape" for slip in self._finding.slips)
+        misshapen = any(each.kind == "shape" for each in self._finding.differences)
         reason = f"The sampler gave no fit of {self._spec.name} that can be trusted. {self.note}"
         return NoFit(reason, charged=misshapen and self._rounds.finished)
 

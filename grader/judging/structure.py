@@ -15,7 +15,7 @@ import numpy as np
 
 from grader.checks.marks import Mark, failed_to_run
 from grader.checks.models import Structure, structure_words
-from grader.compare.differences import Slip
+from grader.compare.differences import DraftDifference
 from grader.compare.likelihood import labelled_likelihoods
 from grader.compare.predictor import Design
 from grader.compare.recognising import recognised
@@ -36,13 +36,13 @@ _ROUNDING = 1e-7
 _MATERIAL = 0.005  # a smaller effect, at typical values of its prior, is a token
 
 
-def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list[Slip]]:
+def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list[DraftDifference]]:
     assert answer.finding and answer.task.data
     reading = answer.finding.reading
     likelihood = reading.likelihoods[0] if reading and len(reading.likelihoods) == 1 else None
     design = likelihood.design if likelihood else None
     design = design if design and design.linear else None
-    if design is None and any(slip.kind in ("link", "family") for slip in answer.finding.slips):
+    if design is None and any(each.kind in ("link", "family") for each in answer.finding.differences):
         return Mark("failed"), []  # there is no linear model to measure, and that has been said
 
     predictors = {name: values for name, values in columns(answer.task.data).items() if name in check.among}
@@ -65,24 +65,24 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list
         "passed", value=structure_words(used, interacts), target=structure_words(wanted, check.interaction)
     )
 
-    line = likelihood.predictor_line if likelihood else None
-    slips = [
-        Slip("term", name, message, "", line)
+    line = likelihood.source.of_linear_model if likelihood else None
+    differences = [
+        DraftDifference("term", name, message, "", line)
         for name, message in _unlike(used, interacts, wanted, check.interaction)
     ]
     each = np.array(
         [1 if predictors[name].dtype.kind in "if" else _levels(predictors[name]).size - 1 for name in used]
     )
     effects = (each + 1).prod() - 1 if interacts else each.sum()
-    if not slips and np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
+    if not differences and np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
         message = (
             f"The linear model has too few free effects for {mark.target}, or some are too small to matter."
         )
         hint = "Give each predictor a parameter of its own, and keep the main effects beside an interaction."
-        slips = [Slip("term", ":".join(wanted), message, hint, line)]
-    if slips:
-        mark.outcome, mark.message = "failed", " ".join(slip.message for slip in slips)
-    return mark, slips
+        differences = [DraftDifference("term", ":".join(wanted), message, hint, line)]
+    if differences:
+        mark.outcome, mark.message = "failed", " ".join(each.message for each in differences)
+    return mark, differences
 
 
 def _unlike(

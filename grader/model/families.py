@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 Formula = Callable[..., np.ndarray]
+Random = np.random.RandomState
 
 
 def _log_gamma(x: np.ndarray) -> np.ndarray:
@@ -33,14 +34,16 @@ class Family:
     sequential: bool = False  # it can be written as well with a plainer family and the lagged outcome
     # Of the outcome and the arguments. It may leave out what depends on the data alone.
     log_density: Formula | None = None
+    draw: Formula | None = None  # outcomes, from a NumPy RandomState and the arguments
 
 
-def _located(log_density: Formula, *shape: str) -> Family:
-    """A family with a location and a scale, from its log density at a standard score."""
+def _located(log_density: Formula, draw: Formula, *shape: str) -> Family:
+    """A family with a location and a scale, from the log density of a standard score and draws of it."""
     return Family(
         (*shape, "mu", "sigma"),
         links={"mu": "identity"},
         location_and_scale=True,
+        draw=lambda random, *rest: rest[-2] + rest[-1] * draw(random, *rest[:-2], size=rest[-1].shape),
         log_density=lambda y, *rest: log_density((y - rest[-2]) / rest[-1], *rest[:-2]) - np.log(rest[-1]),
     )
 
@@ -55,15 +58,16 @@ def _log_beta(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 FAMILIES = {
-    "Normal": _located(lambda z: -(z**2) / 2),
-    "StudentT": _located(_student_t, "nu"),
-    "Cauchy": _located(lambda z: -np.log1p(z**2)),
-    "Laplace": _located(lambda z: -np.abs(z)),
-    "Logistic": _located(lambda z: -z - 2 * np.logaddexp(0, -z)),
-    "Gumbel": _located(lambda z: -z - np.exp(-z)),
+    "Normal": _located(lambda z: -(z**2) / 2, Random.standard_normal),
+    "StudentT": _located(_student_t, Random.standard_t, "nu"),
+    "Cauchy": _located(lambda z: -np.log1p(z**2), Random.standard_cauchy),
+    "Laplace": _located(lambda z: -np.abs(z), Random.laplace),
+    "Logistic": _located(lambda z: -z - 2 * np.logaddexp(0, -z), Random.logistic),
+    "Gumbel": _located(lambda z: -z - np.exp(-z), Random.gumbel),
     "LogNormal": Family(
         ("mu", "sigma"),
         links={"mu": "identity"},
+        draw=Random.lognormal,
         log_density=lambda y, mu, sigma: -(((np.log(y) - mu) / sigma) ** 2) / 2 - np.log(sigma),
     ),
     "HalfNormal": Family(("mu", "sigma"), ({"sigma": lambda mu, sigma: sigma},), {"sigma": "log"}),
@@ -75,6 +79,7 @@ FAMILIES = {
         ("mean",),
         ({"rate": lambda mean: 1 / mean}, {"mean": lambda mean: mean}),
         {"rate": "log"},
+        draw=Random.exponential,
         log_density=lambda y, mean: -y / mean - np.log(mean),
     ),
     "Gamma": Family(
@@ -84,11 +89,13 @@ FAMILIES = {
             {"mu": lambda alpha, scale: alpha * scale, "sigma": lambda alpha, scale: alpha**0.5 * scale},
         ),
         {"rate": "log", "mu": "log"},
+        draw=Random.gamma,
         log_density=lambda y, alpha, scale: alpha * np.log(y / scale) - y / scale - _log_gamma(alpha),
     ),
     "Weibull": Family(
         ("alpha", "beta"),
         links={"beta": "log"},
+        draw=lambda random, alpha, beta: beta * random.weibull(alpha),
         log_density=lambda y, alpha, beta: np.log(alpha) + alpha * np.log(y / beta) - (y / beta) ** alpha,
     ),
     "Beta": Family(
@@ -98,12 +105,14 @@ FAMILIES = {
             {"mu": lambda alpha, beta: alpha / (alpha + beta), "kappa": lambda alpha, beta: alpha + beta},
         ),
         {"mu": "logit"},
+        draw=lambda random, a, b: random.beta(a.clip(1e-9), b.clip(1e-9)),
         log_density=lambda y, a, b: a * np.log(y) + b * np.log1p(-y) - _log_beta(a, b),
     ),
     "Bernoulli": Family(("p",), links={"p": "logit"}),
     "Binomial": Family(
         ("n", "p"),
         links={"p": "logit"},
+        draw=lambda random, n, p: random.binomial(n.astype(int), p.clip(0, 1)),
         log_density=lambda y, n, p: _times_log(y, p) + _times_log(n - y, 1 - p),
     ),
     "BetaBinomial": Family(
@@ -113,13 +122,20 @@ FAMILIES = {
             {"n": lambda n, a, b: n, "p": lambda n, a, b: a / (a + b), "theta": lambda n, a, b: a + b},
         ),
         {"p": "logit"},
+        draw=lambda random, n, a, b: random.binomial(n.astype(int), random.beta(a.clip(1e-9), b.clip(1e-9))),
         log_density=lambda y, n, a, b: _log_beta(y + a, n - y + b) - _log_beta(a, b),
     ),
-    "Poisson": Family(("rate",), links={"rate": "log"}, log_density=lambda y, mu: _times_log(y, mu) - mu),
+    "Poisson": Family(
+        ("rate",),
+        links={"rate": "log"},
+        draw=Random.poisson,
+        log_density=lambda y, mu: _times_log(y, mu) - mu,
+    ),
     "NegativeBinomial": Family(
         ("alpha", "p"),
         ({"rate": lambda alpha, p: alpha * (1 - p) / p, "alpha": lambda alpha, p: alpha},),
         {"rate": "log"},
+        draw=lambda random, n, p: random.negative_binomial(n.clip(1e-9), p.clip(1e-9, 1)),
         log_density=lambda y, n, p: _log_gamma(y + n) - _log_gamma(n) + n * np.log(p) + _times_log(y, 1 - p),
     ),
     "Geometric": Family(("p",), links={"p": "logit"}),

@@ -124,7 +124,7 @@ def _print_reading(console: Console, model: ModelResult, named: bool = False) ->
     yours, theirs = wording.READING
     if named:
         yours = f"{one_line(model.name)}, as the grader reads it"
-    signs = ("x ", "ok") if console.options.ascii_only else ("✗", "✓")
+    signs = ("x ", "ok", "? ") if console.options.ascii_only else ("✗", "✓", "?")
     labels = [one_line(wording.line_label(line.location, model.location)) for line in model.reading]
     found = [
         f"{label:>{max(map(len, labels))}}  {one_line(line.found) or wording.NOT_FOUND}"
@@ -136,7 +136,8 @@ def _print_reading(console: Console, model: ModelResult, named: bool = False) ->
     console.print()
     _say(console, (f"{yours:{width + len(signs[0]) + 4}}{theirs}" if beside else yours, "bold"), indent=2)
     for line, left, right in zip(model.reading, found, stated, strict=True):
-        sign, style = (signs[line.agrees], "green" if line.agrees else "red"), "dim" * line.agrees
+        state = (False, True, None).index(line.agrees)
+        sign, style = (signs[state], ("red", "green", "yellow")[state]), "dim" if line.agrees else ""
         if beside:
             _say(console, f"{left:{width}}  ", sign, (right and f"  {right}", style), indent=2)
             continue

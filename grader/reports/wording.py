@@ -23,6 +23,7 @@ STATUSES: dict[Status, str] = {
     "grader_fault": "grader fault",
 }
 FITS: dict[FitKind, str] = {"reference": "the reference's", "sampled": "sampled from your model"}
+NOT_COMPARED = "not compared"
 PENDING = "The grader could not decide, so these marks are neither awarded nor lost until they are settled."
 STAND_IN = "simulated stand-in data, so the numbers differ from those of the real data set"
 
@@ -109,8 +110,9 @@ def line_label(location: Location | None, home: Location | None) -> str:
 
 def beside(line: MathsLine) -> str:
     """Gives what stands beside a line of the student's model: the statement's line, and any note."""
-    stated = line.stated or ("" if line.agrees else NOT_STATED)
-    return " ".join(filter(None, [stated, line.note and f"({line.note})"]))
+    stated = line.stated or (NOT_STATED if line.agrees is False else "")
+    notes = [f"({note})" for note in (NOT_COMPARED * (line.agrees is None), line.note) if note]
+    return " ".join(filter(None, [stated, *notes]))
 
 
 def measurements(check: CheckResult) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ DifferenceKind = Literal[
 
 
 class Difference(Record):
-    """One way in which a model is not the statement's. Equal slips have equal kind, variable and message."""
+    """One way in which a model is not the statement's. Its kind, variable and message identify it."""
 
     kind: DifferenceKind
     variable: str  # the statement's parameter or outcome column; for `extra`, the student's name
@@ -26,6 +26,6 @@ class MathsLine(Record):
 
     found: str  # empty if the model lacks this line
     stated: str = ""  # empty if the line agrees, or if the statement has no such line
-    agrees: bool
+    agrees: bool | None  # None if the grader could not compare it
     note: str = ""  # such as "your sigma is sigma_tank"
     location: Location | None = None

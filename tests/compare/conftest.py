@@ -52,8 +52,10 @@ def examine_source(task, source):
     with np.errstate(all="ignore"):
         key = task.expected_values.models[spec.name]
         finding = examine(models[0], models[1] if task.data else None, spec, key, DataView(task.data))
-        differences = [slip.difference(locate) for slip in finding.slips]
-        return Examined(finding.verdict, differences, finding.lines(finding.slips, locate), finding.notes)
+        differences = [each.located(locate) for each in finding.differences]
+        return Examined(
+            finding.verdict, differences, finding.lines(finding.differences, locate), finding.notes
+        )
 
 
 @pytest.fixture(scope="session")
