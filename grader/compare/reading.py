@@ -85,7 +85,11 @@ class Reading:
                 + (0 if each.has_link else 3 + 2 * each.likelihood.recoded)
             )
 
-        return min(found, key=doubts)
+        best = min(found, key=doubts)
+        # Pooled failures have no rows in common with the statement, but their recoding shows the indices.
+        if best.outcome.weights is None and found[-1].likelihood.recoded:
+            best.differences += [each for each in found[-1].differences if each.kind == "index"]
+        return best
 
     def _also_observed(self, variable: ObservedVariable) -> DraftDifference:
         message = f"The model also observes {variable.name[:60]}, which the statement does not."

@@ -81,9 +81,22 @@ class Search:
                 cost += _OVERRULED_NAME if (own & taken).any() or not own.any() else _IGNORED_NAME
         for name, binding in alignment.items():
             if name not in aligner.namesakes or aligner.namesakes[name] != binding.variables[0]:
-                idle = not (candidate.inputs(binding) & candidate.joint.informed).any()
-                cost += distance(name, candidate.name_of(binding)) * (1 if idle else 0.05)
+                cost += self._cost_of_other_name(name, alignment)
         return cost
+
+    def _cost_of_other_name(self, name: str, alignment: Alignment) -> float:
+        """A variable that the data do not inform has little but its name to show what it was meant as."""
+        binding, candidate = alignment[name], self._candidate
+        sharing = [
+            len(each.elements)
+            for key, each in alignment.items()
+            if key != name and each.variables == binding.variables
+        ]
+        informed = candidate.joint.informed
+        if max(sharing, default=0) > 1 and not (candidate.own_inputs(binding) & informed).any():
+            return _IGNORED_NAME  # a spare element of the effects, as labels from 1 leave
+        idle = not sharing and not (candidate.inputs(binding) & informed).any()
+        return distance(name, candidate.name_of(binding)) * (1 if idle else 0.05)
 
     def _score(self, reading: Reading) -> float:
         differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
