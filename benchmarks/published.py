@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.published_figures import DIFFERENCES, EXPLANATIONS, FIGURES, Figure
+from benchmarks.published_figures import DIFFERENCES, EXPLANATIONS, FIGURES, GLMER, Figure
 from grader.course.course import Course, read_record
 from grader.course.key import ExpectedValues
 from grader.locations import BUNDLED_COURSE
@@ -86,6 +86,15 @@ def rows() -> list[Row]:
     return found
 
 
+def beside_glmer() -> list[tuple[str, float, float, float]]:
+    """Gives each parameter of L4 with lme4's estimate, and the key's posterior mean and sd."""
+    posteriors = reference_fit("L4", "slopes_model").parameters
+    return [
+        (name, theirs, *(float(posteriors[name].statistics[each][0]) for each in ("mean", "sd")))
+        for name, theirs in GLMER.items()
+    ]
+
+
 def page() -> str:
     lines = [
         INTRODUCTION,
@@ -125,6 +134,16 @@ def page() -> str:
         f"for differences of at most {gaps.max():.1f}."
     )
     lines += [
+        "",
+        "## L4 beside lme4",
+        "",
+        "`glmer(use ~ urban + (urban | district), Contraception, binomial)`, in lme4 1.1-31, fits L4's model",
+        "by maximum likelihood. It has no priors, so the two need not agree exactly: the priors of `b_bar`",
+        "and `rho` draw the key's figures towards 0.",
+        "",
+        "| Parameter | `glmer` | The key's mean | The key's sd |",
+        "|---|--:|--:|--:|",
+        *("| `{}` | {:.2f} | {:.2f} | {:.2f} |".format(*row) for row in beside_glmer()),
         "",
         "## Gaps past three standard errors",
         "",

@@ -78,6 +78,10 @@ FIGURES = [
     *_each("L2", TOOLS, "WAIC", "84.4 86.5 69.9", "run"),
 ]
 
+# L4's model by maximum likelihood: `glmer(use ~ urban + (urban | district), Contraception, binomial)`, with
+# lme4 1.1-31 on the data of mlmRev.
+GLMER = {"a_bar": -0.718, "b_bar": 0.741, "sigma_a": 0.594, "sigma_b": 0.816, "rho": -0.817}
+
 # The first model's WAIC less the second's, and the standard error of that difference.
 DIFFERENCES = [(("H2", "person_model"), ("H3", "story_model"), 488, 43)]
 

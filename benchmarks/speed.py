@@ -31,7 +31,9 @@ def say(label: str, timing: Timing) -> Timing:
 class Benchmark:
     def __init__(self, folder: Path, options: argparse.Namespace) -> None:
         self.folder, self.options, self.course = folder, options, Course.find()
-        self.small = [name for name in self.course.ids if name not in TROLLEY]
+        # The exercises that were added later are left out, so that the timings stay comparable.
+        self.ids = [name for name in self.course.ids if name not in self.course.settings.added_later]
+        self.small = [name for name in self.ids if name not in TROLLEY]
         self._count = 0
         # Empty at first, but for the downloaded data: no secret probes and no compiled kernels.
         (folder / "home" / "tadpole-grader").mkdir(parents=True)
@@ -72,7 +74,7 @@ class Benchmark:
 
     def one(self) -> None:
         """A right submission. Cold is the first ever; warm is another student after that."""
-        first, second = self.students(self.small), self.students(self.course.ids)
+        first, second = self.students(self.small), self.students(self.ids)
         cold = self.ours("cold, without H2 and H3", first, self.small)
         print(
             f"cold: {self.theirs('cold, without H2 and H3', first, self.small).wall / cold.wall:.1f} times\n"
@@ -82,7 +84,7 @@ class Benchmark:
         theirs = self.theirs("warm, without H2 and H3", second, self.small).wall
         print(f"warm: {theirs / small.wall:.1f} times; the sampled way: {theirs / sampled.wall:.1f} times\n")
         self.ours("H2 and H3, making their secret probes", self.students(TROLLEY), TROLLEY)
-        whole = self.ours("warm, all exercises", second, self.course.ids)
+        whole = self.ours("warm, all exercises", second, self.ids)
         trolley = self.ours("warm, H2 and H3, --fit always", second, TROLLEY, "--fit", "always")
         theirs += self.theirs("warm, H2 and H3", second, TROLLEY).wall
         print(
@@ -111,8 +113,11 @@ class Benchmark:
 
     def commands(self) -> None:
         handout, options = self.fresh("handout"), {"environment": self.environment, "codes": (0, 1)}
-        say("grade handout", measure([GRADE, "handout", handout, "--notebooks"], **options))
-        for path in (self.students(self.course.ids) / "s0000").glob("*.py"):
+        say(
+            "grade handout",
+            measure([GRADE, "handout", handout, "--notebooks", "--only", ",".join(self.ids)], **options),
+        )
+        for path in (self.students(self.ids) / "s0000").glob("*.py"):
             path.replace(handout / "exercises" / path.name)
         for notebook in handout.rglob("*.ipynb"):
             notebook.unlink()
@@ -140,9 +145,7 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(Path(folder), options)
-        if any(
-            dataset.stand_in for name in benchmark.course.ids for dataset in benchmark.course.datasets(name)
-        ):
+        if any(dataset.stand_in for name in benchmark.ids for dataset in benchmark.course.datasets(name)):
             parser.error("the benchmark is on the real data: run `grade data fetch` first")
         for part in options.parts:
             getattr(benchmark, part)()

@@ -15,14 +15,14 @@ from grader.course.plots import (
     PosteriorPlot,
     SamplerTable,
     ShrinkagePlot,
+    SlopeShrinkagePlot,
     WaicPlot,
 )
 from grader.course.rubric import Model, Rubric, Sampler, Variant
 
 __all__ = [
     "Analysis", "AnalysisPlot", "Between", "Conclusion", "Data", "Fit", "Form", "IntervalPlot",
-    "LogLikelihood", "Loo", "LooOrder", "Mistake", "Model", "PosteriorPlot", "Quantity", "Rng", "Rubric",
-    "PriorPredictive",
-    "SameModel", "Sampler", "SamplerTable", "ShrinkagePlot", "Structure", "Trend", "Value", "Variant", "Waic",
-    "WaicOrder", "WaicPlot", "Written",
+    "LogLikelihood", "Loo", "LooOrder", "Mistake", "Model", "PosteriorPlot", "PriorPredictive", "Quantity",
+    "Rng", "Rubric", "SameModel", "Sampler", "SamplerTable", "ShrinkagePlot", "SlopeShrinkagePlot",
+    "Structure", "Trend", "Value", "Variant", "Waic", "WaicOrder", "WaicPlot", "Written",
 ]  # fmt: skip

@@ -42,10 +42,10 @@ class Form:
         return _IMPORTS + "\n".join(lines[module.body[0].end_lineno :])
 
     def misjudged(self, result: ExerciseResult) -> bool:
-        """A right form must lose no mark. A wrong one must fail the check of its model, which comes first."""
+        """A right form must lose no mark. A wrong one must fail a check on how the model is written."""
         if self.is_right:
             return result.score < result.max_score
-        return not result.checks or result.checks[0].outcome != "failed"
+        return not any(check.outcome == "failed" and check.kind != "quantity" for check in result.checks)
 
     def misexplained(self, result: ExerciseResult) -> Iterator[str]:
         told = {f"{each.kind} {each.variable}" for model in result.models for each in model.differences}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from grader.authoring.sources import lender
 from grader.checks.base import BaseCheck
 from grader.course import plots
+from grader.course.columns import column
 from grader.course.datasets import Dataset
 from grader.course.key import Exercise
 
@@ -38,6 +39,12 @@ def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset
             yield from (
                 f"no model of IntervalPlot has {name!r}." for name in part.parameters if name not in shown
             )
+        if isinstance(part, plots.SlopeShrinkagePlot):
+            cluster, predictor = (
+                column(data, name) if data else None for name in (part.cluster, part.predictor)
+            )
+            if cluster is None or predictor is None or set(predictor) != {0, 1}:
+                yield f"{kind} needs a column {part.cluster!r}, and a 0/1 column {part.predictor!r}."
         if isinstance(part, BaseCheck):
             yield from part.rubric_errors(rubric, data)
     for model in rubric.models:

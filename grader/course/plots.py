@@ -59,6 +59,22 @@ class ShrinkagePlot:
 
 
 @part
+class SlopeShrinkagePlot:
+    """Each cluster's mean outcomes at the two values of a predictor, joined to the model's estimates."""
+
+    model: str
+    intercept: str
+    slope: str
+    cluster: str  # a column of the data
+    predictor: str  # a column of zeros and ones
+    link: Literal["logit", "log", "identity"] = "logit"
+    kind: Literal["slope shrinkage"] = "slope shrinkage"
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model, self.intercept), Use(self.model, self.slope)]
+
+
+@part
 class AnalysisPlot:
     """What an analysis returned, beside what was expected.
 
@@ -90,6 +106,12 @@ class SamplerTable:
 
 
 Plot = Annotated[
-    PosteriorPlot | IntervalPlot | WaicPlot | ShrinkagePlot | AnalysisPlot | SamplerTable,
+    PosteriorPlot
+    | IntervalPlot
+    | WaicPlot
+    | ShrinkagePlot
+    | SlopeShrinkagePlot
+    | AnalysisPlot
+    | SamplerTable,
     Field(discriminator="kind"),
 ]

@@ -10,7 +10,7 @@ import numpy as np
 from grader.checks.analyses import Analysis
 from grader.checks.marks import CheckContext
 from grader.course import plots
-from grader.course.columns import column, outcomes_and_trials
+from grader.course.columns import column, columns, outcomes_and_trials
 from grader.judging.answers import ModelAnswer
 from grader.phrases import listing
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
@@ -167,6 +167,35 @@ def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | Non
     )
 
 
+def _slope_shrinkage(plot: plots.SlopeShrinkagePlot, context: CheckContext) -> Figure | None:
+    fit, data = context.models[plot.model].fit, context.task.data
+    if not fit or not data or not {plot.intercept, plot.slope} <= fit.parameters.keys():
+        return None
+    outcomes, trials = outcomes_and_trials(data)
+    table = columns(data)
+    names, index = np.unique(table[plot.cluster], return_inverse=True)
+    sides = [table[plot.predictor] == value for value in (0, 1)]
+    raw = np.array(
+        [np.bincount(index, outcomes * side) / np.bincount(index, trials * side) for side in sides]
+    )
+    intercepts, slopes = (fit.parameters[name].statistics["mean"] for name in (plot.intercept, plot.slope))
+    estimates = _INVERSE_LINKS[plot.link](np.array([intercepts, intercepts + slopes], float))
+    shown = np.isfinite(raw).all(axis=0)
+    label = f"{'Proportion' if plot.link == 'logit' else 'Mean'} where {plot.predictor} is"
+    return Scatter(
+        title=f"Shrinkage in two dimensions, by {plot.cluster}",
+        description=f"Each {plot.cluster}'s own data, joined to its estimate at the posterior means of "
+        f"{plot.intercept} and {plot.slope}. {shown.sum()} of {names.size} have data for both axes.",
+        x_label=f"{label} 0",
+        y_label=f"{label} 1",
+        series=[
+            _series("Raw", "data", *raw[:, shown]),
+            _series("Your estimate", "student", *estimates[:, shown]),
+        ],
+        linked=True,
+    )
+
+
 def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
     checks = context.task.exercise.rubric.checks
     check = next((c for c in checks if isinstance(c, Analysis) and c.function == plot.function), None)
@@ -268,6 +297,7 @@ _DRAWERS: dict[str, Callable[[Any, CheckContext], Figure | None]] = {
     "intervals": _intervals,
     "waic": _waic,
     "shrinkage": _shrinkage,
+    "slope shrinkage": _slope_shrinkage,
     "analysis": _analysis,
     "sampler": _sampler,
 }

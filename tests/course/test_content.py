@@ -37,7 +37,7 @@ def course():
 
 
 def test_the_course_is_complete():
-    counts = {"e": 5, "m": 6, "h": 4, "w": 7, "l": 3}
+    counts = {"e": 5, "m": 6, "h": 4, "w": 7, "l": 5}
     expected = [f"{group}{number + 1}" for group, count in counts.items() for number in range(count)]
     assert [path.stem[:2] for path in PATHS] == sorted(expected)
 
@@ -66,7 +66,7 @@ def test_models_have_their_parameters_and_checks(course, stem):
     for model in rubric.models:
         built = getattr(solution, model.name)(data)
         assert set(model.parameters) <= set(built.named_vars)
-        assert len(model.parameters) == len(built.free_RVs)
+        assert len(model.parameters) >= len(built.free_RVs)  # an LKJ factor holds several
         kinds = {type(check) for check in rubric.checks if getattr(check, "model", None) == model.name}
         assert Structure in kinds if model.open else SameModel in kinds and kinds & {Quantity, Waic, Form}
 

@@ -27,7 +27,7 @@ def grade(*arguments, **environment):
 
 def test_every_exercise_verifies_on_the_shipped_data():
     output = grade("verify")
-    assert "25 of 25 exercises verified" in output
+    assert "27 of 27 exercises verified" in output
     assert output.count("stand-in") == 6
 
 
@@ -60,4 +60,7 @@ def test_every_reference_fit_is_good_enough(builtin_course):
 def test_the_key_agrees_with_published_figures():
     rows = published.rows()
     assert [row for row in rows if (abs(row.gap) > 3) != bool(row.explanation)] == []
+    assert [
+        name for name, theirs, mean, sd in published.beside_glmer() if abs(mean - theirs) > 1.5 * sd
+    ] == []
     assert published.PAGE.read_text(encoding="utf-8") == published.page()

@@ -1,7 +1,7 @@
 """G44: Choose your own priors
 
-Regress `y` on `x` and `z`, and on nothing else. Choose weakly informative priors. Call the errors'
-standard deviation `sigma`.
+Regress `y` on `x` and `z`, and on nothing else. Choose priors under which at least 90% of simulated values
+of `y` lie from -15 to 15. Call the errors' standard deviation `sigma`.
 
 Write `own_priors_model` for the data `load("regression")`.
 
