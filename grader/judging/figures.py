@@ -46,13 +46,15 @@ def _series(label: str, role: Any, x: np.ndarray, y: np.ndarray) -> Series:
     return Series(label=label, role=role, x=[float(f"{v:.4g}") for v in x], y=[float(f"{v:.4g}") for v in y])
 
 
-def _density(role: Role, draws: np.ndarray) -> Series:
+def _density(role: Role, draws: np.ndarray, bounds: tuple[float, float] | None = None) -> Series:
     draws = draws[np.isfinite(draws)].astype(float).ravel()
     draws = draws[:: 1 + draws.size // 2000] if draws.size else np.zeros(1)
     low, high = np.quantile(draws, [0.005, 0.995])
     width = (high - low) / 5 * draws.size**-0.2 or 1e-3
     # A curve may fade out past the draws, but not past 0 or 1 if they all lie within.
     floor, ceiling = 0 if draws.min() >= 0 else -np.inf, 1 if 0 <= draws.min() <= draws.max() <= 1 else np.inf
+    if bounds and bounds[0] <= draws.min() <= draws.max() <= bounds[1]:
+        floor, ceiling = bounds
     x = np.linspace(max(low - 3 * width, floor), min(high + 3 * width, ceiling), 60)
     # Draws are mirrored in a bound, or the curve would dip where it meets one.
     mirrored = np.concatenate([draws, *(2 * end - draws for end in (floor, ceiling) if np.isfinite(end))])
@@ -70,7 +72,9 @@ def _posterior(plot: plots.PosteriorPlot, context: CheckContext) -> Figure | Non
         f"{_LABELS[r]}: mean {p.statistics['mean'][0]:.2f}, sd {p.statistics['sd'][0]:.2f}." for r, p in found
     ]
     words += ["Your model is the reference's, so the two posteriors are one."] * (len(found) == 1)
-    series = [_density(role, posterior.draws[:, 0]) for role, posterior in found]
+    stated = next(each for each in answer.reference.parameters if each.name == name)
+    bounds = (stated.lower[0], stated.upper[0]) if stated.lower else None
+    series = [_density(role, posterior.draws[:, 0], bounds) for role, posterior in found]
     return Curves(
         title=f"The posterior of {name} in {plot.model}",
         description=" ".join(words),
