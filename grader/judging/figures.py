@@ -74,6 +74,9 @@ def _posterior(plot: plots.PosteriorPlot, context: CheckContext) -> Figure | Non
     words += ["Your model is the reference's, so the two posteriors are one."] * (len(found) == 1)
     stated = next(each for each in answer.reference.parameters if each.name == name)
     bounds = (stated.lower[0], stated.upper[0]) if stated.lower else None
+    if stated.support == "bounded":  # as a correlation is, whose bounds the key does not hold
+        draws = np.concatenate([posterior.draws[:, 0] for _, posterior in found]).astype(float)
+        bounds = (draws.min(), draws.max())
     series = [_density(role, posterior.draws[:, 0], bounds) for role, posterior in found]
     return Curves(
         title=f"The posterior of {name} in {plot.model}",

@@ -76,7 +76,7 @@ def test_another_lkj_prior_is_named(grade_with):
 def test_the_shrinkage_of_slopes_is_drawn_in_two_dimensions(grade_with):
     shrinkage, correlation, _ = grade_with("L4").figures
     raw, estimates = shrinkage.series
-    assert min(correlation.series[0].x) == -1
+    assert min(correlation.series[0].x) >= -1
     # District 1 has 7 users among 54 women in the country, and 23 among 63 in towns.
     assert (len(raw.x), raw.x[0], raw.y[0]) == (
         42,
