@@ -1,6 +1,7 @@
 """otter-grader, set up to grade the same exercises by sampling every model, with no container."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -40,11 +41,11 @@ def install(folder: Path) -> Path:
 
 
 class Peer:
-    def __init__(self, environment: Path, course: Course, folder: Path) -> None:
+    def __init__(self, environment: Path, course: Course, ids: list[str], folder: Path) -> None:
         self._bin, self._course, self._folder = environment / "bin", course, folder
         folder.mkdir()
         shutil.copy(Path(__file__).with_name("peer_checks.py"), folder)
-        (folder / "plan.json").write_text(json.dumps({name: self._plan(name) for name in course.ids}))
+        (folder / "plan.json").write_text(json.dumps({name: self._plan(name) for name in ids}))
 
     def _plan(self, exercise_id: str) -> dict:
         task, models = self._course.task(exercise_id), {}
@@ -74,7 +75,7 @@ class Peer:
         return {"stem": task.exercise.stem, "data": rubric.data, "models": models}
 
     def grade(self, students: list[Path], ids: list[str], cores: int, limit: float | None) -> Timing:
-        """Side by side, with the cores shared among them. Its compile caches stay for the next call."""
+        """As many at once as there are cores, which they share. Its compile caches stay for the next call."""
         run = self._folder / f"run{len(list(self._folder.glob('run*')))}"
         (run / "tests").mkdir(parents=True)
         models = [(name, model.name) for name in ids for model in self._course.exercise(name).rubric.models]
@@ -91,15 +92,21 @@ class Peer:
                     archive.write(path, f"answers/{path.name}")
             (run / str(number)).mkdir()
             commands.append([self._bin / "otter", "run", f"{number}.zip", "--no-logo", "-o", number])
+        lanes = min(cores, len(students))
+        queues = [
+            " && ".join(shlex.join(map(str, each)) for each in commands[at::lanes]) for at in range(lanes)
+        ]
         environment = {
             "PATH": f"{self._bin}:/usr/bin:/bin",
-            "PEER_CORES": str(cores // len(students)),
+            "PEER_CORES": str(cores // lanes),
             "PEER_LOG": str(run / "log"),
             "PYTENSOR_FLAGS": f"base_compiledir={self._folder / 'pytensor'}",
             "NUMBA_CACHE_DIR": str(self._folder / "numba"),
             "OPENBLAS_NUM_THREADS": "1",
         }
-        timing = measure(*commands, environment=environment, cwd=run, limit=limit)
+        timing = measure(
+            *(["sh", "-c", queue] for queue in queues), environment=environment, cwd=run, limit=limit
+        )
         (run / "log").touch()
         sampled = len((run / "log").read_text().splitlines())
         print(f"  (the peer sampled {sampled} of {len(models) * len(students)} models)", flush=True)

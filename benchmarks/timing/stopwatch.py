@@ -41,7 +41,9 @@ def measure(*commands: list, environment: dict | None = None, cwd=None, codes=(0
     timing, done = Timing(), threading.Event()
     with tempfile.TemporaryFile() as log:
         busy, start = _busy(), time.perf_counter()
-        options = {"stdout": log, "stderr": log, "env": os.environ | (environment or {}), "cwd": cwd}
+        # As after `pip install`, every library has its bytecode. Some CI images switch that off.
+        variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (environment or {})
+        options = {"stdout": log, "stderr": log, "env": variables, "cwd": cwd}
         processes = [subprocess.Popen(list(map(str, command)), **options) for command in commands]
         watcher = threading.Thread(target=_watch, args=(processes, timing, done))
         watcher.start()
