@@ -1,8 +1,10 @@
 """Keeps every worker busy with (student, exercise) tasks, while holding only a few students in memory."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from grader.classroom.planning import Job, Plan
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from grader.course.key import GradingTask
 
 STUDENTS_PER_SLOT = 2
+FORK_FROM = 8  # students to grade; for fewer, processes cost more than they save
 
 
 class Scheduler:
@@ -51,12 +54,20 @@ class Scheduler:
                     del remaining[id(plan)]
                     yield plan
 
+        plans, first = iter(plans), []
         for plan in plans:
+            if not plan.jobs:
+                yield plan
+                continue
+            first.append(plan)
+            if len(first) == FORK_FROM:
+                break
+        for plan in chain(first, plans):
             if not plan.jobs:
                 yield plan
                 yield from collect(timeout=0)
                 continue
-            graders, threads = self._start()
+            graders, threads = self._start(large=len(first) == FORK_FROM)
             self._load_tasks([job.terms.id for job in plan.jobs.values()])
             remaining[id(plan)] = len(plan.jobs)
             for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
@@ -67,10 +78,13 @@ class Scheduler:
         while running:
             yield from collect(timeout=None)
 
-    def _start(self) -> tuple[Workers, ThreadPoolExecutor]:
+    def _start(self, large: bool) -> tuple[Workers, ThreadPoolExecutor]:
         if self._started is None:
+            forked = large and self._cores > 1 and sys.platform == "linux"
             graders = (
-                self._cluster(self._address) if self._address else LocalWorkers(self._conditions, self._cores)
+                self._cluster(self._address)
+                if self._address
+                else LocalWorkers(self._conditions, self._cores, forked)
             )
             threads = ThreadPoolExecutor(graders.slots)
             # In reverse: drop what is queued, end what is running, and only then wait for the threads.

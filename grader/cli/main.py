@@ -1,5 +1,6 @@
 """The `grade` command."""
 
+import gc
 import importlib
 import io
 import os
@@ -29,6 +30,9 @@ class Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        # Each core grades an exercise of its own, so BLAS's threads would only spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(50_000)  # with the usual threshold, collecting takes a tenth of the imports' time
         # On Windows a pipe gets the system's code page, which has no Greek letter and no tick.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

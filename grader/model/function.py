@@ -11,10 +11,11 @@ from grader.model.tape import Op, Tape
 
 class Function:
     def __init__(self, tape: Tape, outputs: np.ndarray) -> None:
-        self.tape, places = tape.keep(tape.upstream(outputs))
-        self.outputs = places[outputs]
+        self.tape, self.outputs = tape.computing(outputs)
         # A call out to SciPy costs about as much as 20,000 compiled steps.
-        self.cost = self.tape.codes.size + 20_000 * int((self.tape.codes >= len(Op)).sum())
+        self.cost = self.tape.codes.size + 20_000 * np.count_nonzero(
+            self.tape.codes >= kernels.FIRST_LIBRARY_CODE
+        )
         # Unsigned, so that the loops need not allow for an index that counts from the end.
         self._program = (self.tape.codes, self.tape.operands.view(np.uint32), self.tape.constants)
 
@@ -91,7 +92,8 @@ class NativeDensity:
         self._arrays = [np.ascontiguousarray(array) for array in arrays]
         self._addresses = np.array([array.ctypes.data for array in self._arrays], np.uintp)
         self.data_address = self._addresses.ctypes.data
-        self.gradient_address, self.copy_address = (each.address for each in kernels.c_functions())
+        self._functions = kernels.c_functions()
+        self.gradient_address, self.copy_address = (each.address for each in self._functions)
 
     @property
     def exhausted(self) -> bool:

@@ -274,6 +274,22 @@ def mark_needed(codes: np.ndarray, operands: np.ndarray, needed: np.ndarray) -> 
 
 
 @kernel
+def copy_needed(
+    codes: np.ndarray, operands: np.ndarray, needed: np.ndarray, places: np.ndarray,
+    new_codes: np.ndarray, new_operands: np.ndarray,
+) -> None:  # fmt: skip
+    """Copies the needed steps to a shorter tape, and notes each one's place there."""
+    count = 0
+    for step in range(codes.size):
+        if needed[step]:
+            places[step], new_codes[count] = count, codes[step]
+            for place in range(3):
+                operand = operands[step, place]
+                new_operands[count, place] = places[operand] if codes[step] > CONSTANT else operand
+            count += 1
+
+
+@kernel
 def mark_downstream(codes: np.ndarray, operands: np.ndarray, marks: np.ndarray) -> None:
     for step in range(codes.size):
         if codes[step] > CONSTANT:

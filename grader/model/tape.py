@@ -64,13 +64,15 @@ class Tape(Record):
             raise ValueError("a step of the tape refers to nothing")
         return self
 
-    def keep(self, needed: np.ndarray) -> tuple["Tape", np.ndarray]:
-        """The tape of the `needed` steps alone, and each old step's place in it."""
-        places = (np.cumsum(needed) - 1).astype(np.int32)
-        codes, operands = self.codes[needed], self.operands[needed]
-        computed = codes > Op.CONSTANT
-        operands[computed] = places[operands[computed]]
-        return self.model_copy(update={"codes": codes, "operands": operands}), places
+    def computing(self, outputs: np.ndarray) -> tuple["Tape", np.ndarray]:
+        """The tape of only those steps that `outputs` need, and the places of `outputs` in it."""
+        from grader.model.kernels import copy_needed
+
+        needed = self.upstream(outputs)
+        count, places = np.count_nonzero(needed), np.empty(needed.size, np.int32)
+        codes, operands = np.empty(count, np.uint8), np.empty((count, 3), np.int32)
+        copy_needed(self.codes, self.operands, needed, places, codes, operands)
+        return self.model_copy(update={"codes": codes, "operands": operands}), places[outputs]
 
     def append(self, op: int, *operands: np.ndarray) -> tuple["Tape", np.ndarray]:
         """The tape with one more elementwise operation, and the steps that hold its results."""

@@ -4,18 +4,16 @@ nutpie runs on a thread of its own and calls the compiled loops directly, so sam
 interpreter's lock. No student code runs here: the tape was validated when it arrived.
 """
 
-import importlib.machinery
-import importlib.util
 import inspect
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import numpy as np
 
+from grader.libraries import module_alone
 from grader.model.function import Function, NativeDensity
 from grader.sampling.jobs import SamplingJob, SamplingOutcome
 from grader.sampling.summaries import summarise
@@ -29,7 +27,6 @@ _STEPS_A_SECOND = 3e8
 _STEPS_FOR_AN_INPUT = 10  # the sampler's own work, in each leapfrog step
 
 _stop: ContextVar[threading.Event | None] = ContextVar("stop_sampling", default=None)
-_loading = threading.Lock()
 
 
 class Interrupted(Exception):
@@ -73,9 +70,8 @@ def _draws(job: SamplingJob, function: Function) -> tuple[np.ndarray, int]:
     from arro3.core import list_flatten
 
     cost = function.cost + _STEPS_FOR_AN_INPUT * job.tape.inputs
-    with _loading:
-        library = _library()
-        density = NativeDensity(function, calls=int(job.settings.seconds * _STEPS_A_SECOND / cost))
+    library = module_alone("nutpie._lib")  # the package imports ArviZ, which takes longer than most fits
+    density = NativeDensity(function, calls=int(job.settings.seconds * _STEPS_A_SECOND / cost))
     sampler = _start(library, job, density)
     try:
         _wait(sampler)
@@ -133,15 +129,3 @@ def _start(library: Any, job: SamplingJob, density: NativeDensity) -> Any:
     if "extra_callback" in inspect.signature(library.PySampler.from_pymc).parameters:  # not in 0.16.8
         arguments |= {"extra_callback": None, "extra_callback_rate": 1000}
     return library.PySampler.from_pymc(**arguments)
-
-
-@cache
-def _library() -> Any:
-    """Loads nutpie's compiled part alone. The package imports ArviZ, which takes longer than most fits."""
-    package = importlib.util.find_spec("nutpie")
-    assert package
-    spec = importlib.machinery.PathFinder.find_spec("nutpie._lib", package.submodule_search_locations)
-    assert spec and spec.loader
-    library = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(library)
-    return library

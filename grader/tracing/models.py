@@ -26,6 +26,7 @@ from grader.model.traced import (
     TracedModel,
     Variable,
 )
+from grader.tracing.densities import has_shared_graph, shared_log_density
 from grader.tracing.elementwise import Unsupported
 from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
@@ -169,9 +170,12 @@ class _ModelTracer:
         return self._flat(self._value(self.model.logp([rv], sum=False)[0]))
 
     def _own_terms(self, rv: Any, transform: Any) -> np.ndarray:
-        given = rv.type()
-        self.known[given] = self.known[rv]
-        terms = self._flat(self._value(pm.logp(rv, given, warn_rvs=False)))
+        if has_shared_graph(rv):
+            terms = self._flat(shared_log_density(self.tracer, rv))
+        else:
+            given = rv.type()
+            self.known[given] = self.known[rv]
+            terms = self._flat(self._value(pm.logp(rv, given, warn_rvs=False)))
         if transform is None:
             return terms
         jacobian = self._flat(

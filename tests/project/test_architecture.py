@@ -13,7 +13,7 @@ from grader.checks.kinds import Check
 from grader.locations import PACKAGE
 
 LAYERS = [
-    {"errors", "locations", "records", "effort", "versions", "channel", "phrases"},
+    {"errors", "locations", "records", "effort", "versions", "channel", "libraries", "phrases"},
     {"model"},
     {"sampling", "tracing"},
     {"submission"},

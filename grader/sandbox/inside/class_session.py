@@ -2,8 +2,12 @@
 
 import importlib
 
+import numpy as np
+import pymc as pm
+
 from grader.sandbox.inside import session
 from grader.sandbox.inside.session import Session
+from grader.tracing.models import trace
 
 __all__ = ["Session", "warm_up"]
 
@@ -11,3 +15,13 @@ __all__ = ["Session", "warm_up"]
 def warm_up() -> None:
     session.warm_up()
     importlib.import_module("scipy.stats")
+    rows = np.arange(2)
+    with pm.Model() as model:
+        mean, scale = pm.Normal("mean"), pm.HalfNormal("scale")
+        effect = mean + scale * pm.Normal("z", shape=2)
+        chance = pm.math.invlogit(pm.Deterministic("effect", effect)[rows])
+        pm.Binomial("binomial", n=rows + 1, p=chance, observed=rows)
+        pm.Bernoulli("bernoulli", p=chance, observed=rows)
+        pm.Poisson("poisson", pm.math.exp(effect), observed=rows)
+        pm.Normal("normal", effect, scale, observed=rows)
+    trace(model)

@@ -10,9 +10,9 @@ from landlock import FSAccess, Ruleset
 
 from grader.sandbox.confinement import has_landlock
 from grader.sandbox.errors import SandboxFault
-from grader.sandbox.inside.kernel import die_with_parent, drop_capabilities
 from grader.sandbox.inside.readable import readable_paths
 from grader.sandbox.inside.syscalls import restrict_syscalls
+from grader.sandbox.linux import die_with_parent, drop_capabilities
 from grader.sandbox.startup import Setup
 
 _OWN_PROC_FILES = ("maps", "stat", "statm", "status")

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from grader.sandbox.inside.kernel import die_with_parent
 from grader.sandbox.inside.loop import answer_requests, run_and_exit, warm_up
 from grader.sandbox.inside.settling import movable_home, settle
+from grader.sandbox.linux import die_with_parent
 from grader.sandbox.scratch import remove
 from grader.sandbox.startup import Setup
 
