@@ -25,7 +25,8 @@ def has_shared_graph(rv: Any) -> bool:
 def shared_log_density(tracer: Tracer, rv: Any) -> Value:
     """Records the log density of a variable, whose value the tracer knows already."""
     operands = [rv, *rv.owner.op.dist_params(rv.owner)]
-    inputs, density = _graph(type(rv.owner.op), tuple(each.type.broadcastable for each in operands))
+    kind: type = type(rv.owner.op)
+    inputs, density = _graph(kind, tuple(each.type.broadcastable for each in operands))
     values = [each if isinstance(each, Steps) else np.asarray(each, float) for each in map(tracer, operands)]
     return Tracer(tracer.tape, dict(zip(inputs, values, strict=True)))(density)  # type: ignore[no-any-return]
 
