@@ -164,7 +164,10 @@ class Benchmark:
 
     def commands(self) -> None:
         handout, options = self.fresh("handout"), {"environment": self.environment, "codes": (0, 1)}
-        say("grade handout", measure([GRADE, "handout", handout, "--notebooks"], **options))
+        say(
+            "grade handout",
+            measure([GRADE, "handout", handout, "--notebooks", "--only", ",".join(TIMED)], **options),
+        )
         for path in (self.students(TIMED) / "s0000").glob("*.py"):
             path.replace(handout / "exercises" / path.name)
         for notebook in handout.rglob("*.ipynb"):

@@ -12,10 +12,7 @@ from grader.model.tape import Op, Tape
 class Function:
     def __init__(self, tape: Tape, outputs: np.ndarray) -> None:
         self.tape, self.outputs = tape.computing(outputs)
-        # A call out to SciPy costs about as much as 20,000 compiled steps.
-        self.cost = self.tape.codes.size + 20_000 * np.count_nonzero(
-            self.tape.codes >= kernels.FIRST_LIBRARY_CODE
-        )
+        self.cost = self.tape.cost
         # Unsigned, so that the loops need not allow for an index that counts from the end.
         self._program = (self.tape.codes, self.tape.operands.view(np.uint32), self.tape.constants)
 

@@ -7,12 +7,13 @@ from typing import Any
 import numba
 import numpy as np
 
+from grader.model.algebra import ADJOINTS, SLOPES, VALUES, run_step
 from grader.model.tape import LIBRARY_FUNCTIONS, Op
 
 (
     INPUT, CONSTANT, COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, ABS, SQRT, EXP, EXPM1, LOG, LOG1P,
     SIGMOID, SOFTPLUS, LOG_GAMMA, ERF, ERFC, LESS, LESS_EQUAL, EQUAL, MAXIMUM, MINIMUM, SELECT, MULTIPLY_ADD,
-    SINH, ERFCX, TAN,
+    SINH, ERFCX, TAN, PACK, UNPACK, CHOLESKY, SOLVE, PRODUCT, DATA_PRODUCT,
 ) = map(int, Op)  # fmt: skip
 FIRST_LIBRARY_CODE = len(Op)
 
@@ -45,6 +46,22 @@ def _rare(code: int, x: float, y: float, z: float) -> float:
     return result  # noqa: RET504 (a block in object mode cannot return)
 
 
+@numba.njit(cache=True)
+def _call_algebra(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
+    with numba.objmode():
+        run_step(code, task, shape_at, values_at, others_at)
+
+
+@kernel
+def _whole_array(
+    code: int, task: int, step: int, operands: np.ndarray, constants: np.ndarray,
+    values: np.ndarray, others: np.ndarray,
+) -> None:  # fmt: skip
+    first, shape = operands[step, 0], operands[operands[step, 2], 0]
+    shape_at, values_at, others_at = constants[shape:].ctypes, values[first:].ctypes, others[first:].ctypes
+    _call_algebra(code, task, shape_at.data, values_at.data, others_at.data)
+
+
 @inlined
 def _value(code: int, x: float, y: float, z: float) -> float:
     if code == ADD:
@@ -55,7 +72,7 @@ def _value(code: int, x: float, y: float, z: float) -> float:
         return x - y
     if code == SELECT:
         return y if x != 0 else z
-    if code == COPY:
+    if code == COPY or PACK <= code <= UNPACK:
         return x
     if code == DIVIDE:
         return x / y
@@ -110,7 +127,7 @@ def _partials(code: int, x: float, y: float, z: float, result: float) -> tuple[f
         return 1.0, -1.0, 0.0
     if code == SELECT:
         return (0.0, 1.0, 0.0) if x != 0 else (0.0, 0.0, 1.0)
-    if code == COPY:
+    if code == COPY or PACK <= code <= UNPACK:
         return 1.0, 0.0, 0.0
     if code == DIVIDE:
         return 1 / y, -result / y, 0.0
@@ -163,6 +180,9 @@ def _run(
             values[step] = constants[first]
         elif code == INPUT:
             values[step] = point[first]
+        elif CHOLESKY <= code <= DATA_PRODUCT:
+            values[step] = 0
+            _whole_array(code, np.int64(VALUES), step, operands, constants, values, values)
         else:
             values[step] = _value(code, values[first], values[operands[step, 1]], values[operands[step, 2]])
 
@@ -181,7 +201,9 @@ def evaluate(
             for step in range(codes.size):
                 code, a, b, c = codes[step], operands[step, 0], operands[step, 1], operands[step, 2]
                 slopes[step] = direction[a] if code == INPUT else 0.0
-                if code > CONSTANT and (slopes[a] != 0 or slopes[b] != 0 or slopes[c] != 0):
+                if CHOLESKY <= code <= DATA_PRODUCT:
+                    _whole_array(code, np.int64(SLOPES), step, operands, constants, values, slopes)
+                elif code > CONSTANT and (slopes[a] != 0 or slopes[b] != 0 or slopes[c] != 0):
                     partials = _partials(code, values[a], values[b], values[c], values[step])
                     for place in range(3):
                         slope = slopes[operands[step, place]]
@@ -207,6 +229,9 @@ def gradient(
             total += weights[step] * values[step]
     for step in range(codes.size - 1, -1, -1):
         code, adjoint = codes[step], adjoints[step]
+        if CHOLESKY <= code <= DATA_PRODUCT:
+            _whole_array(code, np.int64(ADJOINTS), step, operands, constants, values, adjoints)
+            continue
         # Skipping zeros also keeps the NaN of a branch not taken out of the gradient.
         if adjoint == 0 or code == CONSTANT:
             continue

@@ -1,11 +1,11 @@
-"""A tape: a calculation as a list of scalar operations, in plain arrays.
+"""A tape: a calculation as a list of operations, in plain arrays.
 
 A student's model leaves the sandbox as a tape. Whatever the student's code did, the tape is
 the model that is compared and sampled, so there is no density or draw to forge.
 """
 
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -15,12 +15,14 @@ from grader.records import Record
 
 MAX_STEPS = 2_000_000
 MAX_INPUTS = 5_000
+MAX_CONSTANTS = 10_000_000
+SHAPE_SIZE = 3  # the rows, the inner length and the columns of a whole-array step
 
 Op = IntEnum(  # type: ignore[misc]
     "Op",
     "INPUT CONSTANT COPY ADD SUBTRACT MULTIPLY DIVIDE POWER NEGATE ABS SQRT EXP EXPM1 LOG LOG1P SIGMOID "
     "SOFTPLUS LOG_GAMMA ERF ERFC LESS LESS_EQUAL EQUAL MAXIMUM MINIMUM SELECT MULTIPLY_ADD SINH "
-    "ERFCX TAN",
+    "ERFCX TAN PACK UNPACK CHOLESKY SOLVE PRODUCT DATA_PRODUCT",
     start=0,
 )
 # Rare functions, which NumPy and SciPy evaluate. Their codes follow those of `Op`.
@@ -37,6 +39,11 @@ class Tape(Record):
 
     An operation with fewer than three operands repeats its first. For INPUT and CONSTANT the
     operands are an index into the inputs or into `constants`.
+
+    Large matrices have whole-array steps, which `algebra.py` describes. Their operands are the first and
+    the last of a run of PACK steps, and a CONSTANT at which their shape starts. A PACK copies its first
+    operand, and its second is the PACK before it, so a run is always kept whole. An UNPACK copies its
+    first operand out of a run, once its second, the whole-array step, has been done.
     """
 
     codes: Array
@@ -53,6 +60,8 @@ class Tape(Record):
             and codes.ndim == self.constants.ndim == 1
             and operands.shape == (codes.size, 3)
             and codes.size <= MAX_STEPS
+            and self.constants.flags.c_contiguous
+            and self.constants.size <= MAX_CONSTANTS
             and 0 <= self.inputs <= MAX_INPUTS
         )
         if not well_formed or (codes >= len(Op) + len(LIBRARY_FUNCTIONS)).any():
@@ -62,7 +71,61 @@ class Tape(Record):
         limits[codes == Op.CONSTANT] = self.constants.size
         if (operands < 0).any() or (operands >= limits[:, None]).any():
             raise ValueError("a step of the tape refers to nothing")
+        if ((codes >= Op.PACK) & (codes < len(Op))).any() and not self._has_sound_arrays():
+            raise ValueError("a whole-array step of the tape is malformed")
         return self
+
+    def _has_sound_arrays(self) -> bool:
+        """Checks that each run has its step's shape, and that nothing can see it change in place."""
+        codes, operands, steps = self.codes, self.operands, self._array_steps()
+        first, last, constant = operands[steps].T
+        slots = operands[constant, 0]
+        if (codes[constant] != Op.CONSTANT).any() or (slots > self.constants.size - SHAPE_SIZE).any():
+            return False
+        rows, inner, columns = shapes = self._shapes(steps)
+        if not ((shapes >= 1) & (shapes <= MAX_STEPS) & (shapes == np.floor(shapes))).all():
+            return False
+        data = SHAPE_SIZE + rows * inner * (codes[steps] == Op.DATA_PRODUCT)
+        packs, lengths = np.flatnonzero(codes == Op.PACK), steps - first
+        if (
+            (last != steps - 1).any()
+            or (lengths != run_length(codes[steps], rows, inner, columns)).any()
+            or ((codes[steps] <= Op.SOLVE) & (inner != rows)).any()
+            or (slots + data > self.constants.size).any()
+            or lengths.sum() != packs.size
+        ):
+            return False
+        owners = np.repeat(steps, lengths)  # the whole-array step that each PACK should belong to
+        places = np.arange(packs.size) - np.repeat(lengths.cumsum() - lengths, lengths)
+        unpacks, chained = np.flatnonzero(codes == Op.UNPACK), packs[places > 0]
+        if (packs != np.repeat(first, lengths) + places).any() or (operands[chained, 1] != chained - 1).any():
+            return False
+        sources = operands[unpacks, 0]
+        if (codes[sources] != Op.PACK).any():
+            return False
+        may_read = np.zeros(operands.shape, bool)
+        may_read[codes <= Op.CONSTANT] = may_read[chained, 1] = may_read[steps, :2] = True
+        may_read[unpacks, 0] = True
+        reads = codes[operands.clip(max=codes.size - 1)] == Op.PACK
+        waits = operands[unpacks, 1] == owners[np.searchsorted(packs, sources)]
+        return bool(waits.all() and not (reads & ~may_read).any())
+
+    def _array_steps(self) -> np.ndarray:
+        return np.flatnonzero((self.codes >= int(Op.CHOLESKY)) & (self.codes < len(Op)))
+
+    def _shapes(self, steps: np.ndarray) -> np.ndarray:
+        return self.constants[self.operands[self.operands[steps, 2], 0] + np.arange(SHAPE_SIZE)[:, None]]
+
+    @property
+    def cost(self) -> float:
+        """Estimates the work of one evaluation, in scalar steps."""
+        if self.codes.max(initial=0) < Op.PACK:
+            return self.codes.size
+        # A call out to SciPy costs about as much as 20,000 steps, and BLAS multiplies 20 pairs in one.
+        calls = np.count_nonzero(self.codes >= int(Op.CHOLESKY))
+        return float(
+            self.codes.size + 20_000 * calls + self._shapes(self._array_steps()).prod(axis=0).sum() / 20
+        )
 
     def computing(self, outputs: np.ndarray) -> tuple["Tape", np.ndarray]:
         """The tape of only those steps that `outputs` need, and the places of `outputs` in it."""
@@ -113,7 +176,9 @@ class Tape(Record):
 
         Also gives, for each value, the new steps of `outputs`.
         """
-        steps = np.setdiff1d(steps, sources)
+        arrays = np.intersect1d(steps, self._array_steps())
+        runs = [np.arange(self.operands[step, 0], step) for step in arrays]  # each needs a run of its own
+        steps = np.setdiff1d(np.concatenate([steps, *runs]), sources)
         places, operands, results = np.arange(self.codes.size, dtype=np.int32), [self.operands], []
         for repeat, value in enumerate(values):
             places[sources] = value
@@ -148,6 +213,14 @@ class Tape(Record):
         )
         checks = checks[np.isnan(self.constants[self.operands[otherwise[checks], 0]])]
         return self.rewrite(checks, Op.COPY, self.operands[checks, 1])
+
+
+def run_length(code: Any, rows: Any, inner: Any, columns: Any) -> Any:
+    """Counts the PACK steps of a whole-array step, or of each of several."""
+    triangle = (code <= int(Op.SOLVE)) * rows * (rows + 1) // 2
+    left = (code == int(Op.PRODUCT)) * rows * inner
+    right = (code >= int(Op.SOLVE)) * inner * columns
+    return triangle + left + right + (code >= int(Op.PRODUCT)) * rows * columns
 
 
 def operand_rows(operands: tuple[np.ndarray, ...]) -> np.ndarray:

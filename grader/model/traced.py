@@ -92,6 +92,8 @@ class TracedModel(Record):
         steps = joined(flat + shaped)
         if ((steps < 0) | (steps >= self.tape.codes.size)).any():
             raise ValueError("a variable is not on the tape")
+        if (self.tape.codes[steps] == Op.PACK).any():
+            raise ValueError("a variable lies where a whole-array step overwrites it")
         self._check_inputs()
         return self
 

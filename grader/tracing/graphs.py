@@ -91,7 +91,7 @@ class Tracer:
             check_size(*(value.shape for value in values))
         if not any(isinstance(value, Steps) for value in values):
             return _computed(node, values)
-        if isinstance(op, Blockwise) and type(op.core_op).__name__ not in matrices.BY_NAME:
+        if isinstance(op, Blockwise) and type(op.core_op).__name__ not in ("Dot", *matrices.BY_NAME):
             return self._each_in_batch(node, values)
         result = self._record(node, op.core_op if isinstance(op, Blockwise) else op, values)
         return result if isinstance(result, list) else [result]
@@ -109,6 +109,8 @@ class Tracer:
             return self._reduced(op, values[0])
         if name in ("Shape", "Shape_i"):
             return _computed(node, [values[0].index])
+        if name == "Dot":
+            return matrices.product(self.tape, *values)
         if name in matrices.BY_NAME:
             operands = [Steps(self.tape.index(value)) for value in values]
             return matrices.BY_NAME[name](self.tape, op, *operands)  # type: ignore[operator]

@@ -1,14 +1,65 @@
-"""Operations on whole vectors and matrices, spelt out on the tape. Each works on the last axes."""
+"""Operations on whole vectors and matrices. Each works on the last axes.
 
+Small ones are spelt out in scalar steps, which are quicker there and show which element depends on which.
+A large product, Cholesky factor or triangular system is one whole-array step.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
 
 from grader.model.tape import Op
-from grader.tracing.recorder import Recorder, Steps
+from grader.tracing.recorder import Recorder, Steps, Value
+
+LARGE = 20_000  # multiplications, from which BLAS is worth its call
 
 
-def product(tape: Recorder, op: Any, left: Steps, right: Steps) -> Steps:
+def _is_large(multiplications: int, *matrices: Value) -> bool:
+    """A batch of several matrices is always spelt out."""
+    return multiplications >= LARGE and all(math.prod(each.shape[:-2]) == 1 for each in matrices)
+
+
+def _matrix(array: np.ndarray) -> np.ndarray:
+    return array.reshape(array.shape[-2:])
+
+
+def product(tape: Recorder, left: Value, right: Value) -> Steps:
+    rows = left[None] if len(left.shape) == 1 else left
+    columns = right[:, None] if len(right.shape) == 1 else right
+    # A whole-array step takes two steps for each result, which is no gain for the shortest of sums.
+    if rows.shape[-1] > 2 and _is_large(math.prod(rows.shape) * columns.shape[-1], rows, columns):
+        result = _large_product(tape, rows, columns)
+        if result is not None:
+            batch = np.broadcast_shapes(rows.shape[:-2], columns.shape[:-2])
+            return Steps(result.reshape(*batch, *left.shape[-2:-1], *right.shape[1:][-1:]))
+    return _spelt_product(tape, Steps(tape.index(left)), Steps(tape.index(right)))
+
+
+def _large_product(tape: Recorder, left: Value, right: Value) -> np.ndarray | None:
+    """Gives None if so many rows of the data are equal that scalar steps, which they share, do better."""
+    if isinstance(left, Steps) and not isinstance(right, Steps):
+        result = _large_product(tape, right.swapaxes(-1, -2), _transposed(left))
+        return None if result is None else result.T
+    varying, zero = _matrix(tape.index(right)), tape.index(np.zeros(()))
+    if isinstance(left, Steps):
+        if min(left.shape[-2], varying.shape[1]) == 1 and max(left.shape[-2], varying.shape[1]) > len(
+            varying
+        ):
+            return None  # a design matrix that holds parameters, whose rows may be shared too
+        room = np.broadcast_to(zero, (left.shape[-2], varying.shape[1]))
+        return tape.whole_array(Op.PRODUCT, (len(room), *varying.shape), [left.index, varying, room])
+    data = np.ascontiguousarray(_matrix(left), float)
+    _, first, places = np.unique(data.view(f"V{data[0].nbytes}").ravel(), True, True)
+    if first.size * varying.size < LARGE:
+        return None
+    room = np.broadcast_to(zero, (first.size, varying.shape[1]))
+    return tape.whole_array(Op.DATA_PRODUCT, (first.size, *varying.shape), [varying, room], data[first])[
+        places
+    ]
+
+
+def _spelt_product(tape: Recorder, left: Steps, right: Steps) -> Steps:
     if len(right.shape) == 1:
         terms = tape.apply(Op.MULTIPLY, left, right)
         return tape.reduce(Op.ADD, terms, (len(terms.shape) - 1,))
@@ -30,7 +81,12 @@ def _transposed(matrix: Steps) -> Steps:
 def _factor(tape: Recorder, matrix: Steps) -> Steps:
     """Gives the lower Cholesky factor, from the matrix's lower triangle."""
     factor = Steps(tape.index(np.zeros(matrix.shape)).copy())
-    for j in range(matrix.shape[-1]):
+    size = matrix.shape[-1]
+    if _is_large(size**3 // 6, matrix):
+        lower = np.tri(size, dtype=bool)
+        factor.index[..., lower] = tape.whole_array(Op.CHOLESKY, (size,) * 3, [matrix.index[..., lower]])
+        return factor
+    for j in range(size):
         done = _dot(tape, factor[..., j:, :j], factor[..., j : j + 1, :j])
         column = tape.apply(Op.SUBTRACT, matrix[..., j:, j], done)
         factor.index[..., j:, j] = tape.apply(Op.DIVIDE, column, tape.apply(Op.SQRT, column[..., :1])).index
@@ -48,7 +104,15 @@ def is_positive_definite(tape: Recorder, op: Any, matrix: Steps) -> Steps:
 
 def _substituted(tape: Recorder, matrix: Steps, columns: Steps, lower: bool, unit: bool = False) -> Steps:
     """Solves a triangular system for each column of `columns`."""
-    order = slice(None, None, 1 if lower else -1)
+    order, (size, count) = slice(None, None, 1 if lower else -1), columns.shape[-2:]
+    # With one column the work is small, but each row's steps would be recorded one after another.
+    if _is_large(size**2 * max(count, size // 3) // 2, matrix, columns):
+        square = _matrix(matrix.index)[order, order]
+        if unit:
+            square = np.where(np.eye(size, dtype=bool), tape.index(np.ones(())), square)
+        run = [square[np.tri(size, dtype=bool)], _matrix(columns.index)[order]]
+        batch = np.broadcast_shapes(matrix.shape[:-2], columns.shape[:-2])
+        return Steps(tape.whole_array(Op.SOLVE, (size, size, count), run)[order].reshape(*batch, size, count))
     matrix, sides = matrix[..., None, order, order], _transposed(columns)[..., order]
     solved = Steps(np.zeros(np.broadcast_shapes(sides.shape, matrix.shape[:-1]), np.int32))
     for i in range(sides.shape[-1]):
@@ -169,7 +233,6 @@ def log_softmax(tape: Recorder, value: Steps, axes: tuple[int, ...]) -> Steps:
 
 
 BY_NAME = {
-    "Dot": product,
     "Cholesky": cholesky,
     "SolveTriangular": solve,
     "CholeskySolve": solve,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.model.tape import MAX_INPUTS, MAX_STEPS, Op, Tape, operand_rows
+from grader.model.tape import MAX_CONSTANTS, MAX_INPUTS, MAX_STEPS, Op, Tape, operand_rows
 
 MAX_ELEMENTS = 8_000_000
 
@@ -43,7 +43,9 @@ class Recorder:
     def __init__(self) -> None:
         self._batches: list[tuple[int, np.ndarray]] = []
         self._known: dict[tuple[int, bytes], np.ndarray] = {}
-        self._constants: dict[float, tuple[int, int]] = {}
+        self._constants: dict[float, int] = {}  # each number's step
+        self._numbers: list[np.ndarray] = []
+        self._slots = 0
         self._length = 0
         self._inputs = 0
 
@@ -62,12 +64,36 @@ class Recorder:
         )
         wanted = distinct.tolist()
         if new := [number for number in wanted if number not in self._constants]:
-            slots = np.arange(len(self._constants), len(self._constants) + len(new))
-            steps = self._write(Op.CONSTANT, operand_rows((slots,)))
-            self._constants.update(zip(new, zip(slots.tolist(), steps.tolist(), strict=True), strict=True))
-        return np.array([self._constants[number][1] for number in wanted], np.int32)[places].reshape(
+            steps = self._write(
+                Op.CONSTANT, operand_rows((self._store(np.array(new)) + np.arange(len(new)),))
+            )
+            self._constants.update(zip(new, steps.tolist(), strict=True))
+        return np.array([self._constants[number] for number in wanted], np.int32)[places].reshape(
             numbers.shape
         )
+
+    def _store(self, numbers: np.ndarray) -> int:
+        """Adds to the tape's constants, and gives the place of the first."""
+        if self._slots + numbers.size > MAX_CONSTANTS:
+            raise TooLarge(f"more than {MAX_CONSTANTS:,} numbers")
+        self._numbers.append(numbers)
+        self._slots += numbers.size
+        return self._slots - numbers.size
+
+    def whole_array(
+        self, op: int, shape: tuple[int, ...], run: list[np.ndarray], data: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Records a step of `model/algebra.py` on the steps in `run`, and gives its last array's results."""
+        sources = np.concatenate([part.ravel() for part in run])
+        numbers = np.concatenate([shape, [] if data is None else data.ravel()], dtype=float)
+        key = (op, numbers.tobytes() + sources.tobytes())
+        if key not in self._known:
+            constant = self._write(Op.CONSTANT, operand_rows((np.array([self._store(numbers)]),)))
+            before = self._length - 1 + np.arange(sources.size)
+            packs = self._write(Op.PACK, operand_rows((sources, before)))
+            step = self._write(op, operand_rows((packs[:1], packs[-1:], constant)))
+            self._known[key] = self._write(Op.UNPACK, operand_rows((packs[-run[-1].size :], step, step)))
+        return self._known[key].reshape(run[-1].shape)
 
     def apply(self, op: int, *values: Value | float) -> Steps:
         """An elementwise operation. Elements with equal operands share a step, so that rows of the
@@ -75,6 +101,9 @@ class Recorder:
         operands = tuple(self.index(value) for value in values)  # type: ignore[arg-type]
         shape = np.broadcast(*operands).shape
         check_size(shape)
+        if op in (Op.ADD, Op.MULTIPLY) and len(shape) - shape.count(1) > 1:
+            # In a fixed order, so that the two halves of a symmetric matrix share their steps.
+            operands = np.minimum(*operands), np.maximum(*operands)
         rows = operand_rows(operands)
         key = (op, rows.tobytes())
         if key not in self._known:
@@ -121,6 +150,6 @@ class Recorder:
         return Tape.model_construct(
             codes=np.repeat(np.array(ops, np.uint8), list(map(len, rows))),
             operands=np.concatenate([np.zeros((0, 3), np.int32), *rows]),
-            constants=np.array(list(self._constants), float),
+            constants=np.concatenate([np.zeros(0), *self._numbers]),
             inputs=self._inputs,
         )

@@ -51,7 +51,7 @@ def test_the_inverse_and_its_jacobian(mean, scale, effects):
     np.testing.assert_allclose(
         solution.inputs[0, 2:], (np.array(effects) - mean) / scale, rtol=1e-7, atol=1e-3
     )
-    assert solution.log_jacobian[0] == pytest.approx((1 + len(effects)) * np.log(scale), abs=1e-8)
+    assert solution.log_volumes[0].sum() == pytest.approx((1 + len(effects)) * np.log(scale), abs=1e-8)
 
 
 def test_outputs_that_are_tied_are_reported():

@@ -1,0 +1,121 @@
+"""The whole-array steps of a tape, and their derivatives, by BLAS and LAPACK.
+
+Such a step works in place on the run of PACK steps just before it, which holds its arrays end to end in
+row order. Of a triangular or symmetric matrix, only the lower triangle is there.
+
+| Step | The run holds | And afterwards |
+|---|---|---|
+| CHOLESKY | a symmetric matrix | its factor L |
+| SOLVE | a lower triangular L, and B | L, and the X for which L X = B |
+| PRODUCT | A, B, and room for a result | A, B and A B |
+| DATA_PRODUCT | B, and room for a result | B and A B, where A is among the tape's constants |
+"""
+
+import ctypes
+from functools import lru_cache
+
+import numpy as np
+
+from grader.model.tape import SHAPE_SIZE, Op, run_length
+
+VALUES, SLOPES, ADJOINTS = range(3)  # what a pass over the tape computes
+_ANY_LENGTH = ctypes.c_double * 2**27  # one type for all views, since making a type is slow
+
+
+def run_step(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
+    """The compiled loops call this with the addresses of the step's shape, and of its run in each array.
+
+    `others_at` is among the slopes or the adjoints, as `task` says.
+    """
+    rows, inner, columns = shape = tuple(map(int, _view(shape_at, SHAPE_SIZE)))
+    length = int(run_length(code, *shape))
+    values, others = _view(values_at, length), _view(others_at, length)
+    if task != VALUES and not others.any():  # which also keeps out the NaN of a branch that is not taken
+        return
+    with np.errstate(all="ignore"):
+        if code == Op.CHOLESKY:
+            _cholesky(task, rows, values, others)
+        elif code == Op.SOLVE:
+            _solve(task, rows, values, others)
+        else:
+            first = rows * inner * (code == Op.PRODUCT)
+            data = values if first else _view(shape_at, SHAPE_SIZE + rows * inner)[SHAPE_SIZE:]
+            _product(task, data[: rows * inner].reshape(rows, inner), first, columns, values, others)
+
+
+def _view(address: int, length: int) -> np.ndarray:
+    return np.frombuffer(memoryview(_ANY_LENGTH.from_address(address)), float, length)
+
+
+@lru_cache(maxsize=8)
+def _lower(size: int) -> np.ndarray:
+    return np.tri(size, dtype=bool)
+
+
+def _square(triangle: np.ndarray, size: int) -> np.ndarray:
+    matrix = np.zeros((size, size))
+    matrix[_lower(size)] = triangle
+    return matrix
+
+
+def _halved(matrix: np.ndarray) -> np.ndarray:
+    """Gives the lower triangle, with half of the diagonal."""
+    lower = np.where(_lower(len(matrix)), matrix, 0)
+    lower.flat[:: len(matrix) + 1] /= 2
+    return lower
+
+
+def _divided(lower: np.ndarray, right: np.ndarray, transposed: bool = False) -> np.ndarray:
+    """Solves L X = B, or L' X = B. BLAS wants columns first, so it is given the transposed equation."""
+    from scipy.linalg.blas import dtrsm
+
+    return np.asarray(dtrsm(1.0, lower.T, right.T, side=1, lower=0, trans_a=transposed).T)
+
+
+def _cholesky(task: int, size: int, values: np.ndarray, others: np.ndarray) -> None:
+    """The derivatives are those of Murray (2016), "Differentiation of the Cholesky decomposition"."""
+    from scipy.linalg.lapack import dpotrf
+
+    matrix = _square(values, size)
+    if task == VALUES:
+        upper, failed = dpotrf(matrix.T, lower=0, clean=0, overwrite_a=1)
+        values[:] = np.nan if failed else upper.T[_lower(size)]
+    elif task == SLOPES:
+        half = _halved(_square(others, size))
+        inner = _divided(matrix, _divided(matrix, half + half.T).T)
+        others[:] = (matrix @ _halved(inner))[_lower(size)]
+    else:
+        inner = _halved(matrix.T @ _square(others, size))
+        whole = _divided(matrix, _divided(matrix, inner, transposed=True).T, transposed=True)
+        others[:] = _halved(whole + whole.T)[_lower(size)]
+
+
+def _solve(task: int, size: int, values: np.ndarray, others: np.ndarray) -> None:
+    split = size * (size + 1) // 2
+    lower = _square(values[:split], size)
+    right, other = values[split:].reshape(size, -1), others[split:].reshape(size, -1)
+    if task == VALUES:
+        right[:] = _divided(lower, right)
+    elif task == SLOPES:
+        other[:] = _divided(lower, other - _square(others[:split], size) @ right)
+    else:
+        other[:] = _divided(lower, other, transposed=True)
+        others[:split] -= (other @ right.T)[_lower(size)]
+
+
+def _product(
+    task: int, left: np.ndarray, first: int, columns: int, values: np.ndarray, others: np.ndarray
+) -> None:
+    """The right matrix starts at `first` in the run. That is 0 if the left one is data."""
+    split = first + left.shape[1] * columns
+    right, other_right = values[first:split].reshape(-1, columns), others[first:split].reshape(-1, columns)
+    result = others[split:].reshape(-1, columns)
+    if task == VALUES:
+        values[split:] = (left @ right).ravel()
+    elif task == SLOPES:
+        result[:] = left @ other_right + (others[:first].reshape(left.shape) @ right if first else 0)
+    else:
+        other_right += left.T @ result
+        if first:
+            others[:first] += (result @ right.T).ravel()
+        result[:] = 0
