@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from dataclasses import replace
 from functools import cache
@@ -16,6 +17,15 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     Path(_user_folder.name, "tadpole-grader", "secret").mkdir(parents=True)
     Path(_user_folder.name, "tadpole-grader", "secret", "seed").write_text("tests")
 os.environ.pop("TADPOLE_COURSE", None)
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +70,15 @@ def grade_with(builtin_course, class_task, class_sandbox):
         return result
 
     return grade
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The Chromium that TADPOLE_CHROMIUM names, or one on the PATH."""
+    sync_api = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("TADPOLE_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        pytest.skip("Chromium is not on the PATH, and TADPOLE_CHROMIUM is not set.")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self
@@ -14,13 +15,15 @@ from grader.checks.arguments import Argument, argument_values, datasets_in, fits
 from grader.checks.base import BaseCheck, Use, part
 from grader.checks.cases import Case
 from grader.checks.marks import CheckContext, Mark, WrittenAnswer, failed_to_run
-from grader.sandbox.messages import MAX_FIGURE_SIDE, DrawFigure, Failure, ReadProse
+from grader.sandbox.messages import MAX_FIGURE_SIDE, MAX_PROSE, DrawFigure, Failure, ReadProse
+from grader.submission.files import Location
 
 if TYPE_CHECKING:
     from grader.course.datasets import Dataset
     from grader.course.rubric import Rubric
 
 MAX_PNG_BYTES = 300_000
+_LEAST_WORDS = 4  # a Markdown cell with fewer is a name, a date or a label
 
 
 @part
@@ -78,12 +81,35 @@ class Written(BaseCheck):
         else:
             reply = context.conversation.ask(ReadProse(name=self.name))
             answer = WrittenAnswer(text=reply.prose.strip())
+            empty = reply.failure.kind == "missing" if reply.failure else not answer.text
+            if empty and (prose := self._markdown_text(context)):
+                return self._in_markdown(prose, reply.location)
         if reply.failure or not (answer.text or answer.png):
             blank = f"{self.name} draws nothing." if self.figure else f"{self.name} is not answered yet."
             return failed_to_run(reply.failure or Failure(kind="missing", message=blank), reply.location)
         if not self.guide:  # a student's own check, on the public key
             return Mark("deferred", "Answered, marked later.", written=answer, location=reply.location)
         return Mark("pending", "Waiting to be marked by hand.", written=answer, location=reply.location)
+
+    def _markdown_text(self, context: CheckContext) -> str:
+        """Gives what the student wrote in Markdown cells, but for the statement, headings and question."""
+        program = context.conversation.program
+        ids = "|".join(map(re.escape, {context.task.exercise.id, *context.task.catalogue}))
+        statement = re.compile(rf"# ({ids}): ")
+        found = []
+        for cell in (cell for file in (program.main, *program.siblings) for cell in file.prose):
+            text = re.sub(r"(?m)^#+ .*", "", cell).replace(self.question, "").strip()
+            if not statement.match(cell) and len(text.split()) >= _LEAST_WORDS:
+                found.append(text)
+        return "\n\n".join(found)[-MAX_PROSE:]
+
+    def _in_markdown(self, prose: str, location: Location | None) -> Mark:
+        """Only a person can tell whether that text answers the question."""
+        if self.guide:
+            message = f"{self.name} is empty, so the text of the Markdown cells is shown in its place."
+            return Mark("pending", message, written=WrittenAnswer(text=prose), location=location)
+        hint = "If your answer is in a Markdown cell, move it between the quotes."
+        return failed_to_run(Failure(kind="missing", message=f"{self.name} is empty.", hint=hint), location)
 
 
 def _png(pixels: np.ndarray | None) -> str:

@@ -11,8 +11,7 @@ from grader.reports.summary import StudentSummary
 from grader.results.decisions import DRAFT, LATE, Decision, login
 from grader.results.override_file import Override
 from grader.results.overrides import find_check
-from grader.results.store import OutFolder, load
-from grader.results.stored import Assignment
+from grader.results.store import OutFolder
 
 EVERYONE_PENDING = "pending"  # in place of a student
 KEEP, WITHDRAW, UNDO = "keep", "withdraw", "undo"  # in place of a score
@@ -33,16 +32,12 @@ class OverrideRequest:
 
 
 @contextmanager
-def graded_class(folder: Path) -> Iterator[Publisher]:
+def graded_class(folder: Path, briefly: bool = False) -> Iterator[Publisher]:
     """Holds the output folder of a run, with the edits to its `overrides.csv` recorded."""
     out = OutFolder(folder)
-    if not out.assignment.exists():
-        raise UserError(f"{folder} holds no graded class. Give the --out of a `grade run`.")
-    with out.held():
-        assignment = load(out.assignment, Assignment)
-        if assignment is None:
-            raise UserError(f"{out.assignment} is damaged. Repeat `grade run`, which writes it again.")
-        publisher = Publisher(out, assignment)
+    out.stored_assignment()  # a folder that holds no class is refused before anything is written to it
+    with out.held(briefly):
+        publisher = Publisher(out, out.stored_assignment())
         publisher.decisions.read_edits(publisher.students)
         yield publisher
 

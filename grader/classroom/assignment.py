@@ -1,12 +1,16 @@
 """Which exercises a class's outputs cover, and how each of them stands in the course now."""
 
+from grader.checks.written import Written
 from grader.course.course import Course
+from grader.course.settings import Settings
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
-from grader.results.stored import Assignment, current_terms
+from grader.results.stored import Assignment, Origin, current_terms
 
 
-def current_assignment(course: Course, only: list[str], earlier: Assignment | None) -> Assignment:
+def current_assignment(
+    course: Course, only: list[str], earlier: Assignment | None, origin: Origin | None = None
+) -> Assignment:
     """With `--only`, the exercises of earlier runs stay in the outputs."""
     try:
         course.select(list(course.settings.points))
@@ -19,16 +23,40 @@ def current_assignment(course: Course, only: list[str], earlier: Assignment | No
         )
     if earlier:
         _refuse_another_assignment(course, earlier)
+    if earlier and earlier.origin and origin and origin.address != earlier.origin.address:
+        raise UserError(
+            f"The output folder holds the marks for {earlier.origin.address}. Choose another --out."
+        )
+    origin = origin or (earlier.origin if earlier else None)
+    settings, notes = _with_platform_policy(course.settings, origin)
     known = {terms.id: terms for terms in earlier.exercises} if earlier else {}
     whole = course.select(had=earlier.course_ids if earlier else ())
     covered = {*course.select(only or whole), *(known if only else ())}
     # With no `exercises` line these are the assignment, so they leave out what the course has gained since.
     course_ids = [name for name in course.ids if course.settings.exercises or name in {*whole, *covered}]
     return Assignment(
-        settings=course.settings,
+        settings=settings,
+        origin=origin,
+        notes=notes,
         course_ids=course_ids,
         exercises=[current_terms(course, name, known.get(name)) for name in course.ids if name in covered],
+        guides={name: guides for name in course.ids if name in covered and (guides := _guides(course, name))},
     )
+
+
+def _with_platform_policy(settings: Settings, origin: Origin | None) -> tuple[Settings, list[str]]:
+    """Where the platform has said whether it takes a late penalty, a penalty is taken just once."""
+    if origin is None or settings.late is None or settings.late.applied_by == "platform":
+        return settings, []
+    deducts = origin.takes_late_penalty
+    late = settings.late.model_copy(update={"applied_by": "platform" if deducts else "tadpole"})
+    notes = ["The course in Canvas has a late policy of its own, so Tadpole takes no penalty."] * deducts
+    return settings.model_copy(update={"late": late}), notes
+
+
+def _guides(course: Course, exercise_id: str) -> dict[str, str]:
+    checks = course.exercise(exercise_id, private=True).rubric.checks
+    return {check.id: check.guide for check in checks if isinstance(check, Written)}
 
 
 def _refuse_another_assignment(course: Course, earlier: Assignment) -> None:

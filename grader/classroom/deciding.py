@@ -32,14 +32,13 @@ class Decisions:
     ) -> None:
         self._out, self._assignment, self.reader = out, assignment, reader
         self._marks_of, self._due_of = marks_of, due_of
-        self.history = History(out.decisions, out.state / "decisions.lock")
+        self.history = History(out.decisions, out.decisions_lock)
         self.waiting: set[str] = set()  # exercises that rows are about, but that these marks do not cover
-        self._unusable: dict[str, list[str]] = {}
+        self._unusable: dict[str, dict[int, str]] = {}  # by student and row, why it was not recorded
 
     def terms(self, student: str) -> StudentTerms:
-        return StudentTerms(
-            self._due_of(student), self.history.standing(student), self._unusable.get(student, [])
-        )
+        unusable = list(self._unusable.get(student, {}).values())
+        return StudentTerms(self._due_of(student), self.history.standing(student), unusable)
 
     def make(
         self, override: Override, author: str, route: Route, assignment: Assignment | None = None
@@ -108,6 +107,16 @@ class Decisions:
             if sorted(now) != stored.ids:
                 save(self._out.overrides_seen, _Shown(ids=sorted(now)))
 
+    def discard_unusable(self, student: str) -> None:
+        """Deletes the student's rows that `read_edits` could not record. Any earlier decision stays."""
+        file = self.open_file()
+        for number in self._unusable.pop(student, {}):
+            file.remove(number)
+        standing = {decision.id for decision in self.history.standing(student)}
+        shown = load(self._out.overrides_seen, _Shown) or _Shown(ids=[])
+        save(self._out.overrides_seen, _Shown(ids=[name for name in shown.ids if name not in standing]))
+        file.save()
+
     def open_file(self) -> OverrideFile:
         """Raises UserError for a file that cannot be understood."""
         comments = {decision.comment for decision in self.history.records.values()}
@@ -122,18 +131,18 @@ class Decisions:
         standing = self.history.standing(student)
         news: list[Decision] = []
         known = [*standing, *(each for each in self.history.of(student) if each.id in shown)]
-        self._unusable[student] = []
+        self._unusable[student] = {}
         for number, row in rows.items():
             if row.exercise in self.waiting or any(map(row.states, known)):
                 continue
             try:
                 decision = self.make(row, row.author or login(), "overrides.csv", earlier)
             except UserError as error:
-                self._unusable[student].append(f"Row {number}: {error}")
+                self._unusable[student][number] = f"Row {number}: {error}"
                 continue
             if any(decision.shares_mark(other) and decision.id != other.id for other in news):
                 if sum(each == row for each in rows.values()) == 1:
-                    self._unusable[student].append(f"Row {number} sets the same mark as another row.")
+                    self._unusable[student][number] = f"Row {number} sets the same mark as another row."
             elif not (
                 earlier and decision.share > 1 and earlier.settings.points != self._assignment.settings.points
             ):

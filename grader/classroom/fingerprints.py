@@ -1,15 +1,21 @@
 """Fingerprints of a student's own text, by copydetect's token filter and winnowing."""
 
 import re
-from bisect import bisect_left
+from collections.abc import Collection, Mapping
+from itertools import groupby
 from zlib import crc32
 
 from grader.results.stored import Passage
+from grader.results.student import TextRun
 
 MAX_CHARACTERS = 20_000  # of one answer; the rest is not compared
 GRAM = 25
 WINDOW = 8
-EXCERPT_LINES = 30
+EXCERPT_LINES = 60
+_CONTEXT = 2  # lines shown to either side of shared text
+# An answer is a copy of the reference if it has this share of the reference's text, in one view. A short
+# solution leaves little room to differ, so each rule also needs the reference to have so many characters.
+_COPIED = [("words", 0.8, 400), ("words", 0.98, 150), ("shape", 0.95, 400)]
 
 
 class Fingerprinter:
@@ -17,8 +23,9 @@ class Fingerprinter:
 
     def __init__(self, stub: str, solution: str) -> None:
         self._stub_lines = {_squeezed(line) for line in stub.splitlines()}
-        views = _views(self._own_text(solution))
-        self._expected = {gram for view in views.values() for gram in _grams(view)}
+        own = self._own_text(solution)
+        self._expected = {gram for view in _views(own).values() for gram in _grams(view)}
+        self._reference = {name: _grams(view) for name, view in _views(_bare(own)).items()}
 
     def passage(self, text: str) -> Passage:
         import numpy as np
@@ -30,7 +37,17 @@ class Fingerprinter:
             for name, view in _views(own).items()
             if len(view) >= GRAM
         }
-        return Passage(text=own, prints=prints)
+        return Passage(text=own, prints=prints, copies_reference=self._copies_reference(own))
+
+    def _copies_reference(self, own: str) -> bool:
+        views = {name: set(_grams(view)) for name, view in _views(_bare(own)).items()}
+        for name, least, length in _COPIED:
+            reference, grams = self._reference[name], views[name]
+            starts = (at for at, gram in enumerate(reference) if gram in grams)
+            covered = {place for at in starts for place in range(at, at + GRAM)}
+            if len(reference) >= length and len(covered) >= least * (len(reference) + GRAM - 1):
+                return True
+        return False
 
     def _own_text(self, text: str) -> str:
         lines = (
@@ -39,18 +56,44 @@ class Fingerprinter:
         return "\n".join(lines)[:MAX_CHARACTERS]
 
 
-def excerpt(passage: Passage, other: Passage) -> str:
-    """The lines of a passage from the first one that holds a fingerprint which the other has too."""
-    lines = passage.text.splitlines()
-    shared = {view: {*prints} & {*other.prints.get(view, ())} for view, prints in passage.prints.items()}
+def marked_lines(passage: Passage, shared: Mapping[str, Collection[int]]) -> list[list[TextRun]]:
+    """Gives the lines that hold these fingerprints, which are listed by view, and a few around them."""
+    marked = [False] * len(passage.text)
+    for name, view in _views(passage.text).items():
+        starts = [at for at, gram in enumerate(_grams(view)) if gram in shared.get(name, ())]
+        places = _places(passage.text, name) if starts else []
+        for at in starts:
+            first, end = places[at], places[at + GRAM - 1] + 1
+            marked[first:end] = [True] * len(marked[first:end])
+    lines = []
+    for line in re.finditer(r".+", passage.text):
+        indent = line.end() - len(line[0].lstrip())
+        runs = groupby(range(*line.span()), key=lambda at, indent=indent: marked[at] and at >= indent)  # type: ignore[misc]
+        lines.append([TextRun(text="".join(passage.text[at] for at in run), shared=on) for on, run in runs])
+    hits = [row for row, runs in enumerate(lines) if any(run.shared for run in runs)]
+    rows = sorted(
+        {row + step for row in hits for step in range(-_CONTEXT, _CONTEXT + 1)} & {*range(len(lines))}
+    )
+    gap, shown = [TextRun(text="\N{HORIZONTAL ELLIPSIS}", shared=False)], rows[:EXCERPT_LINES]
+    found = []
+    for row in shown:
+        found += [lines[row]] if row + 1 in shown or row + 1 == len(lines) else [lines[row], gap]
+    return found
 
-    def reaches_shared(count: int) -> bool:
-        views = _views("\n".join(lines[:count]))
-        return any(prints.intersection(_grams(views[view])) for view, prints in shared.items())
 
-    # A fingerprint can begin a line or two above the one on which it ends.
-    start = max(0, bisect_left(range(len(lines)), True, key=reaches_shared) - 3)
-    return "\n".join(line[:200] for line in lines[start : start + EXCERPT_LINES])
+def _places(text: str, view: str) -> list[int]:
+    """Gives, for each character of a view, where it stands in the text."""
+    if view == "words":
+        return [found.start() for found in re.finditer(r"\S", text)]
+    import numpy as np
+    from copydetect.utils import filter_code
+
+    # Each offset is a place in the view, and how many characters had been left out before the token there.
+    shape, offsets = filter_code(text, "", language="python")
+    places = np.arange(len(shape))
+    following = np.searchsorted(offsets[1:, 0], places)
+    left_out = np.append(offsets[1:, 1], len(text) + 1 - len(shape))[following]
+    return np.clip(places + left_out, 0, len(text) - 1).tolist()
 
 
 def _grams(view: str) -> list[int]:
@@ -59,10 +102,15 @@ def _grams(view: str) -> list[int]:
 
 
 def _views(text: str) -> dict[str, str]:
-    """The code's shape, which survives renaming, and its very words, comments included."""
+    """Gives the code's shape, which survives renaming, and its very words, comments included."""
     from copydetect.utils import filter_code
 
     return {"shape": filter_code(text, "", language="python")[0], "words": _squeezed(text)}
+
+
+def _bare(text: str) -> str:
+    """Leaves out comments and docstrings, and writes all quotes alike, since a copy changes those first."""
+    return re.sub(r'(?s:""".*?""")|#.*', "", text.replace("'", '"'))
 
 
 def _squeezed(text: str) -> str:

@@ -1,6 +1,5 @@
 """Turns a class's download into one submission for each student, to be read when its turn comes."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,18 +9,14 @@ from pathlib import Path
 
 from grader.classroom.downloads import sort_download
 from grader.errors import UserError
-from grader.platforms.base import Upload
+from grader.platforms.base import Upload, safe_name
 from grader.platforms.registry import PLATFORMS
-from grader.records import digest
 from grader.results.roster import Person
-from grader.results.stored import Receipt
+from grader.results.stored import Origin, Receipt
 from grader.submission.entries import FileEntry, clean_name
 from grader.submission.reading import Work, read_entries
 from grader.submission.walk import walk
 
-_UNSAFE = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]\Z')
-_RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)  # on Windows
-_MAX_NAME_BYTES = 120
 _LISTED = 50
 
 
@@ -57,6 +52,7 @@ class Submission:
 class ClassDownload:
     submissions: list[Submission]
     notes: list[str]
+    origin: Origin | None = None
 
 
 def read_class(path: Path) -> ClassDownload:
@@ -73,11 +69,13 @@ def read_class(path: Path) -> ClassDownload:
     # Some file systems take Ada and ada for one folder.
     sharing = Counter(_folded(student) for student, _, _ in people)
     submissions = [
-        _submission(_folder_name(key, shared=sharing[_folded(key[0])] > 1), key[1], own)
+        _submission(safe_name(key[0], ascii(key), shared=sharing[_folded(key[0])] > 1), key[1], own)
         for key, own in people.items()
     ]
     return ClassDownload(
-        sorted(submissions, key=lambda submission: submission.person.student), _notes(unclaimed)
+        sorted(submissions, key=lambda submission: submission.person.student),
+        _notes(unclaimed),
+        next((upload.origin for _, upload in uploads if upload.origin), None),
     )
 
 
@@ -106,7 +104,7 @@ def _attempt(student: str, platform: str, uploads: list[Upload]) -> Submission:
         person=person,
         key=clean_name(first.attempt),
         order=first.order or time_order(first.submitted),
-        receipt=Receipt(submitted=first.submitted, late=late),
+        receipt=first.receipt or Receipt(submitted=first.submitted, late=late),
         notes=[clean_name(note) for note in first.notes],
         entries=[entry for upload in uploads for entry in upload.files],
     )
@@ -128,14 +126,6 @@ def _age(uploads: list[Upload]) -> tuple[float, float, str]:
 
 def _folded(name: str) -> str:
     return clean_name(name).casefold()
-
-
-def _folder_name(key: tuple[str, str, str], shared: bool) -> str:
-    name = key[0]
-    safe = _UNSAFE.sub("_", name).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
-    if safe == name and name and not shared and not _RESERVED.match(name):
-        return name
-    return f"{safe.replace('.', '_')}-{digest(ascii(key))[:8]}"
 
 
 def _notes(unclaimed: Sequence[FileEntry]) -> list[str]:

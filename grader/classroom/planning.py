@@ -149,7 +149,9 @@ class Planner:
                 continue
             used = [file for version in found[name] for file in version.files]
             others = digest(*sorted(files.versions.get(file.path, file.path) for file in unread))
-            current[name] = _text_digest(used) + f"+{others}" * bool(unread)
+            current[name] = _text_digest(
+                used, with_prose=name in self._assignment.guides
+            ) + f"+{others}" * bool(unread)
             if name in self._conditions and not plan.marks.problem:
                 waiting = unmarked(terms, "grader_fault", "not graded", "It has not been graded yet.")
                 basis = digest(self._conditions[name], *_descriptions(found[name]))
@@ -219,5 +221,6 @@ def _descriptions(found: list[Located]) -> Iterator[str]:
         yield from (file.model_dump_json(exclude={"modified", "upload"}) for file in version.files)
 
 
-def _text_digest(files: Iterable[SourceFile]) -> str:
-    return digest(*(file.text for file in files))
+def _text_digest(files: Iterable[SourceFile], with_prose: bool = False) -> str:
+    """Markdown cells are part of the work only where a written answer may lie in them."""
+    return digest(*(text for file in files for text in [file.text, *file.prose * with_prose]))

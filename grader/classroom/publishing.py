@@ -8,14 +8,13 @@ from grader.classroom.deciding import Decisions
 from grader.classroom.exports import grades_csv, zip_reports
 from grader.classroom.similarity import similar_pairs
 from grader.classroom.stamps import Stamp, StudentStamp, checksums, class_digest, similarity_digest
-from grader.errors import UserError
 from grader.platforms.base import Gradebook
 from grader.platforms.gradebook import StudentGrade, feedback_path, fill
 from grader.records import Record, digest, write_atomically
 from grader.reports.summary import StudentSummary, decision_note, summarise
 from grader.results.decisions import LATE, Decision
 from grader.results.final import final_result
-from grader.results.lateness import deadline
+from grader.results.lateness import deadline, matched_extensions
 from grader.results.override_file import OverrideReader
 from grader.results.roster import Person, Roster, name_list
 from grader.results.settling import is_worth_retrying
@@ -59,10 +58,17 @@ class Publisher:
             self._people[student] = kept.person if kept else Person(student=student)
         self._people |= {person.student: person for person in newcomers}
         roster = Roster(self._people.values())
-        self._extensions = self._match_extensions(roster)
+        self._extensions, unmatched = matched_extensions(assignment.settings, roster)
+        self.notes += [
+            f"The extension for {label!r} in course.toml matches no submission. If that work is "
+            "still to come, hold back the reports: they give answers away."
+            for label in unmatched
+        ]
         reader = OverrideReader(roster, assignment.course_ids)
         self.decisions = Decisions(out, assignment, reader, self.stored_marks, self.due)
-        shared = assignment.model_dump_json(exclude={"notes": True, "settings": {"extensions"}})
+        shared = assignment.model_dump_json(
+            exclude={"notes": True, "origin": True, "settings": {"extensions"}}
+        )
         self._shared_digest = digest(shared, reporting_version())
 
     @property
@@ -202,19 +208,6 @@ class Publisher:
         """Digests all that a student's files depend on, but for the automatic marks."""
         own = self.decisions.terms(student)
         return digest(self._shared_digest, str(own.due), *own.unusable, *(each.id for each in own.decisions))
-
-    def _match_extensions(self, roster: Roster) -> dict[str, datetime | float]:
-        matched: dict[str, datetime | float] = {}
-        for label, extension in self.assignment.settings.extensions.items():
-            student = roster.find(label, "[extensions] in course.toml")
-            if student is None:
-                self.notes.append(
-                    f"The extension for {label!r} in course.toml matches no submission. If that work is "
-                    "still to come, hold back the reports: they give answers away."
-                )
-            elif matched.setdefault(student, extension) != extension:
-                raise UserError(f"[extensions] in course.toml gives {student} two extensions. Keep one.")
-        return matched
 
     def _damage(self, stamps: list[StudentStamp], gradebook: Gradebook | None) -> Iterator[str]:
         """Names each damaged file that could not be rebuilt."""

@@ -50,13 +50,13 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
 
     with out.held():
         earlier = load(out.assignment, Assignment)
-        assignment = current_assignment(course, options.only, earlier)
+        assignment = current_assignment(course, options.only, earlier, download.origin)
         gradebook = export or load(out.gradebook, Gradebook)
         for each in download.submissions:
             each.person = with_full_name(gradebook, each.person)
         handed_in = {each.person.student: each for each in download.submissions}
         publisher = Publisher(out, assignment, [each.person for each in download.submissions])
-        assignment.notes = list(download.notes)
+        assignment.notes = [*download.notes, *assignment.notes]
         if absent := sorted({*publisher.students} - handed_in.keys()):
             assignment.notes.append(f"Not in this download, so their marks are kept: {name_list(absent)}.")
         publisher.decisions.read_edits(publisher.students, earlier or assignment)

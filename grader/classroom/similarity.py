@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from grader.classroom.fingerprints import excerpt
+from grader.classroom.fingerprints import marked_lines
 from grader.results.store import OutFolder, load
 from grader.results.stored import Passage, StudentMarks
-from grader.results.student import SimilarPair
+from grader.results.student import SharedText, SimilarPair
 
 LEAST_SHARED = 30  # fingerprints; about two or three lines
 LEAST_SHARE = 0.7
@@ -24,32 +24,64 @@ def similar_pairs(out: OutFolder, students: Sequence[str], exercise_ids: Sequenc
                 prints[exercise, view][student] = array("I", hashes)
 
     found: dict[tuple[str, str], list[tuple[int, float, str]]] = defaultdict(list)
-    for (exercise, _), answers in prints.items():
-        for pair, shared, share in _standing_out(answers) if exercise in exercise_ids else ():
+    ordinary = {key: _ordinary(answers) for key, answers in prints.items()}
+    for (exercise, view), answers in prints.items():
+        for pair, shared, share in (
+            _standing_out(answers, ordinary[exercise, view]) if exercise in exercise_ids else ()
+        ):
             found[pair].append((shared, share, exercise))
 
     strongest = sorted(found, key=lambda pair: (-sum(shared for shared, _, _ in found[pair]), pair))
     pairs = []
     for pair in strongest[:MOST_PAIRS]:
-        _, share, clearest = max(found[pair])
-        first, second = (_passages(out, student)[clearest] for student in pair)
-        excerpts = excerpt(first, second), excerpt(second, first)
-        exercises = sorted({exercise for _, _, exercise in found[pair]}, key=exercise_ids.index)
-        pairs.append(SimilarPair(students=pair, exercises=exercises, share=share, excerpts=excerpts))
+        first, second = (_passages(out, student) for student in pair)
+        shares = {exercise: share for _, share, exercise in sorted(found[pair])}
+        texts = {}
+        for exercise in sorted(shares, key=exercise_ids.index):
+            shared_prints = {
+                view: {*hashes} & {*second[exercise].prints.get(view, ())} - ordinary[exercise, view]
+                for view, hashes in first[exercise].prints.items()
+            }
+            sides = (
+                marked_lines(first[exercise], shared_prints),
+                marked_lines(second[exercise], shared_prints),
+            )
+            texts[exercise] = SharedText(exercise=exercise, share=shares[exercise], sides=sides)
+        clearest = texts[max(found[pair])[2]]
+        one, other = (
+            "\n".join("".join(run.text for run in line) for line in side) for side in clearest.sides
+        )
+        pairs.append(
+            SimilarPair(
+                students=pair,
+                exercises=list(texts),
+                share=clearest.share,
+                excerpts=(one, other),
+                texts=list(texts.values()),
+            )
+        )
     return pairs
 
 
-def _standing_out(prints: dict[str, Sequence[int]]) -> Iterator[tuple[tuple[str, str], int, float]]:
-    """Each pair, the unusual fingerprints that it shares, and their share of the smaller answer's."""
+def _ordinary(prints: dict[str, Sequence[int]]) -> set[int]:
+    """Finds the fingerprints that too many students have for them to be a sign of copying."""
     ring = max(2, min(LARGEST_RING, len(prints) // 4))
+    counts = Counter(fingerprint for own in prints.values() for fingerprint in own)
+    return {fingerprint for fingerprint, count in counts.items() if count > ring}
+
+
+def _standing_out(
+    prints: dict[str, Sequence[int]], ordinary: set[int]
+) -> Iterator[tuple[tuple[str, str], int, float]]:
+    """Yields each pair, how many unusual fingerprints it shares, and their share of the smaller answer's."""
     holders: dict[int, list[str]] = defaultdict(list)
     for student in sorted(prints):
         for fingerprint in prints[student]:
             holders[fingerprint].append(student)
     unusual: Counter[str] = Counter()
     shared: Counter[tuple[str, str]] = Counter()
-    for students in holders.values():
-        if len(students) <= ring:
+    for fingerprint, students in holders.items():
+        if fingerprint not in ordinary:
             unusual.update(students)
             shared.update(combinations(students, 2))
     for pair, count in shared.items():

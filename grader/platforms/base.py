@@ -1,15 +1,20 @@
 """What every platform's module provides: the uploads in a download, and the rows of a gradebook."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
-from grader.records import Record
+from grader.records import Record, digest
 from grader.results.roster import squashed
-from grader.results.stored import Receipt
+from grader.results.stored import Origin, Receipt
 from grader.results.tables import CsvTable
 from grader.submission.entries import FileEntry
+
+_UNSAFE = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]\Z')
+_RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)  # on Windows
+_MAX_NAME_BYTES = 120
 
 
 @dataclass
@@ -28,6 +33,8 @@ class Upload:
     anonymous: bool = False
     submitted: datetime | None = None  # without a zone where the platform gives none
     late: bool | None = None
+    receipt: Receipt | None = None  # in place of those two, where the platform says more
+    origin: Origin | None = None
     feedback_path: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -39,6 +46,7 @@ class GradebookRow(Record):
     cells: list[str]  # what the upload needs beside the grade
     grade: str  # as exported
     maximum: float | None
+    section: str = ""  # or, on Moodle, the group
     late: bool = False  # only in format 1, which had no receipt
     receipt: Receipt | None = None  # where the export says when the work came
     # Where a download's number may be a group's, the squashed names that show it to be this student's.
@@ -75,7 +83,16 @@ class Platform:
     loose_pattern: bool = False  # its names can match another platform's, so it loses a tie
     shared_ids: bool = False  # it gives the institution's ids or logins, which other gradebooks may hold
     group_numbers: bool = False  # a group's number in its download can be an unrelated student's
+    lasting_ids: bool = True  # a student keeps their id from one assignment to the next
     squashed_names: bool = False  # its download writes "Student One" as onestudent
+
+
+def safe_name(name: str, identity: str = "", shared: bool = False) -> str:
+    """Gives a name that any file system takes. One that had to change, or is `shared`, gets a suffix."""
+    safe = _UNSAFE.sub("_", name).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    if safe == name and name and not shared and not _RESERVED.match(name):
+        return name
+    return f"{safe.replace('.', '_')}-{digest(identity or ascii(name))[:8]}"
 
 
 def unprefixed(entry: FileEntry, name: str | None) -> list[FileEntry]:

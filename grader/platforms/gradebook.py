@@ -8,7 +8,7 @@ from grader.platforms.base import Gradebook, GradebookRow
 from grader.platforms.registry import PLATFORMS
 from grader.reports.summary import StudentSummary
 from grader.results.roster import Person, folded, name_key, name_list
-from grader.results.settling import why_no_upload
+from grader.results.settling import why_incomplete
 from grader.results.stored import Assignment, Receipt
 from grader.results.tables import csv_text, format_number, parse_number
 
@@ -41,15 +41,20 @@ def stated_receipts(gradebook: Gradebook | None, people: Sequence[Person]) -> di
     if gradebook is None:
         return {}
     own = {person.student: person for person in people if person.platform in ("", gradebook.platform)}
-    receipts = {
-        student: gradebook.rows[at].receipt for student, at in _match(gradebook, list(own.values())).items()
-    }
+    receipts = {student: row.receipt for student, row in rows_of(gradebook, list(own.values())).items()}
     # Work in a plain folder may have come by mail, so the export need not know of it.
     return {
         student: receipt
         for student, receipt in receipts.items()
         if receipt and (own[student].platform or not receipt.unconfirmed)
     }
+
+
+def rows_of(gradebook: Gradebook | None, people: Sequence[Person]) -> dict[str, GradebookRow]:
+    """Gives the row of each student who has just one."""
+    if gradebook is None:
+        return {}
+    return {student: gradebook.rows[at] for student, at in _match(gradebook, list(people)).items()}
 
 
 def with_full_name(gradebook: Gradebook | None, person: Person) -> Person:
@@ -72,8 +77,8 @@ def fill(
 ) -> tuple[str, list[str]]:
     """Gives the table to upload, and notes. It holds only settled marks, so it erases nobody's grade."""
     table = [gradebook.header]
-    if refusal := why_no_upload(assignment):
-        return csv_text(table), [refusal]
+    if fault := why_incomplete(assignment):
+        return csv_text(table), [f"upload.csv has no marks, as {fault}"]
     rules, policy = PLATFORMS[gradebook.platform].gradebook, assignment.settings.late
     assert rules is not None
     matches = _match(gradebook, [own.person for own in grades if not own.person.anonymous])

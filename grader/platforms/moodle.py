@@ -84,6 +84,7 @@ def read_gradebook(table: CsvTable, column: str | None, title: str) -> Gradebook
                 cells=[cells[at] for at in needed],
                 grade=cells[columns.grade],
                 maximum=table.maximum(number, table.column("Maximum grade") or columns.grade + 1),
+                section=table.cell(cells, "Group"),
                 receipt=_receipt(table, cells, details, columns, english),
                 download_names=sorted(names - groups - {""}),
             )
@@ -139,5 +140,9 @@ def _receipt(
 
 
 PLATFORM = Platform(
-    "Moodle", uploads, GradebookFormat(is_header, read_gradebook, takes_bonus=False), group_numbers=True
+    "Moodle",
+    uploads,
+    GradebookFormat(is_header, read_gradebook, takes_bonus=False),
+    group_numbers=True,
+    lasting_ids=False,
 )

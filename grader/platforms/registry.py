@@ -1,7 +1,8 @@
 """The platforms whose downloads `grade run` reads. A new one needs its module and an entry here."""
 
-from grader.platforms import blackboard, brightspace, canvas, moodle
+from grader.platforms import blackboard, brightspace, moodle
 from grader.platforms.base import Platform
+from grader.platforms.canvas import exports as canvas
 from grader.platforms.gradescope import download as gradescope
 
 # The keys are stored with the marks, so they must not change.

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from grader.locations import TEMPLATES
 from grader.reports import advice, charts, overview, wording
-from grader.reports.marked_code import marked_code
+from grader.reports.marked_code import line_anchor, marked_code
 from grader.reports.summary import StudentSummary
 from grader.results.student import ClassFindings, StudentResult
 
@@ -53,7 +53,12 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(
-        advice=advice, charts=charts, overview=overview, wording=wording, marked_code=marked_code
+        advice=advice,
+        charts=charts,
+        overview=overview,
+        wording=wording,
+        marked_code=marked_code,
+        line_anchor=line_anchor,
     )
     environment.filters.update(
         number=wording.number, counted=wording.counted, out_of=wording.out_of, prose=_prose

@@ -6,6 +6,7 @@ from itertools import count
 
 from markupsafe import Markup
 
+from grader.records import digest
 from grader.reports import advice
 from grader.reports.wording import place_within, printable
 from grader.results.code import Excerpt
@@ -27,6 +28,7 @@ class CodeLine:
     html: Markup
     indent: int  # a line that has to wrap goes on from here
     remarks: list[Remark]
+    anchor: str
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Listing:
 @dataclass
 class MarkedCode:
     listings: list[Listing]
-    unplaced: list[Remark]  # differences whose lines the result does not carry
+    unplaced: list[Remark]  # differences and comments whose lines the result does not carry
 
     def shows(self, hint: str) -> bool:
         lines = (line for listing in self.listings for line in listing.lines)
@@ -47,7 +49,10 @@ class MarkedCode:
 
 def marked_code(exercise: ExerciseResult, everything: bool = False) -> MarkedCode:
     """Leaves out the excerpts on which there is nothing to say, unless `everything` is asked for."""
-    differences = list(_difference_remarks(exercise))
+    comments = [
+        Remark(each.location, "deferred", f"Your instructor says: {each.text}") for each in exercise.comments
+    ]
+    differences = [*_difference_remarks(exercise), *comments]
     remarks = differences + list(_other_remarks(exercise))
     listings = []
     for excerpt in exercise.code:
@@ -60,12 +65,18 @@ def marked_code(exercise: ExerciseResult, everything: bool = False) -> MarkedCod
                     html,
                     len(text) - len(text.lstrip()),
                     [remark for line, remark in own if line == number],
+                    line_anchor(exercise.id, start.model_copy(update={"line": number})),
                 )
                 for number, html, text in zip(count(start.line), highlighted(excerpt), excerpt.lines)
             ]
             listings.append(Listing(start.file + f", cell {start.cell}" * bool(start.cell), lines))
     unplaced = [r for r in differences if not any(r.location and e.holds(r.location) for e in exercise.code)]
     return MarkedCode(listings, unplaced)
+
+
+def line_anchor(exercise_id: str, location: Location) -> str:
+    """Names a line within a report, for links from the class page."""
+    return f"line-{digest(exercise_id, str(location))[:8]}"
 
 
 def highlighted(excerpt: Excerpt) -> list[Markup]:

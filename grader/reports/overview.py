@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from grader.reports.summary import Concern, ConcernKind, ExerciseSummary, StudentSummary
+from grader.reports.summary import Concern, ConcernKind, ExerciseSummary, MistakeLine, StudentSummary
 from grader.reports.wording import number
+from grader.results.roster import name_key, unaccented
 from grader.results.totals import apportioned, hundredths
 
 BANDS = 10
@@ -111,7 +112,26 @@ def shared_concerns(students: Sequence[StudentSummary]) -> list[SharedConcern]:
 
 
 def names(students: Sequence[StudentSummary]) -> dict[str, str]:
-    return {student.student: student.name or student.student for student in students}
+    """Gives what to call each student. Namesakes have their id added."""
+    counts = Counter(name_key(unaccented(student.name or student.student)) for student in students)
+
+    def name(student: StudentSummary) -> str:
+        if student.name in ("", student.student):
+            return student.student
+        shared = counts[name_key(unaccented(student.name))] > 1
+        return f"{student.name} ({student.student})" if shared else student.name
+
+    return {student.student: name(student) for student in students}
+
+
+def mistake_lines(mistake: SharedMistake) -> list[tuple[str, MistakeLine | None]]:
+    """Lists each student who made a mistake, with their line if it is known."""
+    return [
+        (student.student, exercise.lines.get(mistake.label))
+        for student in mistake.students
+        for exercise in student.exercises
+        if exercise.id == mistake.exercise
+    ]
 
 
 def cells(student: StudentSummary, columns: Sequence[ExerciseColumn]) -> list[tuple[str, str]]:

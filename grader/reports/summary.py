@@ -8,8 +8,9 @@ from grader.records import Record
 from grader.reports.wording import number
 from grader.results.decisions import DRAFT, LATE, Decision
 from grader.results.exercise import CheckResult, ExerciseResult, HoldReason, Status
-from grader.results.readings import DifferenceKind
+from grader.results.readings import Difference, DifferenceKind
 from grader.results.student import DecisionNote, StudentResult
+from grader.submission.files import Location
 
 ConcernKind = Literal[HoldReason, "flag"]  # a flag holds no mark back
 _DIFFERENCES: dict[DifferenceKind, str] = {
@@ -27,6 +28,11 @@ _DIFFERENCES: dict[DifferenceKind, str] = {
 }
 
 
+class MistakeLine(Record):
+    location: Location
+    code: str  # empty if the result does not carry the line
+
+
 class ExerciseSummary(Record):
     id: str
     status: Status
@@ -38,6 +44,7 @@ class ExerciseSummary(Record):
     unrun: list[str] = []  # and of those whose answer did not run
     mistakes: list[str] = []  # short labels, equal for students who went wrong in the same way
     errors: list[str] = []  # likewise, for why answers did not run
+    lines: dict[str, MistakeLine] = {}  # by label, where each mistake or error first is
 
 
 class Concern(Record):
@@ -81,8 +88,15 @@ def summarise(result: StudentResult) -> StudentSummary:
     )
 
 
+def difference_label(difference: Difference) -> str:
+    """Names a difference by its kind and its variable, whatever its values."""
+    return _DIFFERENCES[difference.kind].format(difference.variable or "the model")
+
+
 def decision_note(decision: Decision) -> DecisionNote:
-    if decision.score is None:
+    if decision.location:
+        change = "comment on the line" if decision.comment else "comment removed"
+    elif decision.score is None:
         change = "disappeared from overrides.csv" if decision.route == "overrides.csv" else "withdrawn"
     elif decision.exercise in (LATE, DRAFT):
         change = f"set to {number(decision.score)}"
@@ -97,6 +111,8 @@ def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> Exer
     nothing_ran = exercise.status in ("error", "timeout")
     unrun = [check for check in lost if nothing_ran or check.failure in ("error", "timeout")]
     wrong = [check for check in lost if check not in unrun and not (check.by_hand and not check.message)]
+    mistakes = list(_mistakes(exercise, wrong))
+    errors = [(check.mistake, check.location) for check in unrun]
     return ExerciseSummary(
         id=exercise.id,
         status=exercise.status,
@@ -106,20 +122,28 @@ def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> Exer
         overridden=any(adjustment.exercise == exercise.id for adjustment in result.adjustments),
         failed=[check.name for check in wrong],
         unrun=[check.name for check in unrun],
-        mistakes=list(dict.fromkeys(filter(None, _mistakes(exercise, wrong)))),
-        errors=list(dict.fromkeys(filter(None, (check.mistake for check in unrun)))),
+        mistakes=list(dict.fromkeys(label for label, _ in mistakes if label)),
+        errors=list(dict.fromkeys(label for label, _ in errors if label)),
+        lines={
+            label: _mistake_line(exercise, place)
+            for label, place in reversed(mistakes + errors)
+            if label and place
+        },
     )
 
 
-def _mistakes(exercise: ExerciseResult, wrong: list[CheckResult]) -> Iterator[str]:
+def _mistake_line(exercise: ExerciseResult, place: Location) -> MistakeLine:
+    code = [each.lines[place.line - each.start.line].strip() for each in exercise.code if each.holds(place)]
+    return MistakeLine(location=place, code=code[0] if code else "")
+
+
+def _mistakes(exercise: ExerciseResult, wrong: list[CheckResult]) -> Iterator[tuple[str, Location | None]]:
     """Yields every difference of a model by kind and variable, and the mistakes that none accounts for."""
     differing = [model for model in exercise.models if model.differences and not model.accepted]
     for model in differing:
-        yield from (
-            _DIFFERENCES[each.kind].format(each.variable or "the model") for each in model.differences
-        )
+        yield from ((difference_label(each), each.location or model.location) for each in model.differences)
     explained = {model.name for model in differing}
-    yield from (check.mistake for check in wrong if explained.isdisjoint(check.models))
+    yield from ((check.mistake, check.location) for check in wrong if explained.isdisjoint(check.models))
 
 
 def _concerns(result: StudentResult) -> Iterator[Concern]:

@@ -45,6 +45,10 @@ def number(marks: float) -> str:
     return f"{round(marks, 2) + 0.0:.10g}"
 
 
+def signed(marks: float) -> str:
+    return ("+" if marks > 0 else "\N{MINUS SIGN}") + number(abs(marks))
+
+
 def counted(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if number(count) == '1' else 's'}"
 

@@ -31,15 +31,19 @@ def excerpts(files: Sequence[SourceFile], locations: Iterable[Location]) -> list
             rows = set(_statement_around(location, *texts[location.file])) - shown[location.file]
             if sum(map(len, shown.values())) + len(rows) <= MAX_LINES:
                 shown[location.file] |= rows
+    return [each for path, (file, _) in texts.items() for each in excerpts_of_rows(file, shown[path])]
+
+
+def excerpts_of_rows(file: SourceFile, rows: Iterable[int]) -> list[Excerpt]:
+    """Joins those of the rows that the file has into runs. Rows count from 0."""
+    lines, previous = file.text.split("\n"), None
     found = []
-    for path, (file, lines) in texts.items():
-        previous = None
-        for row in sorted(shown[path]):
-            place = file.location(row + 1)
-            if previous is None or (place.cell, place.line) != (previous.cell, previous.line + 1):
-                found.append(Excerpt(start=place, lines=[]))
-            found[-1].lines.append(_clipped(lines[row]))
-            previous = place
+    for row in sorted(row for row in rows if row < len(lines)):
+        place = file.location(row + 1)
+        if previous is None or (place.cell, place.line) != (previous.cell, previous.line + 1):
+            found.append(Excerpt(start=place, lines=[]))
+        found[-1].lines.append(_clipped(lines[row]))
+        previous = place
     return found
 
 

@@ -13,6 +13,7 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from grader.records import Record, write_atomically
 from grader.results.roster import folded
+from grader.submission.files import Location
 
 LATE = "late"  # in place of an exercise: the score is then the number of days late
 DRAFT = "draft"  # likewise: 1 accepts work that was never submitted, and 0 refuses it
@@ -49,6 +50,9 @@ class Decision(Record):
     work: str = ""  # the version of the work that it was made on, from `StudentMarks.work`
     comment: str = ""  # the student sees it
     replaces: list[str] = []  # the ids of the decisions on this mark that its author had before them
+    batch: str = ""  # equal for the records of one save at the review desk, which are undone together
+    undoes: str = ""  # the batch that this record takes back
+    location: Location | None = None  # makes it a comment on this line; it then has no score
 
     @property
     def share(self) -> float:
@@ -69,7 +73,7 @@ class Decision(Record):
     def again(self, author: str, route: Route, **changes: object) -> Self:
         """Makes a new record on the same mark, which replaces this one unless `changes` says otherwise."""
         own = {"id": _new_id(), "time": _now(), "author": author, "route": route, "replaces": [self.id]}
-        return self.model_copy(update=own | changes)
+        return self.model_copy(update=own | {"batch": "", "undoes": ""} | changes)
 
 
 class History:

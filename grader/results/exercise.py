@@ -78,6 +78,13 @@ class CheckResult(Record):
     location: Location | None = None
 
 
+class LineComment(Record):
+    """What a member of staff wrote on a line of the student's code."""
+
+    location: Location | None  # None once the work has changed, since the line may then be another
+    text: str
+
+
 class ExerciseResult(Record):
     id: str
     title: str
@@ -93,6 +100,7 @@ class ExerciseResult(Record):
     checks: list[CheckResult] = []
     figures: list[Figure] = []
     code: list[Excerpt] = []  # the student's own, around the locations above
+    comments: list[LineComment] = []
     flags: list[str] = []  # for the instructor alone: what deserves a human look
     traceback: str = ""  # of a grader fault, for a bug report
 
@@ -105,6 +113,11 @@ class ExerciseResult(Record):
             *(line.location for model in self.models for line in model.reading),
         ]
         return [place for place in places if place]
+
+    @property
+    def adjustment(self) -> float:
+        """Gives what a mark set for the whole exercise adds to the sum of its checks."""
+        return round(self.score - sum(check.score for check in self.checks), 2)
 
     def marks(self, outcome: Outcome) -> float:
         return tidy(sum(check.max_score for check in self.checks if check.outcome == outcome))

@@ -7,7 +7,7 @@ from datetime import datetime
 from grader.course.settings import Settings
 from grader.errors import UserError
 from grader.results.decisions import DRAFT, LATE, Decision
-from grader.results.exercise import ExerciseResult
+from grader.results.exercise import ExerciseResult, HoldReason, LineComment
 from grader.results.lateness import (
     Lateness,
     late_note,
@@ -19,7 +19,7 @@ from grader.results.lateness import (
 from grader.results.overrides import apply_decision
 from grader.results.settling import blind_score, doubted, hold, unmarked, with_holds
 from grader.results.stored import Assignment, ExerciseMarks, StudentMarks, Terms
-from grader.results.student import Adjustment, FileNote, StudentResult
+from grader.results.student import Adjustment, FileNote, Hold, StudentResult
 from grader.results.totals import hundredths, rescaled, summed, total
 
 
@@ -114,9 +114,8 @@ class _Finisher:
                 views = "; ".join(
                     f"{o.author} {'withdrew it' if o.score is None else f'gave {o.score:g}'}" for o in rivals
                 )
-                self._holds.append(
-                    hold("conflicting decisions", decision.exercise, f"On {decision.subject}, {views}.")
-                )
+                message = f"On {decision.subject}, {views}."
+                self._holds.append(_hold_on(decision, "conflicting decisions", message))
             if decision.score is not None:
                 yield decision
             elif decision.route == "overrides.csv":
@@ -168,7 +167,7 @@ class _Finisher:
                 options, key=lambda option: round(blind_score(option[1]) * option[0].kept, 6)
             )
         stage.counted.append(terms.id)
-        exercise = self._decided(exercise)
+        exercise = self._commented(self._decided(exercise))
         if (
             any(
                 other.score * earlier.kept > exercise.score * stage.kept + 0.005
@@ -187,7 +186,19 @@ class _Finisher:
             elif stored.terms.fingerprint != terms.fingerprint and not exercise.marks("pending"):
                 message = "It was graded before the exercise's rubric, solution or data last changed."
                 self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
+        if stored and stored.passage and stored.passage.copies_reference:
+            self._flags.append(
+                f"{terms.id} is a near-verbatim copy of the reference solution. This has changed no mark."
+            )
         return exercise
+
+    def _commented(self, exercise: ExerciseResult) -> ExerciseResult:
+        comments = [
+            LineComment(location=None if self._is_stale(each) else each.location, text=each.comment)
+            for each in self._own.decisions
+            if each.location and each.comment and each.exercise == exercise.id
+        ]
+        return exercise.model_copy(update={"comments": comments}) if comments else exercise
 
     def _decided(self, exercise: ExerciseResult) -> ExerciseResult:
         own = [decision for decision in self._decisions if decision.exercise == exercise.id]
@@ -199,7 +210,7 @@ class _Finisher:
             except UserError as error:
                 if all(other.check_name for other in own):
                     self._holds.append(
-                        hold("unusable override", exercise.id, f"An override was not applied: {error}")
+                        _hold_on(decision, "unusable override", f"An override was not applied: {error}")
                     )
                 continue
             adjustment.stale = self._is_stale(decision)
@@ -213,7 +224,7 @@ class _Finisher:
                     f"{adjustment.score:g}; the grader now gives {adjustment.automatic_score:g}. "
                     f"Comment: {adjustment.comment}"
                 )
-                self._holds.append(hold("stale override", exercise.id, message, doubt))
+                self._holds.append(_hold_on(decision, "stale override", message, doubt))
         return exercise
 
     def _hold_timing(self, latest: _AttemptMarks, earned: float) -> None:
@@ -254,6 +265,11 @@ class _Finisher:
             f"Your instructor says: {each.comment}" for each in (days, draft) if each and each.comment
         ]
         return " ".join(filter(None, sentences))
+
+
+def _hold_on(decision: Decision, reason: HoldReason, message: str, marks: float = 0) -> Hold:
+    checks = [decision.check or decision.check_name] if decision.check_name else []
+    return hold(reason, decision.exercise, message, marks).model_copy(update={"checks": checks})
 
 
 def _with_uses(files: list[FileNote], exercises: list[ExerciseResult]) -> list[FileNote]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from grader.course.settings import LatePolicy, Settings
+from grader.errors import UserError
+from grader.results.roster import Roster
 from grader.results.stored import Receipt
 
 DAY = timedelta(days=1)
@@ -15,6 +17,19 @@ _STATED_TO = timedelta(hours=1, minutes=1)  # how far a platform's "2 days 3 hou
 class Lateness:
     days: int | None  # each day begun counts; None if the work may be late by days that nobody has stated
     grounds: str = ""  # empty if nothing is stated about the time
+
+
+def matched_extensions(settings: Settings, roster: Roster) -> tuple[dict[str, datetime | float], list[str]]:
+    """Gives the extensions of course.toml by student, and the labels that match nobody."""
+    matched: dict[str, datetime | float] = {}
+    unmatched = []
+    for label, extension in settings.extensions.items():
+        student = roster.find(label, "[extensions] in course.toml")
+        if student is None:
+            unmatched.append(label)
+        elif matched.setdefault(student, extension) != extension:
+            raise UserError(f"[extensions] in course.toml gives {student} two extensions. Keep one.")
+    return matched, unmatched
 
 
 def deadline(settings: Settings, extension: datetime | float | None) -> datetime | None:

@@ -24,6 +24,10 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
 def name_key(name: str) -> str:
     """Gives the same key for "One, Student", "Student One" and "student_one"."""
     return " ".join(sorted(re.split(r"[\s,_]+", folded(name))))

@@ -48,8 +48,8 @@ def with_holds(result: StudentResult, others: Sequence[Hold] = ()) -> StudentRes
     return result.model_copy(update={"holds": holds, "pending": pending})
 
 
-def why_no_upload(assignment: Assignment) -> str:
-    """Says why nobody's total is the assignment's mark, or gives nothing if it is."""
+def why_incomplete(assignment: Assignment) -> str:
+    """Says why nobody's total is the assignment's mark, and what to do. It gives nothing if all is well."""
     graded = {terms.id.casefold(): terms.id for terms in assignment.exercises}
     wanted = {name.casefold(): name for name in assignment.settings.exercises or assignment.course_ids}
     if lacking := [name for key, name in wanted.items() if key not in graded]:
@@ -60,7 +60,7 @@ def why_no_upload(assignment: Assignment) -> str:
         fault = f"the marks include {', '.join(extra)}, which the assignment does not"
     else:
         return ""
-    return f"upload.csv has no marks, as {fault}. Run without --only, or set `exercises` in course.toml."
+    return f"{fault}. Run without --only, or set `exercises` in course.toml."
 
 
 def is_worth_retrying(result: ExerciseResult) -> bool:

@@ -10,8 +10,13 @@ from pydantic import ValidationError
 
 from grader.errors import UserError
 from grader.records import Record, write_atomically
+from grader.results.stored import Assignment
 
 R = TypeVar("R", bound=Record)
+
+
+class FolderBusy(UserError):
+    """Another process is writing to the output folder."""
 
 
 class StudentFolder:
@@ -39,6 +44,7 @@ class OutFolder:
         self.gradebook = self.state / "gradebook.json"
         self.similarity = self.state / "similarity.json"
         self.overrides_seen = self.state / "overrides-seen.json"
+        self.decisions_lock = self.state / "decisions.lock"
         self.published = self.state / "published"
 
     def student(self, name: str) -> StudentFolder:
@@ -48,18 +54,32 @@ class OutFolder:
         names = (".marks.json", ".work.json", "results.json")
         return sorted({path.parent.name for name in names for path in self.students.glob(f"*/{name}")})
 
+    def stored_assignment(self) -> Assignment:
+        if not self.assignment.exists():
+            raise UserError(f"{self.path} holds no graded class. Give the --out of a `grade run`.")
+        assignment = load(self.assignment, Assignment)
+        if assignment is None:
+            raise UserError(f"{self.assignment} is damaged. Repeat `grade run`, which writes it again.")
+        return assignment
+
     @contextmanager
-    def held(self) -> Iterator[None]:
-        """Makes this process the folder's only writer. The lock ends with the process, however it ends."""
+    def held(self, briefly: bool = False) -> Iterator[None]:
+        """Makes this process the folder's only writer. The lock ends with the process, however it ends.
+
+        Others wait for a writer that holds it `briefly`, and are refused while any other does.
+        """
         self._refuse_foreign_files()
         try:
             self.state.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.state / "lock", timeout=0):
-                remove_partial_files(self.path)
+            with FileLock(self.state / "turn.lock") as turn, FileLock(self.state / "lock", timeout=0):
+                if not briefly:
+                    turn.release()
+                with FileLock(self.decisions_lock):  # the review desk may be saving a decision
+                    remove_partial_files(self.path)
                 remove_partial_files(self.state)
                 yield
         except Timeout as error:
-            raise UserError(f"Another `grade` is writing to {self.path}. Wait for it to end.") from error
+            raise FolderBusy(f"Another `grade` is writing to {self.path}. Wait for it to end.") from error
         except OSError as error:
             raise UserError(
                 f"The run stopped: {error}. The marks so far are kept in {self.path}; "

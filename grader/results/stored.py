@@ -42,12 +42,21 @@ def current_terms(course: Course, exercise_id: str, known: Terms | None = None) 
     )
 
 
+class Origin(Record):
+    """The assignment that work was pulled from through a platform's API, which tells more than a download."""
+
+    address: str
+    takes_late_penalty: bool
+
+
 class Assignment(Record):
     """With the students' marks and the decisions, this is all that the outputs are made from."""
 
     settings: Settings
     course_ids: list[str]
     exercises: list[Terms]
+    guides: dict[str, dict[str, str]] = {}  # for marking written answers, by exercise and check id
+    origin: Origin | None = None
     notes: list[str] = []
 
 
@@ -56,6 +65,7 @@ class Passage(Record):
 
     text: str
     prints: dict[str, list[int]]  # by the view of the text that they were taken from
+    copies_reference: bool = False
 
 
 class Receipt(Record):

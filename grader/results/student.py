@@ -60,11 +60,25 @@ class StudentResult(Record):
     had_answers: bool = Field(default=True, exclude=True)
 
 
+class TextRun(Record):
+    text: str
+    shared: bool
+
+
+class SharedText(Record):
+    """Two students' answers to one exercise, as lines in which the unusual text that both have is marked."""
+
+    exercise: str
+    share: float  # of the smaller one's unusual text
+    sides: tuple[list[list[TextRun]], list[list[TextRun]]]
+
+
 class SimilarPair(Record):
     students: tuple[str, str]
     exercises: list[str]
     share: float  # of the smaller one's unusual text
-    excerpts: tuple[str, str]
+    excerpts: tuple[str, str]  # from the exercise that shows it most clearly, as plain text
+    texts: list[SharedText] = []
 
 
 class DecisionNote(Record):

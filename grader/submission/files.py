@@ -36,6 +36,9 @@ class SourceFile(Record):
     attachments: dict[str, bytes] = {}  # the data files that its code names, by their path in the work
     written: dict[str, str] = {}  # the files that its %%writefile cells make
     in_prose: dict[str, Location] = {}  # names defined in a Markdown or raw cell, which never runs
+    prose: list[
+        str
+    ] = []  # the text of its Markdown and raw cells, where a written answer may have been typed
 
     def location(self, line: int) -> Location:
         """Returns the place that the student knows, for a line of `text`."""

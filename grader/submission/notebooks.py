@@ -16,6 +16,7 @@ from grader.submission.magics import holds_python, without_archive, written_file
 MAX_TEXT_LINES = 20_000  # Jupytext's time grows with the square of the length
 
 _DEFINED = re.compile(r"[\s`]*(?:def +(\w+) *\(|(\w+) *=(?!=)|with .*\bModel\(.* as (\w+) *:)")
+_MAX_PROSE_CELL, _MAX_PROSE_CELLS = 8000, 100
 _LOOK_AHEAD = 50  # lines between two cells of a text: fences, options and blank lines
 
 
@@ -28,7 +29,7 @@ class Cell:
 def notebook_source(path: str, content: str) -> SourceFile:
     """Reads a Jupyter notebook, whose places are given by cell and line."""
     cells = list(map(_cell, _json_cells(content)))
-    file = SourceFile(path=path, text="", written=written_files(_code(cells)))
+    file = SourceFile(path=path, text="", written=written_files(_code(cells)), prose=_prose(cells))
     lines: list[str] = []
     for number, cell in enumerate(cells, 1):
         file.cell_starts.append(len(lines) + 1)
@@ -47,7 +48,7 @@ def text_notebook_source(path: str, text: str, jupytext_format: str) -> SourceFi
     cells = _text_cells(text, jupytext_format)
     if not any(holds_python(code) for code in _code(cells)):
         raise UserError("it has no cell of Python code")
-    file = SourceFile(path=path, text="", written=written_files(_code(cells)))
+    file = SourceFile(path=path, text="", written=written_files(_code(cells)), prose=_prose(cells))
     lines: list[str] = []
     position = 0
     for cell in cells:
@@ -116,6 +117,12 @@ def _cell(cell: object) -> Cell:
 
 def _code(cells: Iterable[Cell]) -> list[str]:
     return [cell.text for cell in cells if cell.kind == "code"]
+
+
+def _prose(cells: Iterable[Cell]) -> list[str]:
+    """Leaves out pasted images, which would fill the room."""
+    texts = (re.sub(r"data:image/\S+", "", c.text).strip() for c in cells if c.kind in ("markdown", "raw"))
+    return [text[:_MAX_PROSE_CELL] for text in texts if text][-_MAX_PROSE_CELLS:]
 
 
 def _kept_lines(cell: Cell) -> list[tuple[int, str]]:

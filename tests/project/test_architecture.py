@@ -29,7 +29,7 @@ LAYERS = [
     {"reports"},
     {"platforms"},
     {"classroom"},
-    {"student"},
+    {"student", "review"},
     {"cli", "notebook"},
     {"__main__", "__init__"},
 ]

@@ -8,7 +8,15 @@ from grader.reports.summary import summarise
 from grader.results.exercise import CheckResult, ExerciseResult, ModelResult
 from grader.results.figures import Curves, Interval, Intervals, Scatter, Series, Table
 from grader.results.settling import with_holds
-from grader.results.student import Adjustment, ClassFindings, FileNote, SimilarPair, StudentResult
+from grader.results.student import (
+    Adjustment,
+    ClassFindings,
+    FileNote,
+    SharedText,
+    SimilarPair,
+    StudentResult,
+    TextRun,
+)
 from grader.results.totals import summed
 from grader.submission.files import Location
 
@@ -189,7 +197,9 @@ def saying(text):
 
 
 def findings(text="a = pm.Normal('a', 0, 1.5)  # the tadpoles' luck"):
-    pair = SimilarPair(students=("s1", "s2"), exercises=["W1"], share=0.8, excerpts=(text, text))
+    lines = [[TextRun(text=text, shared=False), TextRun(text=text, shared=True)]]
+    texts = [SharedText(exercise="W1", share=0.8, sides=(lines, lines))]
+    pair = SimilarPair(students=("s1", "s2"), exercises=["W1"], share=0.8, excerpts=(text, text), texts=texts)
     return ClassFindings(course="Multilevel models", similar=[pair], notes=[f"Belongs to nobody: {text}"])
 
 

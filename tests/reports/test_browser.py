@@ -1,7 +1,4 @@
-"""Opens the pages in Chromium: the one that TADPOLE_CHROMIUM names, or one on the PATH."""
-
-import os
-import shutil
+"""Opens the report and the class page in Chromium."""
 
 import pytest
 from reports import samples
@@ -13,14 +10,6 @@ from grader.reports.summary import summarise
 
 sync_api = pytest.importorskip("playwright.sync_api")
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 UNBROKEN = "w" * 200
 
 
@@ -41,16 +30,6 @@ PAGES = {
     "class": lambda: class_page(samples.cohort(30, 25), samples.findings()),
     "class with long words": lambda: class_saying(UNBROKEN),
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = os.environ.get("TADPOLE_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        pytest.skip("Chromium is not on the PATH, and TADPOLE_CHROMIUM is not set.")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from statistics import median
 
 from grader.errors import UserError
 from grader.platforms.base import Gradebook, GradebookFormat, GradebookRow, Platform, Upload, unprefixed
+from grader.platforms.canvas.pulled import MANIFEST, pulled_uploads
 from grader.results.tables import CsvTable, heading
 from grader.submission.entries import FileEntry
 
@@ -33,6 +34,9 @@ class _FileName:
 
 
 def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
+    if any(entry.name == MANIFEST for entry in entries):
+        yield from pulled_uploads(entries)
+        return
     found = list(_likeliest([(entry, ways) for entry in entries if (ways := _ways_to_read(entry.name))]))
     people = {(parts.name, parts.user) for _, parts in found}
     # Other names can look alike, such as s01_2027_11_30.zip: there, one "id" has many names.
@@ -104,7 +108,15 @@ def read_gradebook(table: CsvTable, column: str | None, title: str) -> Gradebook
             aliases = [table.cell(cells, alias) for alias in _ALIASES]
             needed = [name, user, table.cell(cells, "Section")]
             rows.append(
-                GradebookRow(id=user, name=name, aliases=aliases, cells=needed, grade=cells[at], maximum=None)
+                GradebookRow(
+                    id=user,
+                    name=name,
+                    aliases=aliases,
+                    cells=needed,
+                    grade=cells[at],
+                    maximum=None,
+                    section=needed[2],
+                )
             )
         elif heading(name) == "points possible":
             maximum = table.maximum(number, at)

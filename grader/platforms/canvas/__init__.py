@@ -1,0 +1,1 @@
+"""Canvas: the files that it exports, and its API."""
