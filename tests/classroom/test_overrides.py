@@ -199,3 +199,12 @@ def test_an_override_that_settles_a_check_clears_its_advice(graded):
             graded.override("s01", "W1", check["max_score"], "--check", check["id"])
     assert "What to fix first" not in graded.page("s01")
     assert "the prior of a" not in graded.page()
+
+
+def test_a_mark_for_the_whole_exercise_has_a_row_that_makes_the_checks_add_up(desk, scripted):
+    desk.write("class/s01/w1.py", desk.answer(6))
+    desk.run()
+    assert "Adjustment by" not in desk.page("s01")
+    for score, row in [("8.5", "+2.5"), ("5", "\N{MINUS SIGN}1")]:
+        desk.override("s01", "W1", score)
+        assert f'Adjustment by your instructor</b> <span class="worth">{row}<' in desk.page("s01")

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -42,3 +43,30 @@ def test_a_renamed_copy_stands_out_and_equal_right_answers_do_not(desk):
 
 def test_what_much_of_the_class_has_is_ordinary(desk):
     assert pairs(desk, [OWN_WAY, ""] * 6) == []
+
+
+def test_what_is_highlighted_is_the_copied_text_however_far_down_it_lies(desk):
+    padding = "".join(f"\nstep_{number} = {number}" for number in range(70))
+    (pair,) = pairs(desk, ["", padding + OWN_WAY, "", RENAMED, ""])
+    (text,) = pair["texts"]
+    first, second = (
+        "".join(run["text"] for line in side for run in line if run["shared"]) for side in text["sides"]
+    )
+    assert "guess = sum(value / (1 + value) for value in odds) / len(odds)" in first
+    assert "t[d] += max(guess" in second
+    assert "pm.Normal" not in first + second and "step_3" not in first
+
+
+def test_a_copy_of_the_reference_solution_is_flagged_and_another_right_answer_is_not(desk):
+    other = Path(__file__).parents[1] / "judging/other_styles/w1_tadpole_tanks.py"
+    disguised = (
+        desk.right.replace("as model", "as m  # mine").replace("return model", "return m").replace('"', "'")
+    )
+    for student, text in {"s01": desk.right, "s02": disguised, "s03": other.read_text()}.items():
+        desk.write(f"class/{student}/w1.py", text)
+    desk.run()
+    flagged = [
+        s for s in ("s01", "s02", "s03") if "copy of the reference solution" in str(desk.result(s)["flags"])
+    ]
+    assert flagged == ["s01", "s02"]
+    assert desk.holds("s01") == [] and "copy of the reference" not in desk.page("s01")

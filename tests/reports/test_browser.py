@@ -124,3 +124,59 @@ def test_a_students_link_opens_their_report(show, tmp_path):
     page = show(class_page([summarise(result)], samples.findings()))
     page.click("#marks tbody a")
     sync_api.expect(page.locator("h1")).to_have_text(result.student)
+
+
+def named(tmp_path, names):
+    """Summarises students with these names and one wrong model each, and writes their reports."""
+    results = [student(wrong_models(), id=f"s{at}", name=name) for at, name in enumerate(names, 1)]
+    for result in results:
+        (folder := tmp_path / "students" / result.student).mkdir(parents=True)
+        (folder / "report.html").write_text(student_report(result), encoding="utf-8")
+    return [summarise(result) for result in results]
+
+
+def on_a_dark_tablet(page):
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size({"width": 768, "height": 1024})
+    return page
+
+
+def test_search_ignores_accents_and_order_and_back_keeps_the_view(show, tmp_path):
+    students = named(tmp_path, ["Élève, Première", "Første Elev", "Student Two", "Two, Student"])
+    page = on_a_dark_tablet(show(class_page(students, samples.findings())))
+    for typed, found in [("premiere eleve", 1), ("ELEV forste", 1), ("nobody", 0), ("two student", 2)]:
+        page.fill("#marks input", typed)
+        assert len(column(page, 1)) == found
+        assert ("No student matches" in page.inner_text("#marks")) == (found == 0)
+    assert "Student Two (s3)" in page.inner_text("#mistakes")
+    for _ in range(2):
+        page.click("#marks th:first-child button")
+    page.locator("#mistakes summary").first.click()
+    page.locator("#marks tbody tr:not([hidden]) a").first.click()
+    page.go_back()
+    assert column(page, 1) == ["Two, Student s4", "Student Two s3"]
+    assert page.locator("#mistakes details").first.get_attribute("open") is None
+
+
+def test_a_mistake_leads_to_each_students_line(show, tmp_path):
+    page = on_a_dark_tablet(show(class_page(named(tmp_path, ["Student One"]), samples.findings())))
+    row = page.locator("#mistakes .rows > li", has_text="the link of").locator(".lines li")
+    code = row.locator("code").inner_text()
+    row.locator("a.quiet").click()
+    assert code and code in page.inner_text(".line.failed:target")
+
+
+def test_a_similar_pair_stands_side_by_side(show):
+    page = on_a_dark_tablet(show(class_page(samples.cohort(3, 1), samples.findings())))
+    left, right = (page.locator("#similar pre").nth(at) for at in (0, 1))
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    assert left.locator("mark").count() == right.locator("mark").count() == 1
+
+
+def test_the_focus_never_hides_under_the_header(show):
+    page = on_a_dark_tablet(show(class_page(samples.cohort(60, 3), samples.findings())))
+    page.locator("#marks tbody a").last.focus()
+    gap = "document.activeElement.getBoundingClientRect().top - document.querySelector('#marks thead').getBoundingClientRect().bottom"  # noqa: E501
+    for _ in range(59):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(gap) >= 0

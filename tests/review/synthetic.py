@@ -36,6 +36,7 @@ from grader.rubric import Model, Rubric, SameModel, Written
 
 rubric = Rubric(
     data="tanks",
+    hints=["Each tank has an intercept."],
     models=[Model("tanks_model", ["a", "a_bar", "sigma"])],
     checks=[SameModel("tanks_model", points=4), Written("why", {QUESTION!r}, guide={GUIDE!r}, points=2)],
 )

@@ -36,7 +36,8 @@ def pull(address: str, folder: Path) -> None:
         raise click.ClickException(f"The pull stopped: {error}. Put that right, and repeat it.") from error
     click.echo(
         f"{folder} has {counted(outcome.students, 'submission')}, with "
-        f"{counted(outcome.new_files, 'new file')}. {counted(outcome.without_work, 'student')} handed in nothing."
+        f"{counted(outcome.new_files, 'new file')}. "
+        f"{counted(outcome.without_work, 'student')} handed in nothing."
     )
     for failure in outcome.failures:
         click.echo(one_line(failure), err=True)
