@@ -74,9 +74,9 @@ def marked_code(exercise: ExerciseResult, everything: bool = False) -> MarkedCod
     return MarkedCode(listings, unplaced)
 
 
-def line_anchor(exercise_id: str, location: Location) -> str:
+def line_anchor(exercise_id: str, place: Location | str) -> str:
     """Names a line within a report, for links from the class page."""
-    return f"line-{digest(exercise_id, str(location))[:8]}"
+    return f"line-{digest(exercise_id, str(place))[:8]}"
 
 
 def highlighted(excerpt: Excerpt) -> list[Markup]:

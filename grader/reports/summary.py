@@ -29,7 +29,7 @@ _DIFFERENCES: dict[DifferenceKind, str] = {
 
 
 class MistakeLine(Record):
-    location: Location
+    place: str
     code: str  # empty if the result does not carry the line
 
 
@@ -134,7 +134,7 @@ def _summarise_exercise(exercise: ExerciseResult, result: StudentResult) -> Exer
 
 def _mistake_line(exercise: ExerciseResult, place: Location) -> MistakeLine:
     code = [each.lines[place.line - each.start.line].strip() for each in exercise.code if each.holds(place)]
-    return MistakeLine(location=place, code=code[0] if code else "")
+    return MistakeLine(place=str(place), code=code[0] if code else "")
 
 
 def _mistakes(exercise: ExerciseResult, wrong: list[CheckResult]) -> Iterator[tuple[str, Location | None]]:

@@ -198,4 +198,5 @@ def test_work_with_no_answer_at_all_is_flagged_until_it_is_marked_by_hand(graded
     graded.write("class/s04/data.csv", "a,b")
     assert "No answer to any exercise" in graded.run()
     graded.override("s03", "W1", 0)
-    assert [row["needs_a_look"] for row in graded.table("grades.csv")] == ["", "", "", "flag"]
+    # The first two are flagged as copies of the reference solution.
+    assert [row["needs_a_look"] for row in graded.table("grades.csv")] == ["flag", "flag", "", "flag"]

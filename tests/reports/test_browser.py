@@ -163,7 +163,7 @@ def test_a_mistake_leads_to_each_students_line(show, tmp_path):
     row = page.locator("#mistakes .rows > li", has_text="the link of").locator(".lines li")
     code = row.locator("code").inner_text()
     row.locator("a.quiet").click()
-    assert code and code in page.inner_text(".line.failed:target")
+    assert code and code in page.inner_text(".line.failed > :target")
 
 
 def test_a_similar_pair_stands_side_by_side(show):
