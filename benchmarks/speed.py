@@ -154,6 +154,10 @@ class Benchmark:
         )
         print(f"==> two cores are {one.wall / two.wall:.2f} times as fast as one; the goal is 1.8\n")
 
+    def matrices(self) -> None:
+        environment = os.environ | self.environment | {"OPENBLAS_NUM_THREADS": "1"}
+        subprocess.run([sys.executable, "-m", "benchmarks.timing.matrices"], env=environment, check=True)
+
     def scale(self) -> None:
         self.warm(["W1"])
         self.ours("W1 for one student", self.students(["W1"]), ["W1"])
@@ -186,7 +190,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["one", "stages", "mixed", "cores", "commands", "scale"]
+    parts = ["one", "stages", "mixed", "cores", "commands", "matrices", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
     parser.add_argument("--peer", type=Path, help="an environment with otter-grader; by default one is made")

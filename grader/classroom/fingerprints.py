@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Mapping
 from itertools import groupby
+from types import ModuleType
 from zlib import crc32
 
+from grader.libraries import module_alone
 from grader.results.stored import Passage
 from grader.results.student import TextRun
 
@@ -29,11 +31,12 @@ class Fingerprinter:
 
     def passage(self, text: str) -> Passage:
         import numpy as np
-        from copydetect.utils import winnow
 
         own = self._own_text(text)
         prints = {
-            name: sorted(set(winnow(np.array(_grams(view)), WINDOW)[0].tolist()) - self._expected)
+            name: sorted(
+                set(_copydetect().winnow(np.array(_grams(view)), WINDOW)[0].tolist()) - self._expected
+            )
             for name, view in _views(own).items()
             if len(view) >= GRAM
         }
@@ -86,10 +89,9 @@ def _places(text: str, view: str) -> list[int]:
     if view == "words":
         return [found.start() for found in re.finditer(r"\S", text)]
     import numpy as np
-    from copydetect.utils import filter_code
 
     # Each offset is a place in the view, and how many characters had been left out before the token there.
-    shape, offsets = filter_code(text, "", language="python")
+    shape, offsets = _copydetect().filter_code(text, "", language="python")
     places = np.arange(len(shape))
     following = np.searchsorted(offsets[1:, 0], places)
     left_out = np.append(offsets[1:, 1], len(text) + 1 - len(shape))[following]
@@ -103,14 +105,16 @@ def _grams(view: str) -> list[int]:
 
 def _views(text: str) -> dict[str, str]:
     """Gives the code's shape, which survives renaming, and its very words, comments included."""
-    from copydetect.utils import filter_code
-
-    return {"shape": filter_code(text, "", language="python")[0], "words": _squeezed(text)}
+    return {"shape": _copydetect().filter_code(text, "", language="python")[0], "words": _squeezed(text)}
 
 
 def _bare(text: str) -> str:
     """Leaves out comments and docstrings, and writes all quotes alike, since a copy changes those first."""
     return re.sub(r'(?s:""".*?""")|#.*', "", text.replace("'", '"'))
+
+
+def _copydetect() -> ModuleType:
+    return module_alone("copydetect.utils")  # the package imports pyplot
 
 
 def _squeezed(text: str) -> str:

@@ -1,11 +1,15 @@
 """The compiled loops that run a tape. They are compiled once, whatever the model."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 
 from grader.model.algebra import ADJOINTS, SLOPES, VALUES, run_step
 from grader.model.tape import LIBRARY_FUNCTIONS, Op
@@ -17,8 +21,24 @@ from grader.model.tape import LIBRARY_FUNCTIONS, Op
 ) = map(int, Op)  # fmt: skip
 FIRST_LIBRARY_CODE = len(Op)
 
-# Without reference counting, passing an array to a function costs nothing.
-kernel = numba.njit(cache=True, error_model="numpy", _nrt=False)
+
+class _QuickCache(FunctionCache):
+    """Loads compiled code without first importing all that Numba could compile, SciPy among it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    # Without reference counting, passing an array to a function costs nothing.
+    compiled = numba.njit(error_model="numpy", _nrt=False)(function)
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = _QuickCache(function)
+    return compiled
+
+
 inlined = numba.njit(cache=True, error_model="numpy", forceinline=True)
 
 
@@ -284,10 +304,14 @@ def c_functions() -> tuple[Any, Any]:
     """Gives the two C functions that nutpie calls: the log density with its gradient, and a draw's copy."""
     size, code = numba.uint64, numba.int64
     numbers, data = numba.types.CPointer(numba.float64), numba.types.CPointer(numba.types.voidptr)
-    return (
-        numba.cfunc(code(size, numbers, numbers, numbers, data), cache=True)(_gradient_for_c),
-        numba.cfunc(code(size, size, numbers, numbers, data), cache=True)(_copy_for_c),
+    functions: tuple[Any, Any] = (
+        CFunc(_gradient_for_c, ((size, numbers, numbers, numbers, data), code), {}, {}),
+        CFunc(_copy_for_c, ((size, size, numbers, numbers, data), code), {}, {}),
     )
+    for function in functions:
+        function._cache = _QuickCache(function._pyfunc)
+        function.compile()
+    return functions
 
 
 @kernel

@@ -13,7 +13,7 @@ from pydantic import model_validator
 from grader.model.arrays import Array
 from grader.records import Record
 
-MAX_STEPS = 2_000_000
+MAX_STEPS = 5_000_000
 MAX_INPUTS = 5_000
 MAX_CONSTANTS = 10_000_000
 SHAPE_SIZE = 3  # the rows, the inner length and the columns of a whole-array step

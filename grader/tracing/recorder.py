@@ -39,6 +39,16 @@ def check_size(*shapes: tuple[int, ...]) -> None:
         raise TooLarge(f"an array of shape {shape}")
 
 
+def _distinct_rows(rows: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """Finds where each distinct row first is, and which of them each row is. Entries are below `limit`."""
+    packed = rows[:, 0].astype(np.int64)
+    for column in range(1, rows.shape[1]):
+        if limit ** (column + 1) >= 2**63:  # their ranks take fewer digits
+            packed = np.unique(packed, return_inverse=True)[1]
+        packed = packed * limit + rows[:, column]
+    return np.unique(packed, return_index=True, return_inverse=True)[1:]
+
+
 class Recorder:
     def __init__(self) -> None:
         self._batches: list[tuple[int, np.ndarray]] = []
@@ -108,9 +118,7 @@ class Recorder:
         key = (op, rows.tobytes())
         if key not in self._known:
             if len(rows) > 1:
-                wide = rows.astype(np.int64)  # MAX_STEPS is below 2**21, so three steps fit in a word
-                packed = wide[:, 0] << 42 | wide[:, 1] << 21 | wide[:, 2]
-                _, first, places = np.unique(packed, return_index=True, return_inverse=True)
+                first, places = _distinct_rows(rows[:, : len(operands)], self._length)
                 self._known[key] = self._write(op, rows[first])[places]
             else:
                 self._known[key] = self._write(op, rows)

@@ -7,10 +7,12 @@ import pymc as pm
 import pytest
 
 from grader.model.joint import Joint
+from grader.model.tape import Op
 from grader.model.traced import joined
 from grader.sampling.jobs import SamplerSettings
 from grader.sampling.nuts import Interrupted, stopped_by
 from grader.sampling.target import Target
+from grader.tracing import matrices
 from grader.tracing.models import trace
 
 
@@ -52,8 +54,17 @@ def test_another_thread_can_end_a_fit():
         long.sample(settings(draws=5_000_000))
 
 
-def test_sampling_loads_neither_arviz_nor_pandas():
-    job = target()._job(settings()).model_dump_json()
+def test_a_fresh_process_samples_every_kind_of_step_without_arviz_or_pandas(monkeypatch):
+    monkeypatch.setattr(matrices, "LARGE", 1)
+    with pm.Model() as model:
+        scale = pm.Gamma("scale", pm.Gamma("shape", 9, 1), 1)
+        pm.MvNormal("y", 0, pm.math.arcsinh(scale) * np.eye(3), observed=np.ones(3))
+    joint = Joint(traced := trace(model))
+    terms = joined([joint.prior_steps, joint.likelihood_steps])
+    assert {Op.CHOLESKY, Op.LOG_GAMMA} <= set(traced.tape.codes) and traced.tape.codes.max() >= len(Op)
+    whole = Target(joint, traced.tape, terms, {"shape": traced.variables[0].steps.ravel()}, {"shape": ["sd"]})
+    whole.sample(settings(draws=50))  # so that the process below finds the loops in Numba's cache
+    job = whole._job(settings(draws=50)).model_dump_json()
     code = (
         "import sys; from grader.sampling import jobs, nuts;"
         "assert nuts.sample(jobs.SamplingJob.model_validate_json(sys.stdin.read())).fit;"

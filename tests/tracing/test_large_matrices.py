@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from grader.model.function import Function
 from grader.model.marginal import marginalised
-from grader.model.tape import Op, Tape
+from grader.model.tape import MAX_STEPS, Op, Tape
 from grader.model.traced import TracedModel, joined
 from grader.tracing import matrices
 from grader.tracing.models import trace
+from grader.tracing.recorder import _distinct_rows
 
 RANDOM = np.random.default_rng(0)
 SIZE = 7
@@ -80,6 +81,12 @@ def test_a_matrix_that_is_not_positive_definite_has_no_density(monkeypatch):
     monkeypatch.setattr(matrices, "LARGE", 1)
     function = density(traced(lambda: pm.MvNormal("y", 0, pm.Normal("v") * np.eye(SIZE), observed=Y)))
     assert np.isfinite(function(np.array([[1.0], [-1.0]])).sum(axis=1)).tolist() == [True, False]
+
+
+def test_rows_of_late_steps_are_told_apart():
+    rows = MAX_STEPS - 1 - RANDOM.integers(0, 2, (200, 3), dtype=np.int32) * np.int32(2**22)
+    first, places = _distinct_rows(rows, MAX_STEPS)
+    assert first.size == 8 and np.array_equal(rows[first][places], rows)
 
 
 def test_a_process_of_500_points_has_scipy_s_density():
