@@ -10,6 +10,7 @@ import numpy as np
 from grader.authoring.parameters import own_alignment, own_density
 from grader.authoring.solutions import Solution
 from grader.compare.candidate import Candidate
+from grader.course.columns import columns
 from grader.course.course import Course, read_record
 from grader.course.rubric import Sampler
 from grader.judging.rows import plan_rows
@@ -124,7 +125,15 @@ def _target(
 
 def _make(solution: Solution, builder: str, target: Target, sampler: Sampler) -> FitSummary:
     if not len(target.starts()):
-        raise solution.slip(f"the density of {builder} is zero or undefined wherever the sampler starts.")
+        blanks = [
+            f" The column {name} of {dataset.name}.csv has empty cells, which may be why."
+            for dataset in solution.datasets
+            for name, values in columns(dataset).items()
+            if values.dtype.kind == "f" and np.isnan(values).any()
+        ]
+        raise solution.slip(
+            f"the density of {builder} is zero or undefined wherever the sampler starts.{''.join(blanks[:3])}"
+        )
     if sampler.method == "quadrature" and target.tape.inputs != 1:
         raise solution.slip(f"quadrature needs a single parameter, and {builder} has {target.tape.inputs}.")
     fit = (

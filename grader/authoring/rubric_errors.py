@@ -54,5 +54,10 @@ def rubric_errors(exercise: Exercise, course: dict[str, Exercise], data: Dataset
         exercise_id, model_name = lender(name, exercise.id)
         if exercise_id not in course or model_name not in [m.name for m in course[exercise_id].rubric.models]:
             yield f"an analysis is given the fit of {name!r}, and there is no such model."
-    if data and rubric.models and not (data.spec.outcomes and set(data.spec.outcomes) <= set(data.header)):
-        yield f"data/datasets.toml must name a column of {data.name} as its `outcome`."
+    if data and rubric.models:
+        wanted = {"outcome": data.spec.outcomes or [""], "trials": filter(None, [data.spec.trials])}
+        for key in (key for key, names in wanted.items() if not {*names} <= {*data.header} - {""}):
+            yield (
+                f"data/datasets.toml must name a column of {data.name} as its `{key}`. "
+                f"The file's columns are {', '.join(map(repr, data.header))}."
+            )

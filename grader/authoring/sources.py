@@ -30,7 +30,7 @@ def solution_paths(folder: Path) -> dict[str, Path]:
 
 
 def read_exercises(folder: Path) -> dict[str, Exercise]:
-    """Without their answers, which come from running the solutions."""
+    """Reads every exercise, but for its answers, which come from running its solution."""
     paths = solution_paths(folder)
     with _importable(folder):
         rubrics = {exercise_id: _rubric(path) for exercise_id, path in paths.items()}

@@ -97,7 +97,7 @@ def _emptied(function: ast.FunctionDef, lines: list[str]) -> str:
 
 
 def _signature(definition: str) -> str:
-    """Up to the colon that opens the body, so that no comment or code after it is copied."""
+    """Gives a definition up to the colon that opens its body, so that nothing after that is copied."""
     depth = 0
     for token in tokenize.generate_tokens(io.StringIO(definition).readline):
         if token.type == tokenize.OP:

@@ -132,5 +132,5 @@ def student_copy(settings: Settings) -> str:
     """Gives the text of a handout's course.toml. What is listed here is all that students may see."""
     import tomli_w
 
-    public = {"title", "order", "exercises", "due", "timezone", "points", "late"}
+    public = {"title", "order", "exercises", "added_later", "due", "timezone", "points", "late"}
     return tomli_w.dumps(settings.model_dump(include=public, exclude_defaults=True))

@@ -54,6 +54,21 @@ def test_a_new_exercise_works_as_it_is_and_a_solved_stub_stays_home(tmp_path, gr
     assert "has changed since" in grade("handout", "out").stderr
 
 
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("x;Y\n1;4\n2;5\n", "The file's columns are 'x', 'Y'."),
+        ("x,y\n1,4\n,5\n3,6\n", "The column x of example.csv has empty cells"),
+    ],
+)
+def test_the_build_names_a_fault_of_the_data(tmp_path, grade, table, cause):
+    grade("new", "S1", "--course", tmp_path)
+    solution = tmp_path / "solutions/s1_new_exercise.py"
+    solution.write_text(solution.read_text().replace('"y", mu,', '"y", mu * data["x"].to_numpy(),'))
+    (tmp_path / "data/example.csv").write_text(table)
+    assert cause in grade("build", "--course", tmp_path).stderr
+
+
 def test_new_adds_to_a_course_and_replaces_nothing(tmp_path, grade, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("data").mkdir()
