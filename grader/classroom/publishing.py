@@ -156,6 +156,7 @@ class Publisher:
 
     def write_class(self) -> ClassOutcome:
         self.decisions.read_edits(self.students)
+        decided = len(self.decisions.history.records)
         whole = [student for student in self.students if self.is_current(student) or self._refresh(student)]
         stamps = [self.stamps[student] for student in whole]
         grades = [StudentGrade(stamp.person, stamp.summary) for stamp in stamps]
@@ -193,6 +194,9 @@ class Publisher:
                 out.published,
                 Stamp(basis=basis, checksums=checksums([out.grades, out.page, out.reports, out.upload])),
             )
+        self.decisions.history.add([])
+        if len(self.decisions.history.records) > decided:  # the review desk saves without holding the folder
+            self.withdraw_upload()
         return outcome
 
     @property

@@ -19,12 +19,12 @@ def student_report(result: StudentResult) -> str:
 
 
 def inline_report(result: StudentResult) -> str:
-    """A fragment for a notebook's cell, whose styles reach nothing outside it."""
+    """Gives a fragment for a notebook's cell, whose styles reach nothing outside it."""
     return render("inline.html", result=result, inline=True)
 
 
 def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> str:
-    """Belongs beside the folder `students/`, whose reports it links to."""
+    """Gives the page that lies beside the folder `students/`, and links to the reports in it."""
     return render("class.html", students=students, findings=findings)
 
 
@@ -37,7 +37,7 @@ def _without_controls(value: object) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Escaped, with what stands between backticks set as code."""
+    """Escapes the text, and sets what stands between backticks as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(wording.printable(text)))))
 
 

@@ -63,7 +63,7 @@ def unsettled_fault(exercise: ExerciseResult) -> bool:
 
 
 def exercise_state(exercise: ExerciseResult) -> tuple[Outcome, str]:
-    """How the exercise stands as a whole, and a few words for it."""
+    """Gives the tone of the exercise as a whole, and a few words for it."""
     outcomes = [check.outcome for check in exercise.checks]
     if unsettled_fault(exercise):
         return "pending", "grader fault, marks pending"
@@ -108,7 +108,7 @@ def places_within(locations: Sequence[Location], home: Location | None) -> str:
 
 
 def line_label(location: Location | None, home: Location | None) -> str:
-    """For the margin of a model's reading, where a bare number is a line."""
+    """Gives a place for the margin of a model's reading, where a bare number is a line."""
     return place_within(location, home).removeprefix("line ") if location else ""
 
 
@@ -120,7 +120,7 @@ def beside(line: MathsLine) -> str:
 
 
 def measurements(check: CheckResult) -> list[tuple[str, str]]:
-    """What was compared with what, as pairs of a label and its text."""
+    """Lists what was compared with what, as pairs of a label and its text."""
     fit = FITS[check.fit] if check.fit else ""
     target = "" if check.target == check.value and not check.tolerance else check.target
     # Without these words, a sampled value just past the tolerance would seem to pass by mistake.
@@ -135,7 +135,7 @@ def measurements_text(check: CheckResult) -> str:
 
 
 def check_text(check: CheckResult) -> str:
-    """All that is said of a check, for the outputs that take plain text."""
+    """Gives all that is said of a check, for the outputs that take plain text."""
     lines = [
         "Pending." if check.outcome == "pending" else "",
         "Answered, marked later." if check.outcome == "deferred" else check.message,

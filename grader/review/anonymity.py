@@ -27,16 +27,22 @@ class NameHider:
     def __init__(self, student: LiveStudent) -> None:
         person = student.marks.person
         words = re.findall(r"[^\W\d_]{2,}", person.name or person.student)
+        if len(words) == 1 and person.platform == "canvas":
+            # Its download writes "Student One" as onestudent, which could be cut anywhere.
+            cuts = range(3, len(words[0]) - 2)
+            parts = [part for at in cuts for part in (words[0][:at], words[0][at:])]
+        else:
+            parts = []
         whole = {
             person.student,
             person.name,
             *("".join(order) for order in (words, words[::-1]) if words[1:]),
         }
         whole |= {person.platform_id} if len(person.platform_id) > 3 else set()
-        spellings = {spelling for word in words for spelling in (word.capitalize(), word.upper())}
+        spellings = {spelling for word in words + parts for spelling in (word.capitalize(), word.upper())}
         self._in_text = re.compile(f"{_any_of(spellings)}|(?i:{_any_of(whole)})")
         self._in_paths = re.compile(
-            "|".join(map(re.escape, _longest_first(whole | set(words)))), re.IGNORECASE
+            "|".join(map(re.escape, _longest_first(whole | {*words, *parts}))), re.IGNORECASE
         )
 
     def text(self, text: str) -> str:

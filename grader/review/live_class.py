@@ -95,6 +95,7 @@ class LiveClass:
         """The decisions are on disk when this returns. The other files follow when they are published."""
         self.out.upload.unlink(missing_ok=True)  # an upload must never be older than the marks
         self.history.add(decisions)
+        self.out.upload.unlink(missing_ok=True)  # a run may have written one in between
         self._follow_history()
 
     def result(self, student: LiveStudent) -> StudentResult:

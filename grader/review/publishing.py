@@ -49,7 +49,7 @@ class BackgroundPublisher:
         self._thread.start()
 
     def stop(self) -> None:
-        """Publishes what is left, unless a run holds the folder, which will then do so."""
+        """Publishes what is left, unless a run holds the folder."""
         self._stopping.set()
         self._thread.join()
         if self.state != "current":
@@ -80,8 +80,6 @@ class BackgroundPublisher:
             check=False,
         )
         self._waiting = done.returncode == _BUSY
-        if self._inputs()[0] != inputs[0]:
-            self._out.upload.unlink(missing_ok=True)  # it may lack a decision that came meanwhile
         if not self._waiting:
             self.problem = (done.stderr.strip() or "The update was cut short.") if done.returncode else ""
             self._published = inputs

@@ -5,7 +5,7 @@ import logging
 import secrets
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from werkzeug.serving import make_server
@@ -19,7 +19,7 @@ HOST = "127.0.0.1"
 
 
 @contextmanager
-def serving(desk: ReviewDesk, port: int = 0) -> Iterator[str]:
+def serving(desk: ReviewDesk, port: int = 0, announce: Callable[[str], None] = print) -> Iterator[str]:
     """Yields the link. At the end it publishes what is left, and raises UserError if that fails."""
     lock, token = threading.Lock(), secrets.token_urlsafe(24)
 
@@ -52,7 +52,11 @@ def serving(desk: ReviewDesk, port: int = 0) -> Iterator[str]:
         yield f"http://{HOST}:{port}/{token}/"
     finally:
         server.shutdown()
+        if publisher.state != "current":
+            announce("Bringing the reports up to date...")
         publisher.stop()
         gc.unfreeze()
+    if publisher.state == "waiting":
+        announce("Every decision is saved. The run that is going, or else the next, updates the reports.")
     if publisher.state == "failed":
         raise UserError(f"Every decision is saved, but the reports are not up to date. {publisher.problem}")

@@ -32,3 +32,9 @@ def test_a_name_is_hidden_in_text_and_paths_but_code_stays_readable():
     assert (
         hider.text("# MAX One, 4021\nmax(ones) in w1_maxone.py") == "# ▒▒▒ ▒▒▒, ▒▒▒\nmax(ones) in w1_▒▒▒.py"
     )
+
+
+def test_a_name_that_canvas_has_run_together_is_hidden_too():
+    person = Person(student="onestudent_4021", name="onestudent", platform="canvas")
+    hider = NameHider(LiveStudent(person.student, "", StudentMarks(person=person), "", {}))
+    assert hider.text("# Student One, pm.StudentT") == "# ▒▒▒ ▒▒▒, pm.StudentT"

@@ -16,8 +16,8 @@ Student,ID,SIS Login ID,Section,Homework 2 (5501)
 
 @pytest.mark.skipif(bool(confinement_problem()), reason="this machine cannot confine code")
 def test_the_guide_leads_from_a_handout_to_an_upload(tmp_path, run, repository, right_w1):
-    """Without the download of data, which needs the network, and the cluster, which has its own trial."""
-    guide = (repository / "docs/instructors.md").read_text().partition("\n## On a cluster")[0]
+    """Without the download of data, which needs the network."""
+    guide = (repository / "docs/instructors.md").read_text()
     (tmp_path / "export.csv").write_text(EXPORT)
     with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as download:
         for student in ("s07", "s12"):

@@ -47,7 +47,7 @@ def command(
     for source in merge:
         click.echo(f"Merged {counted(merge_decisions(desk.live, source), 'new decision')} from {source}.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with serving(desk, port) as link, suppress(KeyboardInterrupt):
+    with serving(desk, port, click.echo) as link, suppress(KeyboardInterrupt):
         click.echo(f"The review desk is at {link}")
         click.echo("Every decision is saved at once. Press Ctrl-C to stop.")
         if not no_browser:
