@@ -168,15 +168,15 @@ class Matcher:
         if density.auxiliary.size:
             # Integrals are slow, and a few points rule most alignments out.
             few = density(points[:3])
-            apart = (
-                changes_differ(found, wanted[:3], found[0], wanted[0]).any()
+            in_prior, in_joint = (
+                bool(changes_differ(found, wanted[:3], found[0], wanted[0]).any())
                 for found, wanted in (
                     (few.prior, expected.prior),
                     (few.prior + few.likelihood, expected.prior + expected.likelihood),
                 )
             )
-            if not few.failed.any() and all(apart):
-                return Comparison(few, prior_differs=True)
+            if in_joint and not few.failed.any():
+                return Comparison(few, in_prior, likelihood_differs=not in_prior, unsure=not in_prior)
         near = density(points)
         unreachable = np.asarray(near.outside.any(axis=0) | (density.uneven_folds() if tails else False))
         names = {name for name, span in self.probes.spans.items() if unreachable[span].any()}

@@ -32,6 +32,9 @@ def matching(unequal: np.ndarray) -> np.ndarray:
     """For each row, a column that equals it. Otherwise, and in a tie, each keeps its place."""
     if not unequal.diagonal().any():
         return np.arange(len(unequal))
+    equal = np.logical_not(unequal)
+    if (equal.sum(axis=0) == 1).all() and (equal.sum(axis=1) == 1).all():
+        return equal.argmax(axis=1)  # which spares a slow import
     from scipy.optimize import linear_sum_assignment
 
     return linear_sum_assignment(unequal - 1e-6 * np.eye(len(unequal)))[1]

@@ -20,7 +20,7 @@ _MAX_FORMS = 8
 # What counts against an alignment, beside one for each difference. A missing parameter hides its prior
 # and its term, so it counts as more than both being wrong would.
 _MISSING, _UNEXPLAINED, _UNREAD, _OVERRULED_NAME, _IGNORED_NAME = 1.65, 2.5, 0.6, 0.3, 2.0
-_OTHER_FORM, _UNUSABLE, _VAGUE = 0.1, 1.5, 1.5
+_OTHER_FORM, _UNUSABLE, _VAGUE, _TIED, _PART_OF_A_NAME = 0.1, 1.5, 1.5, 1.0, 1.1
 
 
 class Search:
@@ -79,6 +79,8 @@ class Search:
             own = candidate.own_inputs(candidate.whole(variable))
             if name not in alignment or not (own & candidate.own_inputs(alignment[name])).any():
                 cost += _OVERRULED_NAME if (own & taken).any() or not own.any() else _IGNORED_NAME
+            elif len(alignment[name].elements) == 1:
+                cost += _PART_OF_A_NAME * bool((own & ~taken).any())
         for name, binding in alignment.items():
             if name not in aligner.namesakes or aligner.namesakes[name] != binding.variables[0]:
                 cost += self._cost_of_other_name(name, alignment)
@@ -88,19 +90,18 @@ class Search:
         """A variable that the data do not inform has little but its name to show what it was meant as."""
         binding, candidate = alignment[name], self._candidate
         sharing = [
-            len(each.elements)
-            for key, each in alignment.items()
-            if key != name and each.variables == binding.variables
+            each for key, each in alignment.items() if key != name and each.variables == binding.variables
         ]
-        informed = candidate.joint.informed
-        if max(sharing, default=0) > 1 and not (candidate.own_inputs(binding) & informed).any():
+        informed = candidate.inputs(binding) & candidate.joint.informed
+        if any(len(each.elements) > 1 and not (informed & ~candidate.inputs(each)).any() for each in sharing):
             return _IGNORED_NAME  # a spare element of the effects, as labels from 1 leave
-        idle = not sharing and not (candidate.inputs(binding) & informed).any()
+        idle = not sharing and not informed.any()
         return distance(name, candidate.name_of(binding)) * (1 if idle else 0.05)
 
     def _score(self, reading: Reading) -> float:
         differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
         unread = _UNEXPLAINED * reading.unexplained + _UNREAD * reading.unread
+        differences += _TIED * len(reading.model.tied)
         unusable = sum(self._is_unusable(each, reading) for each in self._statement.parameters)
         return differences + unread + _UNUSABLE * unusable + self._known_cost(reading.alignment)
 
