@@ -96,7 +96,18 @@ class Search:
         if any(len(each.elements) > 1 and not (informed & ~candidate.inputs(each)).any() for each in sharing):
             return _IGNORED_NAME  # a spare element of the effects, as labels from 1 leave
         idle = not sharing and not informed.any()
-        return distance(name, candidate.name_of(binding)) * (1 if idle else 0.05)
+        gap, taken = distance(name, candidate.name_of(binding)), candidate.taken(alignment)
+        # A variable called `beta` that is left over says more about `b` than a slope called `trend` does.
+        passed_over = (
+            name not in self._aligner.namesakes
+            and gap > 0
+            and any(
+                distance(name, other) == 0
+                and not (candidate.own_inputs(candidate.whole(other)) & taken).any()
+                for other in candidate.named
+            )
+        )
+        return _IGNORED_NAME if passed_over else gap * (1 if idle else 0.05)
 
     def _score(self, reading: Reading) -> float:
         differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
