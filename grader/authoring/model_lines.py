@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.compare.data_names import UNKNOWN
+from grader.compare.data_names import is_spelt_out
 from grader.course.stated import StatedLikelihood, StatedModel, StatedPrior, marked, names_in, spelt
 from grader.model.families import FAMILIES, LINKS, simplest
 
@@ -64,7 +64,7 @@ def _family(name: str) -> str:
 
 def is_opaque(text: str) -> bool:
     """Whether the grader could write only part of it."""
-    return bool(re.search(rf"\bf\(|{UNKNOWN}|X\[|, where ", text))
+    return not is_spelt_out(text) or "X[" in text or ", where " in text
 
 
 class ModelLines:

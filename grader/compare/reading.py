@@ -191,7 +191,7 @@ class Reading:
             design = next((each.design for each in self.likelihoods if key in each.orders), None)
             if design and not design.has_intercept(design.model.found[key]):
                 message = (
-                    f"The model has no {marked(centre)}, and nothing else gives {marked(key)} a mean. "
+                    f"The model has no {marked(centre)}, and nothing else sets the mean of {marked(key)}. "
                     f"The statement has {self._stated.priors[key].text}."
                 )
                 yield DraftDifference(

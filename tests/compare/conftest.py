@@ -59,6 +59,11 @@ def examine_source(task, source):
 
 
 @pytest.fixture(scope="session")
+def examine_with():
+    return examine_source
+
+
+@pytest.fixture(scope="session")
 def examined(builtin_course):
     task = cache(builtin_course.task)
     return lambda exercise_id, source: examine_source(task(exercise_id), source)
