@@ -82,7 +82,7 @@ negative_correlation = None  # a letter, in quotes
 #   a) It is below b_bar if the district's rural rate is high, and above it if that is low.
 #   b) It is b_bar in all of them, since they have no data on their own slopes.
 #   c) It is 0 in all of them, since `urban` is 0 in every one of their rows.
-#   d) It is above b_bar if the district's rural rate is high, and below it if that is low, too.
+#   d) It is above b_bar if the district's rural rate is high, and below it if the rate is low.
 district_with_no_town = None  # a letter, in quotes
 
 

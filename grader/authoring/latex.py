@@ -14,7 +14,7 @@ _SIGNS = {"~": r"\sim ", "*": r"\cdot ", "[": "_{", "]": "}", "|": r"\mid "}
 _SIGNS |= dict.fromkeys(("**", "^"), r"\mathbin{**}")
 _GREEK = re.compile(
     "alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta|[tT]heta|kappa|[lL]ambda|mu|nu|xi|pi|rho|[sS]igma|tau"
-    "|[pP]hi|chi|[pP]si|[oO]mega"
+    "|[pP]hi|chi|[pP]si|[oO]mega|ell"
 )
 
 

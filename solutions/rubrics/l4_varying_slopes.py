@@ -95,7 +95,7 @@ rubric = Rubric(
                 "It is below b_bar if the district's rural rate is high, and above it if that is low.",
                 "It is b_bar in all of them, since they have no data on their own slopes.",
                 "It is 0 in all of them, since `urban` is 0 in every one of their rows.",
-                "It is above b_bar if the district's rural rate is high, and below it if that is low, too.",
+                "It is above b_bar if the district's rural rate is high, and below it if the rate is low.",
             ],
             why="Pooling works in two dimensions. The district's data inform its intercept, and the "
             "correlation that was learned from the other districts carries that over to its slope.",
