@@ -97,14 +97,10 @@ class Benchmark:
 
     def warm(self, ids: list[str]) -> None:
         """Compiles the loops and makes the secret probes, unless an earlier part has."""
+        if not self._warmed:
+            self.ours("warming the sampler up", self.students(["W1"]), ["W1"], "--fit", "always")
         if missing := [name for name in ids if name not in self._warmed]:
-            self.ours(
-                "warming up",
-                self.students(missing),
-                missing,
-                "--fit",
-                "always" if not self._warmed else "auto",
-            )
+            self.ours("warming up", self.students(missing), missing)
             self._warmed.update(missing)
 
     @cached_property

@@ -1,5 +1,6 @@
 """Grades one exercise of one student."""
 
+import gc
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -20,6 +21,8 @@ from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program, Reply, Request
 from grader.submission.files import SourceFile
 from grader.submission.locate import MAX_VERSIONS, Located, versions
+
+_LARGE_TAPE = 200_000  # steps
 
 
 def prepare() -> None:
@@ -106,6 +109,10 @@ def _grade_version(
     ]
     result.file, result.note = located.file.path, located.note
     result.files = [file.path for file in located.files]
+    if any(a.finding and a.finding.candidate.model.tape.codes.size > _LARGE_TAPE for a in models.values()):
+        # Cycles hold its arrays, and the collector counts objects, not bytes, so it would come late.
+        del models, context
+        gc.collect()
     return result
 
 
