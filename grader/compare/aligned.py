@@ -117,8 +117,20 @@ class AlignedModel:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """The student's name for each parameter of the statement's that was found."""
-        return {name: self.candidate.name_of(binding) for name, binding in self.alignment.items()}
+        """What to call each parameter that was found: the student's name, unless that is of a part of it."""
+        own = {
+            key: self.candidate.name_of(each)
+            for key, each in self.alignment.items()
+            if not self.is_built(key)
+        }
+        taken = {*own.values(), *(each.key.removeprefix("+") for each in self.extra)}
+        return {key: key + "′" * (key in taken) for key in self.alignment} | own
+
+    def is_built(self, key: str) -> bool:
+        """Whether the parameter is no variable of the model, as `a_bar + sigma * z` is not `z`."""
+        binding = self.alignment[key]
+        unnamed = binding.variables[0] not in self.candidate.named or binding.scale != "identity"
+        return unnamed or bool(self.candidate.taken_in(self.stated[key], self.alignment))
 
     @cached_property
     def missing(self) -> list[str]:

@@ -110,6 +110,8 @@ class SideBySide:
         note = f"your {own_name} is {name}" if own_name else ""
         if name in model.missing:
             return self._line("", wanted, False)
+        if model.is_built(name):
+            note = f"built from your {model.candidate.name_of(model.alignment[name])}"
         own = [
             each for each in self._differences if each.variable == name and each.kind in ("prior", "shape")
         ]

@@ -376,7 +376,7 @@ def test_the_model_is_printed_beside_the_statement(examined):
     source = tanks(
         a_bar="pm.Normal('a_bar', 0, 10)",
         sigma="pm.Exponential('sigma', 1)",
-        a="a_bar + sigma * pm.Normal('a', 0, 1, shape=48)",
+        a="a_bar + sigma * pm.Normal('z', 0, 1, shape=48)",
         likelihood=BINOMIAL.format("", "p=pm.math.invprobit(a)"),
     )
     lines = [
@@ -385,7 +385,7 @@ def test_the_model_is_printed_beside_the_statement(examined):
     assert lines == [
         (6, "surv[i] ~ Binomial(density[i], p[i])", "", ""),
         (6, "probit(p[i]) = a[tank[i]]", "logit(p[i]) = a[tank[i]]", ""),
-        (5, "a[j] ~ Normal(a_bar, sigma)", "", ""),
+        (5, "a[j] ~ Normal(a_bar, sigma)", "", "built from your z"),
         (3, "a_bar ~ Normal(0, 10)", "a_bar ~ Normal(0, 1.5)", ""),
         (4, "sigma ~ Exponential(1)", "", "your sigma is sigma_tank"),
     ]
