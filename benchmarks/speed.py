@@ -143,7 +143,7 @@ class Benchmark:
     def cores(self) -> None:
         """A smaller class of the same kind, on one core and on two."""
         self.warm(ASSIGNMENT)
-        size = min(40, self.options.class_size)
+        size = min(30, self.options.class_size)
         students = self.students(ASSIGNMENT, size, unusual=0.1)
         one, two = (
             self.ours(f"a class of {size} on {n} of the cores", students, ASSIGNMENT, cores=n) for n in (1, 2)
