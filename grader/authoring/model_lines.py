@@ -15,7 +15,9 @@ _OTHER_SPELLINGS = {
     "orderedlogistic": "orderedlogit",
     "bernoulli": "binomial",
 }
-_KNOWN = {name.casefold() for name in FAMILIES} | {"orderedlogit", "orderedprobit", "flat", "halfflat"}
+# A statement writes a time series step by step, in another family than the solution's.
+_KNOWN = {name.casefold() for name, family in FAMILIES.items() if not family.sequential}
+_KNOWN |= {"orderedlogit", "orderedprobit", "flat", "halfflat"}
 
 
 @dataclass(frozen=True)

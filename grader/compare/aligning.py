@@ -22,7 +22,7 @@ _MAX_BUNDLE = 12  # scalars kept in one vector
 _MAX_JOINED = 4  # variables that stand for one parameter together, unless their names are numbered
 _SYNONYMS = {
     "alpha": "a", "intercepts": "a", "intercept": "a", "beta": "b", "slope": "b", "gamma": "g",
-    "sd": "sigma", "mu": "abar", "mean": "bar",
+    "stds": "sigma", "sd": "sigma", "corr": "rho", "mu": "abar", "mean": "bar",
 }  # fmt: skip
 # How unlikely a guess is. The distance between two names is at most about 1.
 _SLIGHTLY, _SOMEWHAT, _VERY = 0.1, 1.0, 3.0
@@ -136,7 +136,7 @@ class Aligner:
         if parameter.name not in self._options:
             found = [option for name in self.candidate.named for option in self._from(name, parameter)]
             if parameter.size > 1 and parameter.name not in self.by_name:
-                found += self._joined(parameter)
+                found += [*self._joined(parameter), *self._correlated(parameter)]
             found += [
                 (cost + _SLIGHTLY, turned)
                 for cost, each in found
@@ -179,9 +179,7 @@ class Aligner:
         if not fitted and parameter.size == 1 and steps.size <= _MAX_BUNDLE:
             parts = [whole.reordered(np.array([element])) for element in range(steps.size)]
         elif not fitted and steps.ndim == 2:
-            table = np.arange(steps.size).reshape(steps.shape)
-            lines = [line for each in (table, table.T) if len(each) <= _MAX_JOINED for line in each]
-            parts = [part for line in lines if (part := self._fitted(whole.reordered(line), parameter))]
+            parts = self._columns(name, parameter)
         for part in parts:
             if not (is_namesake and fitted) and not candidate.inputs(part).any():
                 continue
@@ -191,10 +189,42 @@ class Aligner:
         if not fitted and (is_namesake or 1 < steps.size <= candidate.inputs(whole).sum()):
             yield cost + _SOMEWHAT, whole  # which only `by_role` takes
 
+    def _columns(self, name: str, parameter: Parameter) -> list[Binding]:
+        """The columns or rows of a table that have the parameter's size."""
+        steps, whole = self.candidate.variables[name].steps, self.candidate.whole(name)
+        table = np.arange(steps.size).reshape(steps.shape)
+        lines = [line for each in (table, table.T) if len(each) <= _MAX_JOINED for line in each]
+        return [part for line in lines if (part := self._fitted(whole.reordered(line), parameter))]
+
+    def _correlated(self, parameter: Parameter) -> Iterator[tuple[float, Binding]]:
+        """Unnamed expressions for effects whose scale is a matrix, which no raw score can stand for."""
+        candidate = self.candidate
+        if parameter.scale or len(set(parameter.parents) - {parameter.centre}) < 2:
+            return
+        found = []
+        for name in sorted(candidate.variables.keys() - candidate.named.keys(), key=_place):
+            steps = candidate.variables[name].steps
+            whole = (
+                self._fitted(candidate.whole(name), parameter) if steps.size < 1.5 * parameter.size else None
+            )
+            found += [whole] if whole else self._columns(name, parameter) if steps.ndim == 2 else []
+        # The effects take in more than the steps on the way to them do, such as the means.
+        found = [each for each in found if candidate.own_inputs(each).sum() >= parameter.size]
+        distinct = {candidate.steps(each).tobytes(): each for each in reversed(found)}
+        fullest = sorted(distinct.values(), key=lambda each: -candidate.inputs(each).sum())[:_MAX_JOINED]
+        yield from ((_SOMEWHAT + _SLIGHTLY * place, each) for place, each in enumerate(fullest))
+
     def _scales(self, binding: Binding, parameter: Parameter) -> list[tuple[float, Scale]]:
         positive = self.candidate.is_positive(binding)
+        if parameter.support in ("real", "bounded") and not positive:
+            return [
+                (
+                    _VERY * (self.candidate.is_correlation(binding) != (parameter.support == "bounded")),
+                    "identity",
+                )
+            ]
         if parameter.support != "positive":
-            return [(_SOMEWHAT * (positive and parameter.support == "real"), "identity")]
+            return [(_SOMEWHAT * (positive and parameter.support in ("real", "bounded")), "identity")]
         if positive:
             return [(0, "identity"), (_VERY, "precision"), (_VERY, "variance")]
         return [(_SOMEWHAT, "identity"), (_VERY, "log")]
@@ -254,9 +284,8 @@ class Aligner:
                 cost += min(misfit, _VERY) if self.is_alike(parameter, binding) else misfit
             if np.isfinite(cost):
                 # The elements of a table can share their inputs, as a correlation matrix's do.
-                sharing = (
-                    len(binding.variables) > 1 or self.candidate.inputs(binding).sum() > parameter.size == 1
-                )
+                inputs = self.candidate.own_inputs(binding).sum()
+                sharing = len(binding.variables) > 1 or inputs >= 2 * parameter.size
                 key = self.candidate.own_inputs(binding).tobytes() + repr(binding).encode() * bool(sharing)
                 if key not in best or guess.cost + cost < best[key].cost:
                     best[key] = Guess(guess.cost + cost, guess.alignment | {parameter.name: binding})
@@ -277,7 +306,10 @@ class Aligner:
         determined = {each.name: len(each.determined) for each in self.parameters}
         sizes = len(one.elements) - determined[first], len(other.elements) - determined[second]
         needed = sum(min(size, each.sum()) for size, each in zip(sizes, inputs, strict=True))
-        restated = min(sizes) > 1 and np.array_equal(candidate.own_inputs(one), candidate.own_inputs(other))
+        own = candidate.own_inputs(one)
+        restated = (
+            min(sizes) > 1 and own.sum() < sum(sizes) and np.array_equal(own, candidate.own_inputs(other))
+        )
         overlap = np.intersect1d(candidate.steps(one), candidate.steps(other)).size
         # Effects that are tied to their own mean are wrong, but that mean is not missing.
         is_parent = any(each.name == second and first in each.parents for each in self.parameters)

@@ -135,6 +135,11 @@ class Candidate:
     def _is_positive(self, binding: Binding) -> bool:
         return not (Function(self.model.tape, self.steps(binding))(self._wide_points) < 0).any()
 
+    def is_correlation(self, binding: Binding) -> bool:
+        """Whether it is computed so as to stay from -1 to 1. A narrow prior alone does not make it so."""
+        inputs = np.vstack([self._wide_points, jitter(8, self.model.tape.inputs, 8)])
+        return not (np.abs(Function(self.model.tape, self.steps(binding))(inputs)) > 1 + 1e-9).any()
+
     def used_elements(self, binding: Binding) -> np.ndarray:
         """For each element of a vector, whether the data uses it. Bangladesh has no district 54."""
         pattern = self.pattern(binding)

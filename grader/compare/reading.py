@@ -44,17 +44,17 @@ class Reading:
             for each in statement.parameters
             if each.clusters and each.name in self._stated.in_likelihood
         ]
-        self._unordered = set(clusters) - set(orders)
+        self.unordered = set(clusters) - set(orders)  # effects whose clusters could not be matched
 
         self.in_likelihood: list[DraftDifference] = []
         for each in self.likelihoods:
             self.in_likelihood += each.differences
-            self.in_likelihood += each.in_arguments(self.model, statement.probes.probes, self._unordered)
+            self.in_likelihood += each.in_arguments(self.model, statement.probes.probes, self.unordered)
         self.in_likelihood += map(self._also_observed, statement.also_observed)
         # The densities have the last word: a likelihood that is right in a way of its own has no differences.
         self.likelihood_agrees = self._agrees() if self.in_likelihood or not self.likelihoods else None
         if self.likelihood_agrees:
-            self.in_likelihood, self._unordered = [], set()
+            self.in_likelihood, self.unordered = [], set()
         self.priors = self._priors(self.model)
         for key in relabelled:
             self._keep_in_order(key, written)
@@ -126,7 +126,7 @@ class Reading:
         by_hand = any(each.distribution is None for each in model.joint.data_variables)
         known = bool(self.likelihoods or self.likelihood_agrees or not by_hand)
         return PriorComparison(
-            model, self._stated, statement.probes, self.printer, self._unordered, statement.centres, known
+            model, self._stated, statement.probes, self.printer, self.unordered, statement.centres, known
         )
 
     def _keep_in_order(self, key: str, written: AlignedModel) -> None:

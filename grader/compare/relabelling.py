@@ -1,6 +1,8 @@
 """Finds the order of unnamed slopes and of arbitrary labels from how the likelihood responds to them."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, permutations
 
 import numpy as np
@@ -40,8 +42,54 @@ def matching(unequal: np.ndarray) -> np.ndarray:
     return linear_sum_assignment(unequal - 1e-6 * np.eye(len(unequal)))[1]
 
 
-def _order(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    return matching(np.asarray(differ(found[None], expected[:, None]).any(axis=-1)))
+def _unequal(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.asarray(differ(found[None], expected[:, None]).any(axis=-1))
+
+
+@dataclass
+class Matched:
+    """A parameter's elements, each matched with one of the student's that meets the same data."""
+
+    parameter: Parameter
+    unequal: np.ndarray  # for each of the statement's elements and each of the student's
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        return matching(self.unequal)
+
+    def fits(self, order: np.ndarray) -> bool:
+        places = np.arange(order.size)
+        return np.array_equal(np.sort(order), places) and not self.unequal[places, order].any()
+
+    @property
+    def columns(self) -> np.ndarray:
+        """Its elements in rows of one for each cluster. The longest dimension is taken for the clusters."""
+        shape = self.parameter.shape
+        return np.moveaxis(np.arange(self.parameter.size).reshape(shape), np.argmax(shape), -1).reshape(
+            -1, max(shape)
+        )
+
+
+def consistent_orders(matched: list[Matched]) -> dict[str, np.ndarray]:
+    """Keeps each cluster's effects together, where the data alone cannot.
+
+    Two districts with no town have slopes that meet no data. Each still belongs with its own intercept.
+    """
+    orders = {}
+    for each in matched:
+        rivals = [
+            (other, row) for other in matched for row in other.columns if row.size == each.columns.shape[1]
+        ]
+        leader, row = max(
+            rivals, key=lambda pair: pair[0].unequal[pair[1]].sum() - pair[0].unequal[pair[1]].size
+        )
+        proposed = each.order.copy()
+        for column in each.columns:
+            # The student's own numbering of a cluster's effects differs by a constant, or not at all.
+            shifts, counts = np.unique(each.order[column] - leader.order[row], return_counts=True)
+            proposed[column] = leader.order[row] + shifts[counts.argmax()]
+        orders[each.parameter.name] = proposed if each.fits(proposed) else each.order
+    return orders
 
 
 def with_slopes_in_order(
@@ -49,7 +97,7 @@ def with_slopes_in_order(
 ) -> Alignment:
     """`tied` holds the model's responses under `alignment`."""
     rows = [probes.parameters.index(each) for each in slopes]
-    order = _order(tied[rows], expected.tied[rows])
+    order = matching(_unequal(tied[rows], expected.tied[rows]))
     return alignment | {
         each.name: alignment[slopes[other].name] for each, other in zip(slopes, order, strict=True)
     }
@@ -59,14 +107,18 @@ def with_clusters_in_order(
     candidate: Candidate, alignment: Alignment, probes: Probes, expected: ProbeValues
 ) -> Alignment:
     """Puts clusters in the reference's order, up to the first vector that fits in no order."""
+    ordered, matched = dict(alignment), []
     for each in probes.indexed:
-        found = by_element(candidate.density(probes.parameters, alignment), probes, each)
+        found = by_element(candidate.density(probes.parameters, ordered), probes, each)
         wanted = expected.by_element[each.name]
-        order = _order(found, wanted) if each.clusters else np.arange(each.size)
-        if differ(found[order], wanted).any():
+        if each.clusters and (pairs := Matched(each, _unequal(found, wanted))).fits(pairs.order):
+            matched.append(pairs)
+            ordered[each.name] = alignment[each.name].reordered(pairs.order)
+        elif differ(found, wanted).any():
             break
-        alignment = alignment | {each.name: alignment[each.name].reordered(order)}
-    return alignment
+    return alignment | {
+        name: alignment[name].reordered(order) for name, order in consistent_orders(matched).items()
+    }
 
 
 def relabellings(

@@ -37,13 +37,11 @@ class Search:
         """`first` is the alignment that came nearest when the statement's names were taken at their word."""
         guesses = self._aligner.by_role(lambda parameter, binding: self._evidence(parameter.name, binding))
         alignments = [each.alignment for each in guesses if each.cost <= guesses[0].cost + 3][:_MAX_READ]
-        # Without a design matrix to go by, only that search has put the slopes in order.
-        if (
-            first
-            and first not in alignments
-            and (not self._statement.outcomes or first == self._aligner.by_name)
-        ):
+        # Roles are no guide without a design matrix, or where correlated effects share their inputs.
+        if first and first not in alignments and (not self._statement.outcomes or self._are_entangled(first)):
             alignments.append(first)
+        if len(named := self._aligner.by_name) == len(self._statement.parameters) and named not in alignments:
+            alignments.append(named)
         allowed = [each for each in alignments if not self._aligner.swaps_slopes(each, self._slopes)]
         scored: list[tuple[float, Reading]] = []
         for alignment in allowed or [guesses[-1].alignment]:
@@ -56,6 +54,10 @@ class Search:
             (self._improved(*pair) for pair in scored[:2] if pair[0] <= scored[0][0] + 3),
             key=lambda pair: pair[0],
         )[1]
+
+    def _are_entangled(self, alignment: Alignment) -> bool:
+        owners = [self._candidate.own_inputs(each) for each in alignment.values() if len(each.elements) > 1]
+        return bool(owners) and bool((np.sum(owners, axis=0) > 1).any())
 
     @property
     def _slopes(self) -> set[str]:

@@ -12,7 +12,7 @@ from grader.compare.likelihood import ABOVE_LOWEST, IN_ORDER
 from grader.compare.outcome_differences import OutcomeComparison
 from grader.compare.predictor import Design, is_function_of_a_sum
 from grader.compare.printing import Printer
-from grader.compare.relabelling import matching
+from grader.compare.relabelling import Matched, consistent_orders
 from grader.compare.source_lines import SourceLines
 from grader.course.stated import StatedPredictor, marked
 from grader.model.families import FAMILIES, LINKS
@@ -35,6 +35,7 @@ class TermComparison:
         self._design, self._wanted, self._outcome, self._model = design, wanted, outcome, design.model
         self._printer, self._lines, self._open, self._weights = printer, lines, open_coding, outcome.weights
         self.orders: dict[str, np.ndarray] = {}  # of the parameters whose elements were each matched
+        self._relabelled: list[Matched] = []
         self.factor = 1.0  # of the whole linear model
         if not design.linear and design.nonlinear:
             self.differences = [*self._unknown_link(), *self._absent()]
@@ -45,6 +46,7 @@ class TermComparison:
             self.differences = [*self._in_link(), *self._absent()]
             self.differences += filter(None, map(self._in_term, self._model.found.values()))
             self.differences += self._in_offset()
+            self.orders |= consistent_orders(self._relabelled)
 
     def _unknown_link(self) -> Iterator[DraftDifference]:
         design, wanted = self._design, self._wanted
@@ -152,9 +154,11 @@ class TermComparison:
             return np.arange(len(found))
         if not any_order:
             return None
-        unequal = (np.abs(found[None] - wanted[:, None]) > slack).any(axis=-1)
-        order = matching(unequal)
-        return None if unequal[np.arange(order.size), order].any() else order
+        matched = Matched(stated, (np.abs(found[None] - wanted[:, None]) > slack).any(axis=-1))
+        if not matched.fits(matched.order):
+            return None
+        self._relabelled += [matched] * stated.clusters
+        return matched.order
 
     def _needless(self, parameter: ModelParameter) -> DraftDifference | None:
         """A parameter that the statement has only in a prior, or in another argument."""

@@ -198,7 +198,9 @@ def _conclude(finding: Finding, data: DataView) -> None:
         finding.differences.append(
             DraftDifference("other", outcome, message, "Compare it with the statement, part by part.", line)
         )
-    if comparison and comparison.prior_differs and not kinds & {"prior", "index"}:
+    # A joint prior differs when two vectors have their clusters in different orders.
+    explained = kinds & {"prior", "index"} or (reading and reading.unordered and "term" in kinds)
+    if comparison and comparison.prior_differs and not explained:
         names = [each.name for each in finding.reference.parameters if each.name in comparison.moved]
         shown = (
             f" It shows when {listing([marked(name) for name in names])} moves." if len(names) == 1 else ""

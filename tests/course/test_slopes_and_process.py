@@ -42,8 +42,8 @@ def gp_model(data):
     ("covariance", "effects", "sign"),
     [
         (FACTOR, CENTRED, 1),
-        (FACTOR, NON_CENTRED, 1),
-        (CORRELATION, CENTRED, 1),
+        (FACTOR, NON_CENTRED, -1),
+        (CORRELATION, CENTRED, -1),
         (CORRELATION, NON_CENTRED, 1),
     ],
 )
@@ -68,7 +68,7 @@ def test_right_processes(grade_with, f):
 
 
 def test_another_lkj_prior_is_named(grade_with):
-    source = SLOPES.format(covariance=FACTOR.replace("eta=2", "eta=1"), effects=NON_CENTRED, sign=1)
+    source = SLOPES.format(covariance=FACTOR.replace("eta=2", "eta=1"), effects=NON_CENTRED, sign=-1)
     told = model(grade_with("L4", source), "slopes_model").differences
     assert [(each.kind, each.variable) for each in told] == [("prior", "rho")]
 
