@@ -187,7 +187,8 @@ class Aligner:
             scales = self._scales(part, parameter)
             yield from ((cost + extra + odd, replace(part, scale=scale)) for odd, scale in scales)
         if not fitted and (is_namesake or 1 < steps.size <= candidate.inputs(whole).sum()):
-            yield cost + _SOMEWHAT, whole  # which only `by_role` takes
+            # Only `by_role` takes this. A mean or a scale is more often a whole vector than one element.
+            yield cost + _SOMEWHAT - _SLIGHTLY * (parameter not in self.slopes), whole
 
     def _columns(self, name: str, parameter: Parameter) -> list[Binding]:
         """The columns or rows of a table that have the parameter's size."""
@@ -197,12 +198,13 @@ class Aligner:
         return [part for line in lines if (part := self._fitted(whole.reordered(line), parameter))]
 
     def _correlated(self, parameter: Parameter) -> Iterator[tuple[float, Binding]]:
-        """Unnamed expressions for effects whose scale is a matrix, which no raw score can stand for."""
+        """What the student computes for effects whose scale is a matrix, which no raw score can stand for."""
         candidate = self.candidate
         if parameter.scale or len(set(parameter.parents) - {parameter.centre}) < 2:
             return
         found = []
-        for name in sorted(candidate.variables.keys() - candidate.named.keys(), key=_place):
+        free = {each.name for each in candidate.model.free_variables}
+        for name in sorted([name for name in candidate.variables if name not in free], key=_place):
             steps = candidate.variables[name].steps
             whole = (
                 self._fitted(candidate.whole(name), parameter) if steps.size < 1.5 * parameter.size else None
@@ -365,7 +367,12 @@ class Aligner:
 
     def is_alike(self, parameter: Parameter, binding: Binding) -> bool:
         name = binding.variables[0]
-        return self.namesakes.get(parameter.name) == name or distance(parameter.name, name) < _ALIKE
+        is_centre = any(each.centre == parameter.name for each in self.parameters)
+        called_a_mean = is_centre and re.search("mean|bar|^mu", spelling(name))
+        return (
+            bool(self.namesakes.get(parameter.name) == name or called_a_mean)
+            or distance(parameter.name, name) < _ALIKE
+        )
 
 
 def _place(name: str) -> int:

@@ -118,9 +118,11 @@ class Candidate:
         ]
         return bool(slopes[0] * slopes[1] < 0)
 
-    def is_affine(self, binding: Binding) -> bool:
+    def is_affine(self, binding: Binding, inputs: np.ndarray | None = None) -> bool:
         """Whether it is its own inputs times something, plus something, as a non-centred effect is."""
-        points = self.joint.points[0] + np.outer([-1, 0, 1], self.own_inputs(binding))
+        points = self.joint.points[0] + np.outer(
+            [-1, 0, 1], self.own_inputs(binding) if inputs is None else inputs
+        )
         low, middle, high = Function(self.model.tape, self.steps(binding))(points)
         return bool(np.allclose(low + high, 2 * middle))
 

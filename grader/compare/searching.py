@@ -20,7 +20,7 @@ _MAX_FORMS = 8
 # What counts against an alignment, beside one for each difference. A missing parameter hides its prior
 # and its term, so it counts as more than both being wrong would.
 _MISSING, _UNEXPLAINED, _UNREAD, _OVERRULED_NAME, _IGNORED_NAME = 1.65, 2.5, 0.6, 0.3, 2.0
-_OTHER_FORM, _UNUSABLE, _VAGUE, _TIED, _PART_OF_A_NAME = 0.1, 1.5, 1.5, 1.0, 1.1
+_OTHER_FORM, _UNUSABLE, _VAGUE, _TIED, _PART_OF_A_VECTOR = 0.1, 1.5, 1.5, 1.0, 1.1
 
 
 class Search:
@@ -80,10 +80,15 @@ class Search:
         for name, variable in aligner.namesakes.items():
             own = candidate.own_inputs(candidate.whole(variable))
             if name not in alignment or not (own & candidate.own_inputs(alignment[name])).any():
-                cost += _OVERRULED_NAME if (own & taken).any() or not own.any() else _IGNORED_NAME
-            elif len(alignment[name].elements) == 1:
-                cost += _PART_OF_A_NAME * bool((own & ~taken).any())
+                overruled = _OVERRULED_NAME * (1 if name in alignment else 3)
+                cost += overruled if (own & taken).any() or not own.any() else _IGNORED_NAME
         for name, binding in alignment.items():
+            # One element of a vector that is otherwise unused is no reading of a single number.
+            whole = candidate.own_inputs(candidate.whole(*binding.variables))
+            alone = np.array_equal(whole & taken, whole & candidate.own_inputs(binding))
+            cost += _PART_OF_A_VECTOR * (
+                len(binding.elements) == 1 and alone and bool((whole & ~taken).any())
+            )
             if name not in aligner.namesakes or aligner.namesakes[name] != binding.variables[0]:
                 cost += self._cost_of_other_name(name, alignment)
         return cost
@@ -109,7 +114,11 @@ class Search:
                 for other in candidate.named
             )
         )
-        return _IGNORED_NAME if passed_over else gap * (1 if idle else 0.05)
+        positive = (
+            next(each for each in self._statement.parameters if each.name == name).support == "positive"
+        )
+        unfit = positive and binding.scale == "identity" and not candidate.is_positive(binding)
+        return _IGNORED_NAME if passed_over else gap * (2 if unfit else 1 if idle else 0.05)
 
     def _score(self, reading: Reading) -> float:
         differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
@@ -151,6 +160,10 @@ class Search:
             self._aligner.by_name[name], after.alignment[name]
         ):
             return False  # the statement's name would stand for the negative of its parameter
+        first, second = before.alignment[name], after.alignment[name]
+        restated = second.variables[0] in self._candidate.named and self._candidate.is_affine(second)
+        if restated and name not in self._aligner.by_name and self._is_raw(first):
+            return True  # the student gave a name to what they made of these raw scores
         told = {each.variable for each in after.differences}
         wrong_children = [
             each.name for each in model.stated.values() if name in each.parents and each.name in told
@@ -165,7 +178,12 @@ class Search:
         # Raw scores are not the effects, even if the prior of what is made from them is wrong or unread.
         scaled = right and any(each.variable == parameter.name for each in before.differences)
         raw = parameter.size > 1 and (scaled or self._is_unusable(parameter, before))
-        return raw and self._candidate.is_affine(after.alignment[parameter.name])
+        return raw and self._candidate.is_affine(
+            after.alignment[name], self._candidate.own_inputs(before.alignment[name])
+        )
+
+    def _is_raw(self, binding: Binding) -> bool:
+        return binding.variables[0] in self._candidate.named and self._candidate.is_raw(binding.variables[0])
 
     def _is_unusable(self, parameter: Parameter, reading: Reading) -> bool:
         """Whether the form is plainly not the one that the model uses, as raw scores are not."""
@@ -218,9 +236,10 @@ class Search:
                 continue
             if name in wanted.terms:
                 return _gap(found, wanted.terms[name].fingerprints[:, weights])
-            # A hierarchy's mean that is in the linear model is an intercept.
-            if any(each.centre == name for each in parameters):
-                gap = _gap(found.sum(axis=0)[None], likelihood.weights[:, weights].sum(axis=0)[None])
+            # A hierarchy's mean that is in the linear model has the column of all its effects together.
+            for child in (each.name for each in parameters if each.centre == name):
+                columns = wanted.terms[child].fingerprints if child in wanted.terms else likelihood.weights
+                gap = _gap(found.sum(axis=0)[None], columns[:, weights].sum(axis=0)[None])
                 return np.inf if gap == 1 else gap
         return 0
 

@@ -1,6 +1,7 @@
 """The verdict on a model: the same as a reference, different in these ways, or undecided."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -72,7 +73,7 @@ class Finding:
         return notes
 
     def lines(self, differences: list[DraftDifference], locate: Locate) -> list[MathsLine]:
-        with suppress(OverBudget), limited_work(), np.errstate(all="ignore"):
+        with _if_affordable():
             return SideBySide(self.reading, differences, locate).lines() if self.reading else []
         return []
 
@@ -97,23 +98,19 @@ def examine(
                 else matcher.best(thorough=spec.open or reference.stated is None)
             )
             findings.append(Finding("differs", matcher, match, match.alignment if match else {}))
-            if match and match.same and _holds_on_other_data(findings[-1], redrawn_model):
+            if _is_same(findings[-1], redrawn_model):
                 return replace(findings[-1], verdict="same")
     finding = findings[0]
-    with suppress(OverBudget), limited_work():  # the verdict stands, even if the reading is too much work
-        _read(finding, data)
-        if finding.match and finding.match.same and _holds_on_other_data(finding, redrawn_model):
-            return replace(finding, verdict="same", reading=None, differences=[])
-    if _deserves_a_search(finding):
+    _read(finding, data)
+    if not (finding.match and finding.match.same) and _deserves_a_search(finding):
         with limited_work():
             match = finding.matcher.best()
-            found = replace(finding, verdict="same", match=match, reading=None, differences=[])
-            if (
-                match
-                and match.same
-                and _holds_on_other_data(found := replace(found, alignment=match.alignment), redrawn_model)
-            ):
-                return found
+        if match and (match.same or (finding.reading and finding.reading.unread)):
+            finding.match, finding.alignment = match, match.alignment
+            if not match.same:
+                _read(finding, data)  # the search may have found an alignment that leaves less unread
+    if _is_same(finding, redrawn_model):
+        return replace(finding, verdict="same", reading=None, differences=[])
     joint = candidate.joint
     finding.ignores_data = redrawn_model is not None and not joint.responds(*joint.data_variables)
     _conclude(finding, data)
@@ -136,14 +133,25 @@ def _deserves_a_search(finding: Finding) -> bool:
     return small or reading is None or bool(reading.unread or reading.unexplained or not reading.likelihoods)
 
 
-def _holds_on_other_data(finding: Finding, redrawn_model: TracedModel | None) -> bool:
-    if redrawn_model is None:
-        return True
-    candidate = Candidate(Joint(redrawn_model, finding.candidate.model))
-    match = Matcher(candidate, finding.reference, finding.matcher.spec, redrawn=True).best(finding.alignment)
+def _is_same(finding: Finding, redrawn_model: TracedModel | None) -> bool:
+    """Whether the model matches on the real outcomes, and then on the redrawn ones as well."""
+    if not (finding.match and finding.match.same) or redrawn_model is None:
+        return bool(finding.match and finding.match.same)
+    with limited_work():
+        candidate = Candidate(Joint(redrawn_model, finding.candidate.model))
+        matcher = Matcher(candidate, finding.reference, finding.matcher.spec, redrawn=True)
+        match = matcher.best(finding.alignment)
     return bool(match and match.same)
 
 
+@contextmanager
+def _if_affordable() -> Iterator[None]:
+    """A verdict stands, even if reading the model is too much work."""
+    with suppress(OverBudget), limited_work(), np.errstate(all="ignore"):
+        yield
+
+
+@_if_affordable()
 def _read(finding: Finding, data: DataView) -> None:
     """Lists the differences under the best alignment, and tests that alignment if it has every parameter."""
     matcher, stated = finding.matcher, finding.reference.stated
