@@ -30,7 +30,7 @@ from grader.sandbox.launcher import Launcher
 def build(
     course: Course, only: Sequence[str], jobs: int, announce: Callable[[str], None], force: bool = False
 ) -> list[str]:
-    """Gives the ids that were built again. With `force` every sheet is, though no fit that is good."""
+    """Gives the ids that were built again. With `force` all are, but a good fit is kept."""
     with Launcher(confined=False) as launcher:
         builder = _Builder(course, launcher, announce)
         if unknown := [name for name in only if name.upper() not in builder.exercises]:
@@ -215,7 +215,7 @@ class _Builder:
         _write(self.course.public_key / "index.json", Index(exercises=entries), indent=1)
 
     def remove_unused(self) -> None:
-        """Key files of exercises that are gone, and fits that no sheet uses."""
+        """Key files of exercises that are gone, and fits that no exercise uses."""
         public, used = self.course.public_key, set()
         for path in [
             *public.glob("*.json"),

@@ -55,7 +55,7 @@ def _secret_seed() -> str:
 
 
 def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
-    """Named by all that the sheet is made from, the engine included."""
+    """Named by all that the expected values are made from, the grader included."""
     course = course.home(exercise_id)
     public = source_checksum(course.expected_values_path(exercise_id, course.datasets(exercise_id)))
     name = digest(seed, course.fingerprint(exercise_id), public, marking_version())

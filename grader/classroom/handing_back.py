@@ -21,7 +21,7 @@ _FAILURES_IN_A_ROW = 3  # after these, Canvas is taken to be down
 
 
 @dataclass
-class Delivery:
+class CanvasMark:
     """What one student or group should have in Canvas."""
 
     student: str
@@ -51,12 +51,12 @@ class Delivery:
 @dataclass
 class PushPlan:
     title: str
-    deliveries: list[Delivery] = field(default_factory=list)
+    deliveries: list[CanvasMark] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by the reason
     notes: list[str] = field(default_factory=list)
 
     @property
-    def changes(self) -> list[Delivery]:
+    def changes(self) -> list[CanvasMark]:
         return [each for each in self.deliveries if each.lacks_grade or each.lacks_report]
 
 
@@ -99,7 +99,7 @@ def plan_push(publisher: Publisher, client: CanvasClient, reports: bool | None) 
             version = checksum(publisher.out.student(student).report)[:8]
             note = f"Your marked work is attached (version {version})."
             wanted = reports is not False and not twice
-            plan.deliveries.append(Delivery(student, members, format_number(score * factor), note * wanted))
+            plan.deliveries.append(CanvasMark(student, members, format_number(score * factor), note * wanted))
             if not twice:
                 continue
             reason = (

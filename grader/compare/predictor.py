@@ -84,7 +84,7 @@ class Predictor:
 
 
 @dataclass
-class Term:
+class DesignTerm:
     """One parameter's part in each row of the linear model."""
 
     coefficients: np.ndarray
@@ -138,7 +138,7 @@ class Design:
         """The right link makes every term linear, and a wrong one makes few or none."""
         return bool(self.linear) and not self.nonlinear, len(self.linear)
 
-    def term(self, parameter: ModelParameter, elements: np.ndarray) -> Term:
+    def term(self, parameter: ModelParameter, elements: np.ndarray) -> DesignTerm:
         """The part of those of a parameter's elements that are marked true."""
 
         def column(change: np.ndarray) -> np.ndarray:
@@ -152,7 +152,7 @@ class Design:
         used = np.abs(coefficients) > 1e-9 * np.abs(coefficients).max()
         index = np.where(used, np.rint(numbered / np.where(used, coefficients, 1)), -1).astype(int)
         single = np.allclose(mixed, used * coefficients * mixture[index.clip(0, size - 1)])
-        return Term(coefficients * used, index if single and index.max() < size else None)
+        return DesignTerm(coefficients * used, index if single and index.max() < size else None)
 
     def has_intercept(self, effects: ModelParameter) -> bool:
         """Whether other parameters can move every row alike, directly or as the mean of these effects."""

@@ -1,4 +1,4 @@
-"""Fetches the real data sets that a course cannot ship, from the network or from a folder."""
+"""Fetches the real data sets that a course does not include, from the network or from a folder."""
 
 import hashlib
 import io

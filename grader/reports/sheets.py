@@ -33,7 +33,7 @@ _STATISTICS: tuple[Statistic, ...] = ("mean", "sd", "q5.5", "q94.5")
 
 
 @dataclass
-class Question:
+class SheetQuestion:
     name: str
     text: Markup
     options: dict[str, Markup] = field(default_factory=dict)  # by letter
@@ -49,7 +49,7 @@ class PrintedExercise:
     points: float
     statement: Markup
     code: list[Markup]  # the stub's definitions, or the solution's
-    questions: list[Question]
+    questions: list[SheetQuestion]
     estimates: list[tuple[str, str, list[float]]]  # a model, a scalar parameter of it, and `_STATISTICS`
     on_stand_in: bool
 
@@ -102,8 +102,8 @@ def _printed(course: Course, exercise_id: str, solutions: bool) -> PrintedExerci
     )
 
 
-def _question(check: Conclusion | Written, answers: dict[str, Any] | None) -> Question:
-    question = Question(check.name, _inline(check.question))
+def _question(check: Conclusion | Written, answers: dict[str, Any] | None) -> SheetQuestion:
+    question = SheetQuestion(check.name, _inline(check.question))
     if isinstance(check, Conclusion):
         question.options = dict(zip(ascii_lowercase, map(_inline, check.options), strict=False))
         if answers is not None:

@@ -32,7 +32,7 @@ class View:
 
 
 @dataclass
-class Progress:
+class MarkingProgress:
     """A row of the first page: some groups of one question, and how far their marking has got."""
 
     question: Question
@@ -92,20 +92,20 @@ class ReviewDesk:
     def groups(self, question_key: str) -> list[Group]:
         return self.questions.groups(question_key, self.students, self.view.loosely)
 
-    def queue(self) -> list[Progress]:
+    def queue(self) -> list[MarkingProgress]:
         """Lists what is pending, with the answers to one written question on one row."""
-        rows: dict[tuple[str, ...], Progress] = {}
+        rows: dict[tuple[str, ...], MarkingProgress] = {}
         for group in self.groups(QUEUE.key):
             first = group.answers[0]
             written = first.hold and first.hold.reason == "to be marked"
             key = (first.exercise, *group.labels) if written else (group.key,)
-            rows.setdefault(key, Progress(QUEUE, [])).groups.append(group)
+            rows.setdefault(key, MarkingProgress(QUEUE, [])).groups.append(group)
         return list(rows.values())
 
-    def progress(self) -> list[Progress]:
+    def progress(self) -> list[MarkingProgress]:
         students = self.students
         return [
-            Progress(question, self.questions.groups(question.key, students, self.view.loosely))
+            MarkingProgress(question, self.questions.groups(question.key, students, self.view.loosely))
             for question in self.questions.listed(students)
             if question.kind != "exercise"
         ]

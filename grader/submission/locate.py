@@ -11,7 +11,7 @@ from grader.submission.names import find_module, is_set_aside, original_name, st
 from grader.submission.parsing import Broken
 from grader.submission.sections import Catalogue, view
 from grader.submission.selector import Script
-from grader.submission.statements import Statement
+from grader.submission.statements import CodeStatement
 
 MAX_VERSIONS = 8  # that are graded; one more is listed, to show that there are too many
 MAX_IMPORTS = 500  # that are looked for among the files, for one exercise
@@ -249,7 +249,7 @@ def _is_worked(script: Script, name: str) -> bool:
     return not _is_placeholder(statement)
 
 
-def _is_placeholder(statement: Statement) -> bool:
+def _is_placeholder(statement: CodeStatement) -> bool:
     match statement.node:
         case ast.Assign(value=ast.Constant(value=None)) | ast.AnnAssign(value=ast.Constant(value=None)):
             return True

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.submission.files import SourceFile
 from grader.submission.selector import Script
-from grader.submission.statements import IMPORTS, Statement
+from grader.submission.statements import IMPORTS, CodeStatement
 
 Catalogue = Mapping[str, Sequence[str]]
 
@@ -25,7 +25,7 @@ _NOT_A_TITLE = re.compile(
 _CHECK = re.compile(r"(?:\w+\.)?check\(\s*[\"'](\w+)[\"']|[!%].*\bgrade check (\w+)\s*$")
 
 
-def answers_in(statement: Statement, names: Collection[str]) -> set[str]:
+def answers_in(statement: CodeStatement, names: Collection[str]) -> set[str]:
     """Gives those of the names that a statement defines. Importing an answer does not define it."""
     return set() if isinstance(statement.node, IMPORTS) else statement.binds.intersection(names)
 
@@ -106,7 +106,7 @@ class _Section:
 
     def __init__(
         self,
-        statements: Sequence[Statement],
+        statements: Sequence[CodeStatement],
         owners: Sequence[str | None],
         exercise: str,
         catalogue: Catalogue,
@@ -141,11 +141,11 @@ class _Section:
         )
 
 
-def _is_new_helper(statement: Statement, taken: set[str]) -> bool:
+def _is_new_helper(statement: CodeStatement, taken: set[str]) -> bool:
     """A definition below the section is welcome, if it changes nothing that stands above."""
     defines = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
     return defines and bool(statement.binds) and statement.binds.isdisjoint(taken)
 
 
-def _line_numbers(statements: Collection[Statement]) -> set[int]:
+def _line_numbers(statements: Collection[CodeStatement]) -> set[int]:
     return {number for statement in statements for number in range(statement.first, statement.last + 1)}

@@ -13,7 +13,7 @@ from functools import cached_property
 from grader.submission.effects import ANY_NAME, EffectFinder, Effects
 from grader.submission.files import SourceFile
 from grader.submission.parsing import Broken, Piece, split
-from grader.submission.statements import IMPORTS, Statement, bound_names, own_scope
+from grader.submission.statements import IMPORTS, CodeStatement, bound_names, own_scope
 
 # Given a module's name: the names in it if it is one of the student's files, else None.
 StarNames = Callable[[str], Iterable[str] | None]
@@ -32,11 +32,11 @@ class Script:
         self.file = file
         pieces = split(file)
         self.statements = [
-            Statement(node, piece.first, piece.last)
+            CodeStatement(node, piece.first, piece.last)
             for piece in pieces
             for node in _as_imported(piece.node, star_names)
         ]
-        self.stubs_below: dict[str, Statement] = {}  # by the name of the answer that stands above each
+        self.stubs_below: dict[str, CodeStatement] = {}  # by the name of the answer that stands above each
         answered: set[str] = set()
         replacing = set()
         for statement in self.statements:
@@ -61,7 +61,7 @@ class Script:
                     effects = finder.effects(statement.node)
                 imports = [node for node in own_scope(statement.node) if isinstance(node, IMPORTS)]
                 last_binder |= dict.fromkeys(statement.binds)
-                last_binder |= {name: node for node in imports for name in Statement(node, 0, 0).binds}
+                last_binder |= {name: node for node in imports for name in CodeStatement(node, 0, 0).binds}
             # Patching a library is no part of an answer.
             effects.contents = {n for n in effects.contents if not isinstance(last_binder.get(n), ast.Import)}
             effects.attributes = {n for n in effects.attributes if not last_binder.get(n)}
@@ -97,7 +97,7 @@ class Script:
                 seen |= wants
         return sorted(chosen)
 
-    def definition(self, name: str) -> Statement | None:
+    def definition(self, name: str) -> CodeStatement | None:
         """Returns the statement that gives the answer `name`."""
         return next((s for s in reversed(self.statements[: self.end_for(name)]) if name in s.binds), None)
 
@@ -165,7 +165,7 @@ class Script:
         return set(re.findall(r"[\"'](\w+)(?=[\"'])", self.file.text))
 
 
-def _calls(statement: Statement, name: str) -> bool:
+def _calls(statement: CodeStatement, name: str) -> bool:
     nodes = () if isinstance(statement.node, Broken) else own_scope(statement.node)
     return any(isinstance(node, ast.Call) and getattr(node.func, "id", None) == name for node in nodes)
 
@@ -185,12 +185,15 @@ def _is_main_block(node: object) -> bool:
     return False
 
 
-def _only_in_main_block(pieces: list[Piece], outside: list[Statement]) -> Iterator[Statement]:
+def _only_in_main_block(pieces: list[Piece], outside: list[CodeStatement]) -> Iterator[CodeStatement]:
     """Yields the main block's statements that make or change names which the rest of the file lacks."""
     taken = {name for statement in outside for name in statement.binds}
     for block in (piece.node for piece in pieces if _is_main_block(piece.node)):
         for node in getattr(block, "body", []):
-            statement, effects = Statement(node, node.lineno, node.end_lineno), EffectFinder().effects(node)
+            statement, effects = (
+                CodeStatement(node, node.lineno, node.end_lineno),
+                EffectFinder().effects(node),
+            )
             touched = statement.binds | effects.contents | effects.attributes
             if touched and not touched & taken:
                 yield statement

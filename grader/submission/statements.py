@@ -53,7 +53,7 @@ def bound_names(statement: ast.AST) -> set[str]:
 
 
 @dataclass(eq=False)
-class Statement:
+class CodeStatement:
     node: ast.stmt | Broken
     first: int
     last: int

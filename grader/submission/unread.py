@@ -98,7 +98,7 @@ class UnreadFinder:
             return "exercise" if exercise in self._named(path) or not self._used else None
         twins = [used for used in self._used if original_name(used)[0] == original_name(name.stem)[0]]
         if twins:
-            # It is an export, unless its twin is a script that holds little of the work.
+            # It is an export, unless the file of the same name is a script that holds little of the work.
             begun = any(2 * version.answers <= len(self._catalogue[exercise]) for version in worked)
             return "missing answers" if begun and not any(t.endswith(".ipynb") for t in twins) else None
         return "missing answers"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from grader.classroom.handing_back import Delivery, PushPlan
+    from grader.classroom.handing_back import CanvasMark, PushPlan
 
 
 @click.group("canvas")
@@ -116,7 +116,7 @@ def _show(plan: "PushPlan") -> None:
         click.echo(one_line(note))
 
 
-def _change(delivery: "Delivery") -> str:
+def _change(delivery: "CanvasMark") -> str:
     before, size = delivery.members[0].entered_score, len(delivery.members)
     parts = [f"{'no mark' if before is None else f'{before:g}'} -> {delivery.grade}"] * delivery.lacks_grade
     parts += ["report"] * delivery.lacks_report

@@ -9,7 +9,7 @@ from grader.cli.options import course_option
 
 @click.group("data")
 def command() -> None:
-    """Get the real data sets that the course cannot ship."""
+    """Get the real data sets that the course does not include."""
 
 
 @command.command("fetch")

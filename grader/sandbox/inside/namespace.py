@@ -13,7 +13,7 @@ from typing import Any
 from grader.sandbox.inside.leftovers import GLOBAL_NAME, Leftovers, with_leftovers_skipped
 from grader.submission.parsing import Broken
 from grader.submission.selector import Script
-from grader.submission.statements import Statement
+from grader.submission.statements import CodeStatement
 
 _UNBOUND = object()
 _MODULE_PREFIX = "_submission_"
@@ -25,7 +25,7 @@ def is_students(globals_: Mapping[str, Any]) -> bool:
 
 
 @cache
-def _compiled(statement: Statement, path: str) -> CodeType:
+def _compiled(statement: CodeStatement, path: str) -> CodeType:
     if isinstance(statement.node, Broken):
         return statement.compiled(path)
     try:
