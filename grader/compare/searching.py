@@ -178,9 +178,8 @@ class Search:
         # Raw scores are not the effects, even if the prior of what is made from them is wrong or unread.
         scaled = right and any(each.variable == parameter.name for each in before.differences)
         raw = parameter.size > 1 and (scaled or self._is_unusable(parameter, before))
-        return raw and self._candidate.is_affine(
-            after.alignment[name], self._candidate.own_inputs(before.alignment[name])
-        )
+        scaled_up = self._candidate.is_affine(second, self._candidate.own_inputs(first))
+        return raw and scaled_up and not self._candidate.run_opposite(first, second)
 
     def _is_raw(self, binding: Binding) -> bool:
         return binding.variables[0] in self._candidate.named and self._candidate.is_raw(binding.variables[0])

@@ -20,7 +20,7 @@ def guide(repository):
 
 @pytest.mark.skipif(bool(confinement_problem()), reason="this machine cannot confine code")
 def test_the_guide_leads_from_nothing_to_a_graded_class(tmp_path, run, guide):
-    for step in STEP.finditer(guide.partition("\n## The solution")[0]):
+    for step in STEP.finditer(guide.partition("\n## Starting from a built-in exercise")[0]):
         if step["file"]:
             (tmp_path / step["file"]).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / step["file"]).write_text(step["text"])
