@@ -315,8 +315,10 @@ class Aligner:
         overlap = np.intersect1d(candidate.steps(one), candidate.steps(other)).size
         # Effects that are tied to their own mean are wrong, but that mean is not missing.
         is_parent = any(each.name == second and first in each.parents for each in self.parameters)
-        tied = (inputs[0] | inputs[1]).sum() < needed and not (is_parent and sizes[0] == 1 < sizes[1])
-        return not (restated or overlap or tied)
+        is_scalar = candidate.variables[one.variables[0]].steps.size == 1
+        tied = (inputs[0] | inputs[1]).sum() < needed and not (is_parent and is_scalar and sizes[1] > 1)
+        one_of_them = sizes[0] == 1 < sizes[1] and not (inputs[0] & ~candidate.own_inputs(other)).any()
+        return not (restated or overlap or tied or (one_of_them and not is_scalar))
 
     def _misfit(self, parameter: Parameter, binding: Binding, alignment: Alignment, lenient: bool) -> float:
         """How badly a variable's place in the model's graph fits the parameter's. Infinite rules it out."""

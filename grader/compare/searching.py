@@ -20,7 +20,8 @@ _MAX_FORMS = 8
 # What counts against an alignment, beside one for each difference. A missing parameter hides its prior
 # and its term, so it counts as more than both being wrong would.
 _MISSING, _UNEXPLAINED, _UNREAD, _OVERRULED_NAME, _IGNORED_NAME = 1.65, 2.5, 0.6, 0.3, 2.0
-_OTHER_FORM, _UNUSABLE, _VAGUE, _TIED, _PART_OF_A_VECTOR = 0.1, 1.5, 1.5, 1.0, 1.1
+_OTHER_FORM, _UNUSABLE, _VAGUE, _TIED, _PART_OF_A_VECTOR = 0.1, 1.5, 1.5, 1.0, 2.0
+_NEAR_MISS = -0.1  # of two slopes that a wrong column could belong to, it is the one that it restates
 
 
 class Search:
@@ -124,12 +125,16 @@ class Search:
         differences = sum({"missing": 0, "other": _VAGUE}.get(each.kind, 1) for each in reading.differences)
         unread = _UNEXPLAINED * reading.unexplained + _UNREAD * reading.unread
         differences += _TIED * len(reading.model.tied)
+        differences += _NEAR_MISS * sum(each.near_misses for each in reading.likelihoods)
         unusable = sum(self._is_unusable(each, reading) for each in self._statement.parameters)
         return differences + unread + _UNUSABLE * unusable + self._known_cost(reading.alignment)
 
     def _improved(self, score: float, reading: Reading) -> tuple[float, Reading]:
         """Tries each doubtful parameter's other forms in turn, and keeps one that leaves less to explain."""
         invented = 0.0
+        for alignment in self._with_extra_slopes(reading):
+            other = Reading(self._statement, alignment)
+            score, reading = min((score, reading), (self._score(other), other), key=lambda pair: pair[0])
         for parameter in sorted(self._statement.parameters, key=lambda each: -each.size):
             if parameter.name not in reading.alignment or not self._is_doubtful(parameter, reading):
                 continue
@@ -151,6 +156,12 @@ class Search:
                 score, reading = found, other
         return score, reading
 
+    def _with_extra_slopes(self, reading: Reading) -> list[Alignment]:
+        """A slope that is missing beside one that is extra may be one slope with a wrong column."""
+        extra = [each.binding for each in reading.priors.extra() if each.size == 1]
+        missing = [name for name in reading.model.missing if name in self._slopes]
+        return [reading.alignment | {name: binding} for name in missing for binding in extra][:_MAX_FORMS]
+
     def _is_meant(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
         """A form that the student did not mean could turn two mistakes into one that they never made."""
         name, model = parameter.name, after.model
@@ -168,6 +179,8 @@ class Search:
         wrong_children = [
             each.name for each in model.stated.values() if name in each.parents and each.name in told
         ]
+        if wrong_children and name in self._aligner.by_name and parameter.size == 1:
+            return False  # the student named it, and the other form would only move the mistake
         right = name not in told and all(
             child in model.found and marked(name) in after.priors.written(model.found[child]).arguments
             for child in wrong_children

@@ -36,6 +36,7 @@ class TermComparison:
         self._printer, self._lines, self._open, self._weights = printer, lines, open_coding, outcome.weights
         self.orders: dict[str, np.ndarray] = {}  # of the parameters whose elements were each matched
         self._relabelled: list[Matched] = []
+        self.near_misses = 0  # slopes whose predictor is the statement's, but rescaled or recentred
         self.factor = 1.0  # of the whole linear model
         if not design.linear and design.nonlinear:
             self.differences = [*self._unknown_link(), *self._absent()]
@@ -237,6 +238,7 @@ class TermComparison:
         rounding = 1e-7 * np.abs(columns * [slope, shift]).max()
         if not np.allclose(columns @ [slope, shift], found, rtol=0, atol=rounding):
             return ""
+        self.near_misses += 1
         if np.isclose(slope, -1, rtol=1e-5):
             return "Its predictor runs the other way."
         rescaled, centred = not np.isclose(slope, 1, rtol=1e-5), bool(abs(shift) > 1e-6 * (1 + abs(slope)))
