@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Search:
         owners = [self._candidate.own_inputs(each) for each in alignment.values() if len(each.elements) > 1]
         return bool(owners) and bool((np.sum(owners, axis=0) > 1).any())
 
-    @property
+    @cached_property
     def _slopes(self) -> set[str]:
         """The single numbers that multiply a column."""
         terms = [
@@ -91,10 +91,10 @@ class Search:
                 len(binding.elements) == 1 and alone and bool((whole & ~taken).any())
             )
             if name not in aligner.namesakes or aligner.namesakes[name] != binding.variables[0]:
-                cost += self._cost_of_other_name(name, alignment)
+                cost += self._cost_of_other_name(name, alignment, taken)
         return cost
 
-    def _cost_of_other_name(self, name: str, alignment: Alignment) -> float:
+    def _cost_of_other_name(self, name: str, alignment: Alignment, taken: np.ndarray) -> float:
         """A variable that the data do not inform has little but its name to show what it was meant as."""
         binding, candidate = alignment[name], self._candidate
         sharing = [
@@ -104,7 +104,7 @@ class Search:
         if any(len(each.elements) > 1 and not (informed & ~candidate.inputs(each)).any() for each in sharing):
             return _IGNORED_NAME  # a spare element of the effects, as labels from 1 leave
         idle = not sharing and not informed.any()
-        gap, taken = distance(name, candidate.name_of(binding)), candidate.taken(alignment)
+        gap = distance(name, candidate.name_of(binding))
         # A variable called `beta` that is left over says more about `b` than a slope called `trend` does.
         passed_over = (
             name not in self._aligner.namesakes
@@ -164,22 +164,22 @@ class Search:
 
     def _is_meant(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
         """A form that the student did not mean could turn two mistakes into one that they never made."""
-        name, model = parameter.name, after.model
-        if after.alignment[name].apart:
+        name, model, candidate = parameter.name, after.model, self._candidate
+        first, second, named = before.alignment[name], after.alignment[name], self._aligner.by_name.get(name)
+        if second.apart:
             return True  # which is nearer to what the student wrote
-        if name in self._aligner.by_name and self._candidate.run_opposite(
-            self._aligner.by_name[name], after.alignment[name]
-        ):
+        if named and candidate.run_opposite(named, second):
             return False  # the statement's name would stand for the negative of its parameter
-        first, second = before.alignment[name], after.alignment[name]
-        restated = second.variables[0] in self._candidate.named and self._candidate.is_affine(second)
-        if restated and name not in self._aligner.by_name and self._is_raw(first):
+        restated = (
+            not named and second.variables[0] in candidate.named and candidate.is_raw(first.variables[0])
+        )
+        if restated and candidate.is_affine(second):
             return True  # the student gave a name to what they made of these raw scores
         told = {each.variable for each in after.differences}
         wrong_children = [
             each.name for each in model.stated.values() if name in each.parents and each.name in told
         ]
-        if wrong_children and name in self._aligner.by_name and parameter.size == 1:
+        if wrong_children and named and parameter.size == 1:
             return False  # the student named it, and the other form would only move the mistake
         right = name not in told and all(
             child in model.found and marked(name) in after.priors.written(model.found[child]).arguments
@@ -191,11 +191,11 @@ class Search:
         # Raw scores are not the effects, even if the prior of what is made from them is wrong or unread.
         scaled = right and any(each.variable == parameter.name for each in before.differences)
         raw = parameter.size > 1 and (scaled or self._is_unusable(parameter, before))
-        scaled_up = self._candidate.is_affine(second, self._candidate.own_inputs(first))
-        return raw and scaled_up and not self._candidate.run_opposite(first, second)
-
-    def _is_raw(self, binding: Binding) -> bool:
-        return binding.variables[0] in self._candidate.named and self._candidate.is_raw(binding.variables[0])
+        return (
+            raw
+            and candidate.is_affine(second, candidate.own_inputs(first))
+            and not candidate.run_opposite(first, second)
+        )
 
     def _is_unusable(self, parameter: Parameter, reading: Reading) -> bool:
         """Whether the form is plainly not the one that the model uses, as raw scores are not."""
