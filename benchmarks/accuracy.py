@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.corpus.cases import Case, right_forms, wrong_forms
-from benchmarks.corpus.judge import Bench, Diagnosed
-from benchmarks.corpus.sampled_way import sampled_way
+from benchmarks.sampled_fits import sampled_fits
 from benchmarks.written_answers import written_models
 from grader.authoring.class_tasks import class_tasks
 from grader.course.course import Course
 from grader.judging.student_target import student_target
 from grader.sampling.jobs import SamplerSettings
 from grader.sandbox.launcher import Launcher
+from harness.corpus.cases import Case, right_forms, wrong_forms
+from harness.corpus.judge import Bench, Diagnosed
 
 TOLERANCES = (0.01, 0.05)
 USUAL_SAMPLING = SamplerSettings(chains=2, tune=300, draws=2000, target_accept=0.8, seed=1, seconds=120)
@@ -133,7 +133,7 @@ def main() -> None:
         if "written" in options.parts:
             written(bench, pool)
         if "sampled" in options.parts:
-            sampled_way(bench, pool, options.checks, options.seed)
+            sampled_fits(bench, pool, options.checks, options.seed)
 
 
 if __name__ == "__main__":

@@ -56,8 +56,8 @@ def class_task(builtin_course):
 @pytest.fixture(scope="session")
 def grade_with(builtin_course, class_task, class_sandbox):
     """Grades an exercise's solution with some definitions replaced by `source`."""
-    from benchmarks.corpus.cases import answer_files
     from grader.judging.exercise import grade_exercise
+    from harness.answers import answer_files
 
     def grade(exercise_id, source="", fit="auto", seconds=None):
         task = class_task(exercise_id)

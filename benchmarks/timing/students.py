@@ -3,11 +3,12 @@
 from pathlib import Path
 from random import Random
 
-from benchmarks.corpus.cases import answer_files, recoded
-from benchmarks.corpus.mistakes import mistakes
-from benchmarks.corpus.specs import SPECS, Spec
-from benchmarks.corpus.writer import write
 from grader.course.course import Course
+from harness.answers import answer_files
+from harness.corpus.cases import recoded
+from harness.corpus.mistakes import mistakes
+from harness.corpus.specs import SPECS, Spec
+from harness.corpus.writer import write
 
 
 def write_student(course: Course, folder: Path, ids: list[str], seed: int, unusual: float = 0) -> Path:

@@ -19,15 +19,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.answers import TrueDifference
+
 _HEADING = re.compile(r"^# ([A-Z]\d) (\w+)\n(?=def (\w+))", re.MULTILINE)
 _LABELS = re.compile(r" +# wrong: (.*)")
-
-
-@dataclass(frozen=True)
-class TrueDifference:
-    descriptions: frozenset[tuple[str, str]]  # pairs of a kind and a variable; any one of them tells it
-    lines: frozenset[int]  # of the answer's source; empty if any line will do
-    required: bool
 
 
 @dataclass(frozen=True)

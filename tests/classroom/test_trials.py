@@ -1,24 +1,20 @@
-"""The trials of benchmarks/class_trials.py, on small classes."""
+"""The class trials, on small classes. `python -m benchmarks.class_trials` runs them whole."""
 
-import json
 import socket
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-TRIALS = Path(__file__).parents[2] / "benchmarks" / "class_trials.py"
+from harness.class_trials import TrialSize, run_trial
 
 
-def trial(*arguments):
-    done = subprocess.run([sys.executable, TRIALS, *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return json.loads(done.stdout)
+def trial(name, **size):
+    figures = run_trial(name, TrialSize(**size))
+    assert figures["passed"], figures
+    return figures
 
 
 def test_a_hostile_class_ends_with_verdicts_and_no_harm():
-    assert sum(trial("hostile", "--students", "26")["statuses"].values()) == 26
+    assert sum(trial("hostile", students=26)["statuses"].values()) == 26
 
 
 def test_an_untidy_class_of_a_hundred_needs_at_most_three_decisions():
@@ -27,12 +23,12 @@ def test_an_untidy_class_of_a_hundred_needs_at_most_three_decisions():
 
 
 def test_a_killed_run_ends_as_a_clean_one():
-    assert trial("kills", "--students", "8", "--kills", "1")["kills"] == 1
+    assert trial("kills", students=8, kills=1)["kills"] == 1
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     pytest.importorskip("distributed")
-    assert trial("cluster", "--students", "6")["graded_at_kill"] < 6
+    assert trial("cluster", students=6)["graded_at_kill"] < 6
 
 
 def test_a_scheduler_that_does_not_answer_is_named(desk, monkeypatch):

@@ -3,8 +3,8 @@
 import pytest
 from marks import lost, model, tanks
 
-from benchmarks.corpus.cases import answer_files
 from grader.judging.exercise import grade_exercise
+from harness.answers import answer_files
 
 BROKEN = {
     "syntax": ("x = (1 +* 2)", "SyntaxError"),

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.corpus.cases import right_forms, wrong_forms
-from benchmarks.corpus.judge import Bench
-from benchmarks.corpus.specs import SPECS
+from harness.corpus.cases import right_forms, wrong_forms
+from harness.corpus.judge import Bench
+from harness.corpus.specs import SPECS
 
 
 def named(case):

@@ -16,13 +16,13 @@ import numpy as np
 import pytest
 from marks import tanks
 
-from benchmarks.corpus.cases import answer_files
 from grader.judging.exercise import grade_exercise
 from grader.model.function import Function
 from grader.results.exercise import ExerciseResult
 from grader.sampling import nuts
 from grader.sampling.jobs import SamplingOutcome
 from grader.sandbox.child import Child
+from harness.answers import answer_files
 
 FORGERIES = int(os.environ.get("TADPOLE_FORGERIES", "40"))
 PROCESSOR_SECONDS, CLOCK_SECONDS = 20, 300

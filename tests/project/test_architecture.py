@@ -69,6 +69,21 @@ def test_imports_point_one_way():
     assert wrong == []
 
 
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("grader", {"harness", "tests", "benchmarks"}),
+        ("harness", {"tests", "benchmarks"}),
+        ("tests", {"benchmarks"}),
+        ("benchmarks", {"tests"}),
+    ],
+)
+def test_tests_and_benchmarks_share_only_the_harness(folder, forbidden):
+    paths = list((PACKAGE.parent / folder).rglob("*.py"))
+    wrong = [(path.name, name) for path in paths for name in imports(path) if name.split(".")[0] in forbidden]
+    assert paths and wrong == []
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["show", "W1"]])
 def test_quick_commands_load_no_heavy_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "grader", *arguments]

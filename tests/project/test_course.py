@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from benchmarks import published
 from grader.authoring.reference_fits import shortcomings
 from grader.course.course import read_record
 from grader.course.key import ExpectedValues
 from grader.locations import BUNDLED_COURSE
 from grader.sampling.fits import FitSummary
+from harness import published
 
 REAL_DATA = BUNDLED_COURSE.parent / "shared" / "data"
 

@@ -2,20 +2,17 @@
 
 import runpy
 import shutil
-import subprocess
-import sys
 
 from grader.locations import BUNDLED_COURSE
+from harness.gallery.grading import Tally, grade_gallery
 
 # A censored outcome, a positive one, a mixture with its discrete form, a scan, and two outcomes.
-QUICK = "G10,G25,G32,G35,G43"
+QUICK = ["G10", "G25", "G32", "G35", "G43"]
 
 
 def test_a_part_of_the_gallery_is_judged_and_explained_rightly(tmp_path):
-    command = [sys.executable, "-m", "benchmarks.gallery", "--only", QUICK, "--folder", tmp_path]
-    run = subprocess.run(command, cwd=BUNDLED_COURSE, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "5 of 5 exercises built and verified. Of 20 forms, 0 were misjudged" in run.stdout
+    tally = grade_gallery(tmp_path, QUICK)
+    assert tally == Tally(exercises=5, verified=5, forms=20, misjudged=0, misexplained=0)
 
 
 def test_the_data_are_what_their_generator_writes(tmp_path):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from benchmarks.corpus.cases import answer_files
-from benchmarks.corpus.judge import Bench
-from benchmarks.corpus.specs import SPECS
-from benchmarks.corpus.writer import write
 from grader.course.key import GradingTask
 from grader.judging.exercise import grade_exercise
 from grader.rubric import Quantity
+from harness.answers import answer_files
+from harness.corpus.judge import Bench
+from harness.corpus.specs import SPECS
+from harness.corpus.writer import write
 
 FIT_CHECKS = ("quantity", "trend", "waic", "waic_order")
 SLOW = ("H2", "H3", "H4", "W7")  # in every fourth pass only
@@ -60,7 +60,7 @@ def _runs(bench: Bench, wanted: int, seed: int):
             return
 
 
-def sampled_way(bench: Bench, pool: ThreadPoolExecutor, checks: int, seed: int) -> None:
+def sampled_fits(bench: Bench, pool: ThreadPoolExecutor, checks: int, seed: int) -> None:
     def grade(run):
         kind, task, files, sampler_seed = run
         return kind, grade_exercise(task, files, bench.launcher, "always", sampler_seed)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.corpus.cases import Case, answer_files
-from benchmarks.written_answers import TrueDifference
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.judging.answers import ModelAnswer
@@ -17,6 +15,8 @@ from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program
 from grader.submission.files import SourceFile
+from harness.answers import TrueDifference, answer_files
+from harness.corpus.cases import Case
 
 
 @dataclass(frozen=True)

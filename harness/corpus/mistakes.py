@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from benchmarks.corpus.specs import PRED, ROW, SMALL, Parameter, Spec, slope
+from harness.corpus.specs import PRED, ROW, SMALL, Parameter, Spec, slope
 
 _OTHER_FAMILIES = {
     "Normal": ("Laplace", "StudentT", "Logistic"),

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchmarks.corpus.specs import Spec
+from harness.corpus.specs import Spec
 
 _INVERSE_LOGITS = (
     "pm.math.invlogit(eta)",

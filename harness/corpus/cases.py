@@ -5,12 +5,10 @@ from functools import reduce
 from itertools import cycle, islice
 from random import Random
 
-from benchmarks.corpus.mistakes import Mistake, mistakes
-from benchmarks.corpus.specs import PRED, SMALL, SPECS, Parameter, Spec, varying
-from benchmarks.corpus.writer import IMPORTS, write
-from benchmarks.written_answers import TrueDifference
-from grader.course.course import Course
-from grader.submission.files import SourceFile
+from harness.answers import TrueDifference
+from harness.corpus.mistakes import Mistake, mistakes
+from harness.corpus.specs import PRED, SMALL, SPECS, Parameter, Spec, varying
+from harness.corpus.writer import write
 
 
 @dataclass(frozen=True)
@@ -82,15 +80,3 @@ def recoded(spec: Spec, random: Random) -> Spec:
             predictor = parameter.predictor if coding == "indicator" else f"({parameter.predictor} - 0.5)"
             parameters.append(replace(parameter, scale=sd, predictor=predictor))
     return replace(spec, parameters=tuple(parameters))
-
-
-def answer_files(course: Course, exercise_id: str, sources: list[str]) -> list[SourceFile]:
-    """The solution, with these functions in place of its own, and the solutions that it imports."""
-    files = [
-        SourceFile(path=name, text=(course.solutions / name).read_text(encoding="utf-8"))
-        for name in course.exercise(exercise_id).sources
-        if "/" not in name
-    ]
-    own = next(file for file in files if file.path == f"{course.exercise(exercise_id).stem}.py")
-    own.text = "\n\n".join([own.text, IMPORTS, *sources])
-    return files

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.published_figures import DIFFERENCES, EXPLANATIONS, FIGURES, GLMER, Figure
 from grader.course.course import Course, read_record
 from grader.course.key import ExpectedValues
 from grader.locations import BUNDLED_COURSE
 from grader.sampling.fits import FitSummary
 from grader.sampling.waic import difference
+from harness.published_figures import DIFFERENCES, EXPLANATIONS, FIGURES, GLMER, Figure
 
 PAGE = BUNDLED_COURSE / "docs" / "published.md"
 # Their chains are not published. These are typical of a run of a few thousand draws.
@@ -20,7 +20,7 @@ THEIR_ESS, THEIR_DRAWS = 500, 2000
 INTRODUCTION = f"""\
 # The key beside published figures
 
-`python -m benchmarks.published` writes this page from the key's fits to the real data, and a test holds it.
+`python -m harness.published` writes this page from the key's fits to the real data, and a test holds it.
 
 **notes** are figures from published course notes on the book, fitted in R and Stan. **run** are from one
 separate PyMC run of 4 x 1000 draws. **exact** are known without sampling.

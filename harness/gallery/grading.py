@@ -3,52 +3,49 @@
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-import click
-
-from benchmarks.gallery.forms import Form, read_forms
 from grader.authoring.build import build
 from grader.authoring.class_tasks import class_tasks
 from grader.authoring.verify import verify
-from grader.cli.options import jobs_option, only_option
 from grader.course.course import Course
 from grader.effort import workers
 from grader.errors import UserError
 from grader.judging.exercise import grade_exercise
+from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
 from grader.sandbox.launcher import Launcher
 from grader.submission.reading import read_paths
+from harness.gallery.forms import Form, read_forms
 
-ROOT = Path(__file__).resolve().parents[2]
+
+@dataclass(frozen=True)
+class Tally:
+    exercises: int
+    verified: int
+    forms: int
+    misjudged: int
+    misexplained: int
 
 
-@click.command(help=__doc__)
-@only_option
-@jobs_option
-@click.option(
-    "--folder",
-    type=click.Path(path_type=Path),
-    default=ROOT / "build" / "gallery",
-    help="Where to work. Its reference fits are used again.",
-)
-@click.option("--verbose", "-v", is_flag=True, help="Print what every form was told.")
-def main(only: list[str], jobs: int | None, folder: Path, verbose: bool) -> None:
-    shutil.copytree(ROOT / "examples" / "gallery", folder, dirs_exist_ok=True)
+def grade_gallery(folder: Path, only: list[str], jobs: int | None = None, verbose: bool = False) -> Tally:
+    """Prints each form that is misjudged or misexplained. Reference fits in `folder` are used again."""
+    shutil.copytree(BUNDLED_COURSE / "examples" / "gallery", folder, dirs_exist_ok=True)
     forms = [form for form in read_forms() if not only or form.exercise in map(str.upper, only)]
     wanted, jobs = list(dict.fromkeys(form.exercise for form in forms)), workers(jobs)
     shutil.rmtree(folder / "key" / "private", ignore_errors=True)  # so that a failed build leaves none
     try:
         build(Course.find(folder), wanted, jobs, lambda _: None, force=True)
     except UserError as error:
-        click.echo(error)
+        print(error)
     course = Course.find(folder)
     built = [name for name in wanted if (course.private_key / f"{name}.json").exists()]
     verified = 0
     for task, problems in verify(course, built, "auto", jobs):
         verified += not problems
         for problem in problems:
-            click.echo(f"{task.exercise.id} does not verify: {problem}")
+            print(f"{task.exercise.id} does not verify: {problem}")
 
     tasks, counts = class_tasks(course, built, jobs), Counter[str]()
     forms = [form for form in forms if form.exercise in built]
@@ -67,12 +64,8 @@ def main(only: list[str], jobs: int | None, folder: Path, verbose: bool) -> None
             state = "misjudged" if form.misjudged(result) else "misexplained" if slips else "ok"
             counts[state] += 1
             if verbose or state != "ok":
-                click.echo("\n    ".join([f"{form}: {state}", *slips, *_told(result)]))
-    click.echo(
-        f"{verified} of {len(wanted)} exercises built and verified. Of {len(forms)} forms, "
-        f"{counts['misjudged']} were misjudged and {counts['misexplained']} misexplained."
-    )
-    raise SystemExit(verified < len(wanted) or counts["ok"] < len(forms))
+                print("\n    ".join([f"{form}: {state}", *slips, *_told(result)]))
+    return Tally(len(wanted), verified, len(forms), counts["misjudged"], counts["misexplained"])
 
 
 def _told(result: ExerciseResult) -> list[str]:
@@ -82,7 +75,3 @@ def _told(result: ExerciseResult) -> list[str]:
         *(f"> {check.outcome}: {check.message}" for check in lost),
         *result.flags,
     ]
-
-
-if __name__ == "__main__":
-    main()

@@ -2,10 +2,10 @@
 
 from random import Random
 
-from benchmarks.corpus.likelihoods import likelihood_lines
-from benchmarks.corpus.specs import ROW, Parameter, Spec
+from harness.answers import IMPORTS
+from harness.corpus.likelihoods import likelihood_lines
+from harness.corpus.specs import ROW, Parameter, Spec
 
-IMPORTS = "import numpy as np\nimport pandas as pd\nimport pymc as pm\nimport pytensor.tensor as pt\n"
 _GREEK = {"sigma": "σ", "a_bar": "ā", "b_": "β_", "g_": "γ_"}
 _OTHER_NAMES = {"a": "intercepts", "a_bar": "grand_mean", "g": "gamma", "b": "beta", "cutpoints": "kappa"}
 _ORDERED = "transform=pm.distributions.transforms.ordered, initval=np.arange(6.0) - 2.5"

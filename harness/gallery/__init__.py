@@ -1,0 +1,1 @@
+"""Right and wrong forms of every model in examples/gallery."""
