@@ -16,7 +16,7 @@ import tomli_w
 from grader.locations import BUNDLED_COURSE, PACKAGE, TEMPLATES
 
 # Only an instructor's commands import these, so a student need not wait for them to install.
-INSTRUCTORS_ONLY = ("canvasapi", "copydetect", "flask", "hatchling")
+INSTRUCTORS_ONLY = ("canvasapi", "flask", "hatchling")
 
 
 def engine_wheel(for_students: bool = False) -> tuple[str, bytes]:

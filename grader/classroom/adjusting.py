@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.classroom.publishing import Publisher
 from grader.errors import UserError
+from grader.platforms.gradebook import second_penalty_note
 from grader.reports.summary import StudentSummary
 from grader.results.decisions import DRAFT, LATE, Decision, login
 from grader.results.override_file import Override
@@ -31,6 +32,12 @@ class OverrideRequest:
     author: str | None = None
 
 
+@dataclass(frozen=True)
+class OverrideOutcome:
+    students: list[StudentSummary]
+    upload_note: str  # why marks that are now settled are still not in upload.csv
+
+
 @contextmanager
 def graded_class(folder: Path, briefly: bool = False) -> Iterator[Publisher]:
     """Holds the output folder of a run, with the edits to its `overrides.csv` recorded."""
@@ -42,13 +49,18 @@ def graded_class(folder: Path, briefly: bool = False) -> Iterator[Publisher]:
         yield publisher
 
 
-def override_marks(folder: Path, request: OverrideRequest) -> list[StudentSummary]:
+def override_marks(folder: Path, request: OverrideRequest) -> OverrideOutcome:
     """Decides for all the students named or, if it does not fit one of them, for none."""
     with graded_class(folder) as publisher:
         exercise = publisher.decisions.reader.exercise(_SOURCE, request.exercise, request.check)
         students = list(dict.fromkeys(_students(publisher, request, exercise)))
         publisher.decide([_decision(publisher, request, student, exercise) for student in students])
-        return [summary for summary in publisher.write_class().students if summary.student in students]
+        changed = [summary for summary in publisher.write_class().students if summary.student in students]
+    penalties = {summary.student: summary.late_penalty for summary in changed if summary.settled}
+    has_export = publisher.out.gradebook.exists()
+    return OverrideOutcome(
+        changed, second_penalty_note(penalties, publisher.assignment.settings) if has_export else ""
+    )
 
 
 def _students(publisher: Publisher, request: OverrideRequest, exercise: str) -> Iterator[str]:

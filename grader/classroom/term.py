@@ -103,7 +103,8 @@ def _read(folder: Path, out: Path) -> tuple[TermColumn, list[_Entry]]:
             part = TermPart("missing")
             if (grade := parse_number(row.grade)) and row.maximum:
                 part = TermPart("settled", grade / row.maximum * points)
-            entries.append(_entry(Person(student=row.name or row.id, name=row.name), gradebook, row, part))
+            person = Person(student=row.name or row.id, name=row.name, platform_id=row.id)
+            entries.append(_entry(person, gradebook, row, part))
     return TermColumn(publisher.assignment.settings.title, points, points), entries
 
 

@@ -45,7 +45,7 @@ class LatePolicy(Record):
     max_percent: Percent = 100
     grace_minutes: Amount = 0
     zero_after_days: Amount | None = None
-    applied_by: Literal["tadpole", "platform"] | None = None  # unset, Tadpole takes it and says so
+    applied_by: Literal["tadpole", "platform"] | None = None  # unset, no penalised mark is uploaded
 
 
 class Settings(Record):

@@ -1,9 +1,10 @@
 """Fills in an instructor's gradebook export, whatever the platform."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from grader.course.settings import Settings
 from grader.platforms.base import Gradebook, GradebookRow
 from grader.platforms.registry import PLATFORMS
 from grader.reports.summary import StudentSummary
@@ -12,13 +13,15 @@ from grader.results.settling import why_incomplete
 from grader.results.stored import Assignment, Receipt
 from grader.results.tables import csv_text, format_number, parse_number
 
+_NO_ROW = "Left out of upload.csv, as no single row of the export is theirs"
 _ANONYMOUS = (
     "Left out of upload.csv, as the download hides who they are and Canvas imports no anonymous grades. "
     "Enter these in SpeedGrader, or turn anonymous grading off and grade a new download into a new folder"
 )
-_PENALISED = (
-    "upload.csv has Tadpole's late penalty taken off. If the platform has a late policy too, it would take "
-    'a second one: then set `applied_by = "platform"` under [late], and otherwise "tadpole". This concerns'
+_WHO_TAKES_THE_PENALTY = (
+    "Left out of upload.csv, as the platform may take a late penalty of its own on top of Tadpole's. "
+    'Under [late] in course.toml, set `applied_by = "platform"` if it does, or `applied_by = "tadpole"` if '
+    "it does not, and repeat `grade run`. This concerns"
 )
 
 
@@ -72,6 +75,15 @@ def feedback_path(gradebook: Gradebook | None, person: Person) -> str:
     return "" if unsure else person.feedback_path
 
 
+def _risks_second_penalty(late_penalty: float, settings: Settings) -> bool:
+    """Tells whether an upload of this mark could be penalised again.
+
+    Canvas and Moodle can take a late penalty from every mark that they are sent, and no download shows
+    whether they do. Only the instructor can say so.
+    """
+    return late_penalty > 0 and settings.late is not None and settings.late.applied_by is None
+
+
 def fill(
     gradebook: Gradebook, grades: Sequence[StudentGrade], assignment: Assignment
 ) -> tuple[str, list[str]]:
@@ -79,48 +91,58 @@ def fill(
     table = [gradebook.header]
     if fault := why_incomplete(assignment):
         return csv_text(table), [f"upload.csv has no marks, as {fault}"]
-    rules, policy = PLATFORMS[gradebook.platform].gradebook, assignment.settings.late
+    rules = PLATFORMS[gradebook.platform].gradebook
     assert rules is not None
     matches = _match(gradebook, [own.person for own in grades if not own.person.anonymous])
     claims = Counter(matches.values())
-    remarks: dict[str, list[str]] = defaultdict(list, {_PENALISED: []})  # the most urgent first
+    remarks: dict[str, list[str]] = defaultdict(list)  # the students to whom each applies
     for own in grades:
         student, summary = own.person.student, own.summary
-        if student not in matches:
-            unmatched = "Left out of upload.csv, as no single row of the export is theirs"
-            remarks[_ANONYMOUS if own.person.anonymous else unmatched].append(student)
+        at = matches.get(student)
+        if at is None:
+            remarks[_ANONYMOUS if own.person.anonymous else _NO_ROW].append(student)
             continue
-        row = gradebook.rows[matches[student]]
-        before = parse_number(row.grade)
-        if claims[matches[student]] > 1:
-            remarks["Left out of upload.csv, as more than one submission is for the same row"].append(student)
-        elif not summary.settled:
-            remarks["Left out of upload.csv until their marks are settled"].append(student)
-        elif row.grade not in ("", "-") and before is None:
-            remarks[f"Left out of upload.csv, as the export has {row.grade} for them"].append(student)
-        else:
-            score = summary.score
-            if score > summary.max_score and not rules.takes_bonus:
-                remarks["The platform takes no grade above the maximum, so the bonus is cut for"].append(
-                    student
-                )
-                score = summary.max_score
-            factor = row.maximum / summary.max_score if row.maximum and summary.max_score else 1
-            grade = format_number(score * factor)
-            table.append([*row.cells, grade])
-            if factor != 1:
-                scale = f"from {summary.max_score:g} to the gradebook's {row.maximum:g}"
-                remarks[f"Marks in upload.csv are scaled {scale}"] = []
-            if before is not None and before != float(grade):
-                remarks["upload.csv replaces a different grade for"].append(student)
-            if summary.late_penalty and policy and policy.applied_by is None:
-                remarks[_PENALISED].append(student)
-    if not remarks[_PENALISED]:
-        del remarks[_PENALISED]
+        row = gradebook.rows[at]
+        if reason := _why_left_out(summary, row, claims[at], assignment.settings):
+            remarks[reason].append(student)
+            continue
+        score = summary.score
+        if score > summary.max_score and not rules.takes_bonus:
+            remarks["The platform takes no grade above the maximum, so the bonus is cut for"].append(student)
+            score = summary.max_score
+        factor = row.maximum / summary.max_score if row.maximum and summary.max_score else 1
+        grade = format_number(score * factor)
+        table.append([*row.cells, grade])
+        if factor != 1:
+            scale = f"from {summary.max_score:g} to the gradebook's {row.maximum:g}"
+            remarks[f"Marks in upload.csv are scaled {scale}"] = []
+        if parse_number(row.grade) not in (None, float(grade)):
+            remarks["upload.csv replaces a different grade for"].append(student)
     if spare := [row.name or row.id for at, row in enumerate(gradebook.rows) if at not in claims]:
         remarks[f"These rows of the export match no submission, and {rules.spare_rows}"] = spare
+    if held := remarks.pop(_WHO_TAKES_THE_PENALTY, None):  # it leads, since no queue shows these as pending
+        remarks = {_WHO_TAKES_THE_PENALTY: held, **remarks}
     notes = [f"{remark}: {name_list(names)}." if names else f"{remark}." for remark, names in remarks.items()]
     return csv_text(table), [*notes, *gradebook.advice]
+
+
+def _why_left_out(summary: StudentSummary, row: GradebookRow, claimants: int, settings: Settings) -> str:
+    """Gives the reason not to upload a mark to its row, which `claimants` submissions match, if any."""
+    if claimants > 1:
+        return "Left out of upload.csv, as more than one submission is for the same row"
+    if not summary.settled:
+        return "Left out of upload.csv until their marks are settled"
+    if row.grade not in ("", "-") and parse_number(row.grade) is None:
+        return f"Left out of upload.csv, as the export has {row.grade} for them"
+    if _risks_second_penalty(summary.late_penalty, settings):
+        return _WHO_TAKES_THE_PENALTY
+    return ""
+
+
+def second_penalty_note(late_penalties: Mapping[str, float], settings: Settings) -> str:
+    """Names those of these students whom `fill` leaves out until course.toml says who takes the penalty."""
+    held = [name for name, penalty in late_penalties.items() if _risks_second_penalty(penalty, settings)]
+    return f"{_WHO_TAKES_THE_PENALTY}: {name_list(held)}." if held else ""
 
 
 def _match(gradebook: Gradebook, people: list[Person]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from grader.phrases import listing
-from grader.reports.wording import counted, exercise_state, model_state, number
+from grader.reports.wording import counted, exercise_state, file_and_cell, model_state, number
 from grader.results.exercise import CheckResult, ExerciseResult, ModelResult
 from grader.results.readings import Difference
 from grader.results.student import StudentResult
@@ -57,6 +57,14 @@ class Fix:
             return listing([model.name for model in self.models])
         others = len(self.checks) - 1 if self.of_check else 0
         return f"{self.name}, and {counted(others, 'more check')}" if others else self.name
+
+    @property
+    def place(self) -> str:
+        """Says where to look. Where each difference names its own line, this leaves the line out."""
+        if self.location is None:
+            return self.exercise.file or ""
+        has_lines = any(slip.locations for slip in self.slips)
+        return file_and_cell(self.location) if has_lines else str(self.location)
 
     @property
     def marks(self) -> float:

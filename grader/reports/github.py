@@ -96,7 +96,7 @@ def _summary_lines(result: StudentResult) -> Iterator[str]:
     if fixes := advice.fixes(result):
         yield "### What to fix first\n"
     for fix in fixes:
-        place = f" ({_text(str(fix.location))})" if fix.location else ""
+        place = f" ({_text(fix.place)})" if fix.location else ""
         yield "<br>".join([f"1. **{_text(f'{fix.exercise.id} {fix.subject}')}**{place}", *_advice_lines(fix)])
     yield "\n### Marks\n\n| Exercise | Result | Marks |\n| --- | --- | --: |"
     for exercise in result.exercises:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from grader.records import digest
 from grader.reports import advice
-from grader.reports.wording import place_within, printable
+from grader.reports.wording import file_and_cell, place_within, printable
 from grader.results.code import Excerpt
 from grader.results.exercise import ExerciseResult, Outcome
 from grader.submission.files import Location
@@ -69,7 +69,7 @@ def marked_code(exercise: ExerciseResult, everything: bool = False) -> MarkedCod
                 )
                 for number, html, text in zip(count(start.line), highlighted(excerpt), excerpt.lines)
             ]
-            listings.append(Listing(start.file + f", cell {start.cell}" * bool(start.cell), lines))
+            listings.append(Listing(file_and_cell(start), lines))
     unplaced = [r for r in differences if not any(r.location and e.holds(r.location) for e in exercise.code)]
     return MarkedCode(listings, unplaced)
 

@@ -22,7 +22,7 @@ _DIFFERENCES: dict[DifferenceKind, str] = {
     "family": "the family of {}",
     "argument": "an argument of the likelihood of {}",
     "link": "the link of {}",
-    "term": "the term of {} in the linear model",
+    "term": "the linear model, at {}",
     "index": "the index of {}",
     "other": "another difference, in {}",
 }

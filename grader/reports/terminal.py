@@ -57,6 +57,9 @@ def print_class(students: Sequence[StudentSummary], findings: ClassFindings, out
     _print_list(console, "Commonest mistakes", mistakes)
     concerns = [_concern_line(entry) for entry in overview.shared_concerns(students)]
     _print_list(console, "Needs a look", concerns)
+    if not all(student.settled for student in students):
+        how = f"Settle these in the browser with `grade review {out}`."
+        _say(console, f"{how} `grade override` also needs `--out {out} -m COMMENT`.", indent=2)
     _print_list(console, "Similar pairs", [" and ".join(pair.students) for pair in findings.similar])
     _print_list(console, "Notes", findings.notes)
 

@@ -96,11 +96,17 @@ def model_state(model: ModelResult) -> tuple[Outcome | None, str]:
     return states[model.verdict]
 
 
+def file_and_cell(location: Location) -> str:
+    return f"{location.file}, cell {location.cell}" if location.cell else location.file
+
+
 def place_within(location: Location, home: Location | None) -> str:
     """Says "line 9", and adds the cell or the file only where it is not that of `home`."""
     if home is None or location.file != home.file:
         return str(location)
-    return f"cell {location.cell}, " * (location.cell != home.cell) + f"line {location.line}"
+    if location.cell != home.cell:
+        return f"cell {location.cell}, line {location.line}"
+    return f"line {location.line}"
 
 
 def places_within(locations: Sequence[Location], home: Location | None) -> str:
@@ -109,7 +115,10 @@ def places_within(locations: Sequence[Location], home: Location | None) -> str:
 
 def line_label(location: Location | None, home: Location | None) -> str:
     """Gives a place for the margin of a model's reading, where a bare number is a line."""
-    return place_within(location, home).removeprefix("line ") if location else ""
+    if location is None:
+        return ""
+    is_near = home is not None and file_and_cell(location) == file_and_cell(home)
+    return str(location.line) if is_near else place_within(location, home)
 
 
 def beside(line: MathsLine) -> str:

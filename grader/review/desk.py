@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.classroom.attempts import overlay
 from grader.errors import UserError
+from grader.platforms.gradebook import second_penalty_note
 from grader.reports.marked_code import MarkedCode, marked_code
 from grader.reports.summary import decision_note
 from grader.results.code import MAX_LINES, excerpts_of_rows
@@ -83,7 +84,8 @@ class ReviewDesk:
         person = student.marks.person
         if self.view.hide_names:
             return pseudonym(student)
-        return f"{person.name} ({student.id})" if person.name not in ("", student.id) else student.id
+        # Moodle's "Student One_7301" holds the name already.
+        return student.id if student.id.startswith(person.name) else f"{person.name} ({student.id})"
 
     def about(self, student: LiveStudent, text: str) -> str:
         """Gives a text about a student's work as it may be shown."""
@@ -101,6 +103,13 @@ class ReviewDesk:
             key = (first.exercise, *group.labels) if written else (group.key,)
             rows.setdefault(key, MarkingProgress(QUEUE, [])).groups.append(group)
         return list(rows.values())
+
+    def upload_note(self) -> str:
+        """Says why marks that are not pending are still missing from upload.csv, if any are."""
+        if not self.live.out.gradebook.exists():
+            return ""
+        penalties = {self.name(student): self.live.result(student).late_penalty for student in self.students}
+        return second_penalty_note(penalties, self.live.assignment.settings)
 
     def progress(self) -> list[MarkingProgress]:
         students = self.students

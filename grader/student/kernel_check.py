@@ -23,7 +23,7 @@ def check_history(
     # As in the kernel, a name means its last definition, whichever exercise that was written for.
     task.catalogue = {exercise_id: task.catalogue[exercise_id]}
     cells = [{"cell_type": "code", "source": source} for source in history]
-    session = notebook_source(f"{exercise_id} (this session)", json.dumps({"cells": cells}))
+    session = notebook_source(f"{exercise_id} (this notebook)", json.dumps({"cells": cells}))
     session.modified = time.time()
     work = Work([session, *imported_neighbours([session], Path())])
     attach_neighbours(work.files, Path())

@@ -7,7 +7,8 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("scripted")
 
-POLICY = 'due = 2027-02-01T12:00:00\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n'
+UNSAID = 'due = 2027-02-01T12:00:00\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n'
+POLICY = UNSAID + 'applied_by = "tadpole"\n'
 BOTH = ["W1", "H1"]
 WORKSHEET = (
     "Identifier,Full name,ID number,Email address,Status,Grade,Maximum grade,Grade can be changed,"
@@ -98,8 +99,23 @@ def test_canvas_late_work_is_held_until_one_command_gives_the_days(desk):
     assert desk.uploaded() == {1: 20, 2: 5, 3: 4}
 
 
+@pytest.mark.parametrize(("taker", "uploaded"), [("tadpole", 8), ("platform", 10)])
+def test_a_penalised_mark_is_uploaded_only_once_it_is_known_who_takes_the_penalty(desk, taker, uploaded):
+    desk.set(UNSAID)
+    work = desk.zip("a.zip", {"one_LATE_1_880_w1.py": desk.answer(10), "two_2_881_w1.py": desk.answer(5)})
+    desk.run("--gradebook", desk.export([1, 2]), source=work)
+    said = desk.override("1", "late", 2)
+    assert desk.uploaded() == {2: 5}
+    assert desk.scores() == {"one_1": 8, "two_2": 5}
+    for output in (said, desk.page(), desk.run(source=work)):
+        assert "on top of Tadpole" in output
+    desk.set(UNSAID + f'applied_by = "{taker}"')
+    assert "on top of Tadpole" not in desk.run(source=work)
+    assert desk.uploaded() == {1: uploaded, 2: 5}
+
+
 def test_a_penalty_that_the_platform_takes_is_not_taken_here_too(desk):
-    desk.set(POLICY + 'applied_by = "platform"')
+    desk.set(UNSAID + 'applied_by = "platform"')
     desk.run(
         "--gradebook", desk.export([1]), source=desk.zip("a.zip", {"one_LATE_1_880_w1.py": desk.answer(10)})
     )

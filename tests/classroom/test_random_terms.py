@@ -12,7 +12,14 @@ import pytest
 
 STUDENTS = [1, 2, 3]
 EXERCISES = ["W1", "H1"]
-SETTINGS = 'due = 2027-02-10T12:00:00\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n[points]\n'
+SETTINGS = """\
+due = 2027-02-10T12:00:00
+timezone = "UTC"
+[late]
+percent_per_day = 10
+applied_by = "tadpole"
+[points]
+"""
 DUE_DAY = 10
 
 

@@ -126,12 +126,13 @@ def test_a_key_a_folder_and_overrides_of_format_1_open_whole(desk):
     scores, uploaded = desk.scores(), desk.uploaded()
     assert uploaded == {1: 5, 2: 3.6, 3: 2}
     desk.override("two_2", "late", 1)
-    assert (desk.scores(), desk.uploaded()) == (scores, uploaded)
+    assert desk.scores() == scores
+    assert desk.uploaded() == {1: 5, 3: 2}  # its course.toml does not say who takes the late penalty
     assert len((desk.out / "decisions.jsonl").read_text().splitlines()) == 4
 
     # Work that a new download lacks keeps its marks, and the overrides keep their shares.
     with (desk.path / "course.toml").open("a") as settings:
-        settings.write("[points]\nX1 = 20\n")
+        settings.write('applied_by = "tadpole"\n[points]\nX1 = 20\n')
     later = desk.zip("later.zip", {"one_1_990_notes.py": ""})
     for source in (later, "download"):
         desk.run(source=source)

@@ -37,6 +37,13 @@ def test_each_difference_is_marked_on_its_line_and_a_repeat_points_back(render):
     assert lines[15].endswith("The same as at line 6.")
 
 
+@pytest.mark.parametrize("render", [student_report, inline_report, job_summary])
+def test_the_list_of_what_to_fix_names_each_line_once(render):
+    fixes = text_of(render(student(wrong_models()))).partition("What to fix first")[2]
+    fixes = re.split("Marks|Models", fixes)[0]
+    assert [len(re.findall(rf"line {line}\b", fixes)) for line in (6, 9, 15)] == [1, 1, 1]
+
+
 def test_an_error_is_marked_on_its_line_and_right_code_is_not_shown():
     failed = check("total", "failed", message="NameError: surv", hint="Take it from data.", location=at(22))
     work = exercise("W1", [failed, check("Fine", location=at(4))])

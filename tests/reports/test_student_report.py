@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from reports import samples
 from reports.samples import PRIOR, check, exercise, student
 
+from grader.checks.marks import WrittenAnswer
 from grader.reports.axes import Axis, drawable
 from grader.reports.html import inline_report, student_report
 from grader.results.exercise import ModelResult
+from grader.results.student import Adjustment
 from grader.submission.files import Location
 
 
@@ -74,6 +76,15 @@ def test_an_answer_that_is_marked_later_has_not_passed(render):
         assert praise in right
         assert praise not in later
     assert "answered, marked later" in later
+
+
+def test_a_written_answer_is_not_said_to_have_had_a_mark_from_the_grader():
+    answer = check("Why?", "failed", written=WrittenAnswer(text="Because."))
+    result = student(exercise("W1", [answer]))
+    result.adjustments = [Adjustment(exercise="W1", check="Why?", score=0.5, automatic_score=0, comment="")]
+    text = words(student_report(result))
+    assert "Your instructor gave “Why?” 0.5 marks." in text
+    assert "the grader gave" not in text
 
 
 @pytest.mark.parametrize(

@@ -231,7 +231,7 @@ def test_the_queue_settles_late_work_and_unread_files(desk, scripted, open_desk)
     for user in (1, 2, 3):
         desk.write(f"class/student{'abc'[user - 1]}_LATE_10{user}_880{user}_w1.py", desk.answer(10))
     desk.write("class/studentd_104_8804_w1.pdf", "%PDF-1.4")
-    desk.run()
+    desk.run("--gradebook", desk.export([101, 102, 103, 104]))
     page = open_desk(desk.out)
     follow(page, "w1.pdf")
     assert "Unread file" in page.inner_text("#reason")
@@ -242,6 +242,8 @@ def test_the_queue_settles_late_work_and_unread_files(desk, scripted, open_desk)
     published(page)
     assert list(desk.scores().values()) == [10, 8, 8, 7.5]
     assert "Nothing is pending" in page.inner_text("#queue")
+    assert desk.uploaded() == {101: 10, 104: 7.5}
+    assert 'applied_by = "tadpole"' in page.inner_text("#queue")
 
 
 def test_a_figure_is_a_plain_image(hundred, open_desk):

@@ -36,7 +36,8 @@ def command(out: Path, **words: Any) -> None:
     request = OverrideRequest(**words)
     if not request.comment and request.score.casefold() not in (UNDO, WITHDRAW):
         raise click.UsageError("Say why with --comment. The student sees it in the report.")
-    for summary in override_marks(out, request):
+    outcome = override_marks(out, request)
+    for summary in outcome.students:
         pending = "" if summary.settled else f", with {counted(summary.pending, 'mark')} pending"
         click.echo(
             f"{one_line(summary.student)} now has {out_of(summary.score, summary.max_score)}{pending}."
@@ -45,3 +46,5 @@ def command(out: Path, **words: Any) -> None:
             click.echo(f"That includes a bonus on {', '.join(bonuses)}.")
         if summary.late_note:
             click.echo(one_line(summary.late_note))
+    if outcome.upload_note:
+        click.echo(one_line(outcome.upload_note))
