@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import PositiveFloat
 
-from grader.checks.arguments import Argument, Rng, argument_values, datasets_in, fits_in
+from grader.checks.arguments import ArgumentSpec, Rng, argument_values, datasets_in, fits_in
 from grader.checks.base import BaseCheck, Mistake, Use, part
-from grader.checks.cases import Case, Result
+from grader.checks.cases import Case, CaseResult
 from grader.checks.marks import CheckContext, Mark, failed_to_run
 from grader.checks.outputs import Mismatch, Outputs, aligned, compare, summary
 from grader.phrases import listing
@@ -30,7 +30,7 @@ _REPEATS, _REFERENCE_CALLS, _MISTAKE_CALLS = 24, 150, 48
 
 
 @dataclass
-class Attempt:
+class AnalysisRun:
     """A student's function, run on a check's cases."""
 
     mark: Mark
@@ -38,7 +38,7 @@ class Attempt:
 
     @property
     def is_a_slip(self) -> bool:
-        """True for a wrong result that was really computed, which a placeholder's constant is not."""
+        """Tells a wrong result that was really computed from a placeholder, which never changes."""
         results = {
             str([part.text or np.asarray(part.values).tobytes() for part in calls[0].values()])
             for calls in self.calls
@@ -56,7 +56,7 @@ class Analysis(BaseCheck):
     """
 
     function: str
-    arguments: list[Argument]
+    arguments: list[ArgumentSpec]
     within: PositiveFloat = 1e-6  # relative to the size of the expected output
     own_work: bool = False  # calling the toolkit's or ArviZ's version earns nothing
     mistakes: tuple[Mistake, ...] = ()
@@ -89,6 +89,9 @@ class Analysis(BaseCheck):
             own_work=self.own_work,
         )
 
+    def _call_of_mistake(self, name: str, case: Case, task: GradingTask, repeats: int) -> CallFunction:
+        return self.call(case, task, repeats).model_copy(update={"name": name, "own_work": False})
+
     def cases(self, solution: Solution, task: GradingTask, random: np.random.RandomState) -> list[Case]:
         # A public case may not give away the results of a hidden check.
         others = [
@@ -108,10 +111,8 @@ class Analysis(BaseCheck):
                 reply.inner_calls,
             )
             for name in (mistake.builder for mistake in self.mistakes):
-                request = self.call(case, task, _MISTAKE_CALLS).model_copy(
-                    update={"name": name, "own_work": False}
-                )
-                case.mistakes[name] = _summary(solution.ask(request), name, solution, case)
+                reply = solution.ask(self._call_of_mistake(name, case, task, _MISTAKE_CALLS))
+                case.mistakes[name] = _summary(reply, name, solution, case)
             cases.append(case)
         return cases
 
@@ -119,37 +120,39 @@ class Analysis(BaseCheck):
         """Refuses a known mistake that the check would pass."""
         cases = self.cases(solution, task, np.random.RandomState(0)) if self.mistakes else []
         for name in (mistake.builder for mistake in self.mistakes):
-            requests = [
-                self.call(case, task).model_copy(update={"name": name, "own_work": False}) for case in cases
-            ]
+            requests = [self._call_of_mistake(name, case, task, _REPEATS) for case in cases]
             if self._agrees([solution.ask(request).outputs for request in requests], list(cases)):
                 raise solution.slip(f"the mistake {name} passes the check of {self.function}.")
 
     def mark(self, context: CheckContext) -> Mark:
-        return self._attempt(context).mark
+        return self._marked_run(context).mark
 
-    def _attempt(self, context: CheckContext) -> Attempt:
-        if self.label in context.attempts:
-            return context.attempts[self.label]
+    def _marked_run(self, context: CheckContext) -> AnalysisRun:
+        """Runs the function once for each student, though the checks of its callers may ask for it too."""
+        if self.label in context.runs:
+            return context.runs[self.label]
         cases = context.task.expected_values.cases[self.label]
-        attempt = context.attempts[self.label] = self._run(context, cases, mended=set())
-        if attempt.calls:
+        run = context.runs[self.label] = self._run(context, cases, mended=set())
+        if run.calls:
             with suppress(Mismatch):  # then there is nothing to plot
-                context.outputs[self.label] = aligned(attempt.calls[0][0], cases[0].expected)
-        if attempt.mark.outcome == "failed":
-            called = {call.function for case in cases for call in case.inner_calls}
-            inner = [check for check in _analyses(context.task) if check.function in called]
-            if slips := {check.function for check in inner if check._attempt(context).is_a_slip}:
-                attempt = context.attempts[self.label] = self._run(context, cases, mended=slips)
-                if attempt.mark.outcome == "passed":
-                    attempt.mark.message = (
-                        f"Its result is off only because it calls {listing(sorted(slips))}. "
-                        "That slip is not charged again here."
-                    )
-        return attempt
+                context.outputs[self.label] = aligned(run.calls[0][0], cases[0].expected)
+        if run.mark.outcome == "failed" and (slips := self._slips_in_callees(context, cases)):
+            run = context.runs[self.label] = self._run(context, cases, mended=slips)
+            if run.mark.outcome == "passed":
+                run.mark.message = (
+                    f"Its result is off only because it calls {listing(sorted(slips))}. "
+                    "That slip is not charged again here."
+                )
+        return run
 
-    def _run(self, context: CheckContext, cases: list[Case], mended: set[str]) -> Attempt:
-        """Calls to the functions in `mended` give the solution's results, where the key has them."""
+    def _slips_in_callees(self, context: CheckContext, cases: list[Case]) -> set[str]:
+        """Names the other analyses that this one should call, and that the student has got wrong."""
+        called = {call.function for case in cases for call in case.inner_calls}
+        inner = [check for check in _analyses(context.task) if check.function in called]
+        return {check.function for check in inner if check._marked_run(context).is_a_slip}
+
+    def _run(self, context: CheckContext, cases: list[Case], mended: set[str]) -> AnalysisRun:
+        """Calls the function on each case. Where it calls one in `mended`, it gets the solution's result."""
         calls: list[list[Outputs]] = []
         marks: list[Mark] = []
         for case in cases:
@@ -160,7 +163,7 @@ class Analysis(BaseCheck):
             if reply.failure or len(reply.outputs) != request.times:
                 failure = reply.failure or Failure(kind="error", message=f"{self.function} returned nothing.")
                 wrong = next((mark for mark in marks if mark.outcome == "failed"), None)
-                return Attempt(wrong or failed_to_run(failure, reply.location))
+                return AnalysisRun(wrong or failed_to_run(failure, reply.location))
             calls.append(reply.outputs)
             marks.append(mark := compare(reply.outputs, case, self.within))
             mark.location = reply.location
@@ -171,7 +174,7 @@ class Analysis(BaseCheck):
             if self._agrees(calls, [case.mistakes[mistake.builder] for case in cases]):
                 mark.hint, mark.mistake = mistake.hint, f"{self.function}: {mistake.hint}"
                 break
-        return Attempt(mark, calls)
+        return AnalysisRun(mark, calls)
 
     def _explain(self, mark: Mark, case: Case) -> None:
         mark.message = f"{self.function} {mark.message}"
@@ -182,7 +185,7 @@ class Analysis(BaseCheck):
                 f"{self.hint} Compute it from the function's own arguments, all draws included.".strip()
             )
 
-    def _agrees(self, calls: list[list[Outputs]], results: list[Result]) -> bool:
+    def _agrees(self, calls: list[list[Outputs]], results: list[CaseResult]) -> bool:
         pairs = zip(calls, results, strict=True)
         return all(compare(own, result, self.within).outcome == "passed" for own, result in pairs)
 
@@ -191,7 +194,7 @@ def _analyses(task: GradingTask) -> list[Analysis]:
     return [check for check in task.exercise.rubric.checks if isinstance(check, Analysis)]
 
 
-def _summary(reply: Reply, name: str, solution: Solution, case: Case) -> Result:
+def _summary(reply: Reply, name: str, solution: Solution, case: Case) -> CaseResult:
     try:
         return summary(reply.outputs, spiky=case.altered)
     except Mismatch:
@@ -199,5 +202,5 @@ def _summary(reply: Reply, name: str, solution: Solution, case: Case) -> Result:
 
 
 def _independent_calls(wanted: int, replay: list[InnerCall]) -> int:
-    """Replayed results come round again, and a repeat would pass for fresh evidence."""
+    """Limits the calls to the results that can be replayed, since a repeat would pass for fresh evidence."""
     return min([wanted, *(len(call.results) for call in replay)])

@@ -74,10 +74,10 @@ class Rng:
     kind: Literal["rng"] = "rng"
 
 
-Argument = Annotated[Fit | LogLikelihood | Data | Between | Value | Rng, Field(discriminator="kind")]
+ArgumentSpec = Annotated[Fit | LogLikelihood | Data | Between | Value | Rng, Field(discriminator="kind")]
 
 
-def fits_in(arguments: Sequence[Argument]) -> list[Use]:
+def fits_in(arguments: Sequence[ArgumentSpec]) -> list[Use]:
     uses = []
     for argument in arguments:
         if isinstance(argument, Fit):
@@ -90,76 +90,90 @@ def fits_in(arguments: Sequence[Argument]) -> list[Use]:
     return uses
 
 
-def datasets_in(arguments: Sequence[Argument]) -> list[str]:
+def datasets_in(arguments: Sequence[ArgumentSpec]) -> list[str]:
     return [argument.name for argument in arguments if isinstance(argument, Data)]
 
 
-def argument_values(arguments: Sequence[Argument], case: Case, task: GradingTask) -> list[messages.Argument]:
-    random = np.random.RandomState(case.seed)  # its stream is frozen, unlike a Generator's
-    values = [_argument(argument, case, task, random) for argument in arguments]
+def argument_values(
+    arguments: Sequence[ArgumentSpec], case: Case, task: GradingTask
+) -> list[messages.Argument]:
+    values = list(map(_ArgumentMaker(case, task).value, arguments))
     if case.altered and len(values) == 1 and isinstance(values[0], messages.Frame):
         values[0].shuffle = case.seed  # the answer may not depend on the outcomes at all
     return values
 
 
-def _argument(
-    argument: Argument, case: Case, task: GradingTask, random: np.random.RandomState
-) -> messages.Argument:
-    def subset(count: int) -> np.ndarray:
-        return random.permutation(count)[: count * 3 // 4 // _CHAINS * _CHAINS]
+class _ArgumentMaker:
+    """Makes one case's arguments in turn. The order of its random draws is part of every stored key."""
 
-    def factor(side: int) -> float:
-        return random.uniform(*((0.45, 0.7), (1.4, 1.8))[side % 2]) if case.altered else 1.0
+    def __init__(self, case: Case, task: GradingTask) -> None:
+        self._case, self._task = case, task
+        self._random = np.random.RandomState(case.seed)  # its stream is frozen, unlike a Generator's
 
-    def matrix(name: str) -> np.ndarray:
-        values = task.fits[task.expected_values.given[name].fit].log_likelihood
-        assert values is not None
-        return values[subset(len(values))].astype(float) * factor(case.seed)
+    def value(self, argument: ArgumentSpec) -> messages.Argument:
+        match argument:
+            case Fit():
+                return self._fit(argument)
+            case LogLikelihood(models=str(name)):
+                return messages.Matrices(values=self._log_likelihood(name)[0])
+            case LogLikelihood(models=names):
+                return messages.Matrices(values={name: self._log_likelihood(name)[0] for name in names})
+            case Data(name=name):
+                own = self._task.exercise.rubric.data
+                redrawn = name in ("", own) and self._case.altered
+                replaced = self._task.expected_values.redrawn if redrawn else {}
+                return messages.Frame(name=name or own, replaced=replaced)
+            case Between(low=low, high=high):
+                # The two cases take opposite halves of the range, so that one answer cannot serve both.
+                share = self._random.uniform(0.6, 1) if self._case.altered else self._random.uniform(0, 0.4)
+                if isinstance(low, int) and isinstance(high, int):
+                    return messages.Plain(value=int(low + share * (high + 1 - low)))
+                return messages.Plain(value=low + share * (high - low))
+            case Value(value=value):
+                return messages.Plain(value=value)
+            case Rng():
+                return messages.Generator(seed=int(self._random.randint(2**31 - 1)))
 
-    match argument:
-        case Fit(model=name):
-            given = task.expected_values.given[name]
-            fit, values, log_likelihood = task.fits[given.fit], {}, {}
-            if argument.log_likelihood and fit.log_likelihood is not None:
-                kept = subset(len(fit.log_likelihood))
-                terms = fit.log_likelihood[kept].astype(float) * factor(case.seed)
-                # Stored terms are rounded, and ArviZ cannot fit a tail to values that tie.
-                terms *= 1 + random.uniform(-2e-4, 2e-4, terms.shape)
-                log_likelihood[_outcome(name, task)] = terms.reshape(_CHAINS, -1, terms.shape[1])
-                rows = kept * LOG_LIKELIHOOD_STRIDE
-            else:
-                rows = subset(len(fit.parameters[given.parameters[0].name].draws))
-            for block in given.parameters:
-                draws = fit.parameters[block.name].draws[rows].astype(float)
-                if case.altered and block.support in ("real", "positive", "ordered"):
-                    # Vectors go one way and scalars the other, so that effects leave their population.
-                    scale = factor(block.size == 1)
-                    if case.alteration == "split":
-                        draws = _split(draws, block, scale, random)
-                    else:
-                        draws = _widened(draws, block, skewed=case.alteration == "skewed") * scale
-                values[block.name] = draws.reshape(_CHAINS, -1, *block.shape)
-            coords = {block.name: block.coords for block in given.parameters}
-            return messages.Draws(values=values, coords=coords, log_likelihood=log_likelihood)
-        case LogLikelihood(models=names):
-            return messages.Matrices(
-                values=matrix(names) if isinstance(names, str) else {n: matrix(n) for n in names}
-            )
-        case Data(name=name):
-            own = name in ("", task.exercise.rubric.data)
-            replaced = task.expected_values.redrawn if own and case.altered else {}
-            return messages.Frame(name=name or task.exercise.rubric.data, replaced=replaced)
-        case Between(low=low, high=high):
-            # The two cases take opposite halves of the range, so that one answer cannot serve both.
-            share = random.uniform(0.6, 1) if case.altered else random.uniform(0, 0.4)
-            whole = isinstance(low, int) and isinstance(high, int)
-            return messages.Plain(
-                value=int(low + share * (high + 1 - low)) if whole else low + share * (high - low)
-            )
-        case Value(value=value):
-            return messages.Plain(value=value)
-        case Rng():
-            return messages.Generator(seed=int(random.randint(2**31 - 1)))
+    def _subset(self, count: int) -> np.ndarray:
+        """Picks three quarters of the draws, in a number that the chains share equally."""
+        return self._random.permutation(count)[: count * 3 // 4 // _CHAINS * _CHAINS]
+
+    def _factor(self, larger: bool) -> float:
+        """Gives what an altered case multiplies its values by."""
+        return self._random.uniform(*((1.4, 1.8) if larger else (0.45, 0.7))) if self._case.altered else 1.0
+
+    def _log_likelihood(self, model: str) -> tuple[np.ndarray, np.ndarray]:
+        """Gives some rows of the stored matrix, and which of the fit's draws they belong to."""
+        stored = self._task.fits[self._task.expected_values.given[model].fit].log_likelihood
+        assert stored is not None
+        kept = self._subset(len(stored))
+        terms = stored[kept].astype(float) * self._factor(larger=self._case.seed % 2 == 1)
+        return terms, kept * LOG_LIKELIHOOD_STRIDE
+
+    def _fit(self, argument: Fit) -> messages.Draws:
+        given = self._task.expected_values.given[argument.model]
+        fit, values, log_likelihood = self._task.fits[given.fit], {}, {}
+        if argument.log_likelihood and fit.log_likelihood is not None:
+            terms, rows = self._log_likelihood(argument.model)
+            # Stored terms are rounded, and ArviZ cannot fit a tail to values that tie.
+            terms *= 1 + self._random.uniform(-2e-4, 2e-4, terms.shape)
+            log_likelihood[_outcome(argument.model, self._task)] = terms.reshape(_CHAINS, -1, terms.shape[1])
+        else:
+            rows = self._subset(len(fit.parameters[given.parameters[0].name].draws))
+        for parameter in given.parameters:
+            draws = self._altered(fit.parameters[parameter.name].draws[rows].astype(float), parameter)
+            values[parameter.name] = draws.reshape(_CHAINS, -1, *parameter.shape)
+        coords = {parameter.name: parameter.coords for parameter in given.parameters}
+        return messages.Draws(values=values, coords=coords, log_likelihood=log_likelihood)
+
+    def _altered(self, draws: np.ndarray, parameter: Parameter) -> np.ndarray:
+        if not self._case.altered or parameter.support not in ("real", "positive", "ordered"):
+            return draws
+        # Scalars grow and vectors shrink, so that effects leave their population.
+        scale = self._factor(larger=parameter.size == 1)
+        if self._case.alteration == "split":
+            return _split(draws, parameter, scale, self._random)
+        return _widened(draws, parameter, skewed=self._case.alteration == "skewed") * scale
 
 
 def _outcome(model: str, task: GradingTask) -> str:
@@ -168,31 +182,33 @@ def _outcome(model: str, task: GradingTask) -> str:
     return outcomes[-1 if "." in model else 0]
 
 
-def _widened(draws: np.ndarray, block: Parameter, skewed: bool) -> np.ndarray:
+def _widened(draws: np.ndarray, parameter: Parameter, skewed: bool) -> np.ndarray:
     """Makes a scalar so uncertain that its mean, put in place of its draws, changes the result.
 
     Skew sets a median apart from a mean, and a rank correlation apart from Pearson's.
     """
     middle = np.median(draws)
-    if block.size > 1:
+    if parameter.size > 1:
         return draws
-    if block.support == "positive":
+    if parameter.support == "positive":
         return middle * np.clip((draws / middle) ** 4, 0.05, 4)
     return middle + (np.where(draws > middle, 10, 2.5) if skewed else 8) * (draws - middle)
 
 
-def _split(draws: np.ndarray, block: Parameter, scale: float, random: np.random.RandomState) -> np.ndarray:
+def _split(
+    draws: np.ndarray, parameter: Parameter, scale: float, random: np.random.RandomState
+) -> np.ndarray:
     """Makes three groups of draws: two tight ones with tiny scales, set apart, and a wide one.
 
     A simulation's own noise hides a modest change in its inputs. Here each tight group leaves a spike in the
     output, which moves or blurs if a parameter is averaged, shuffled, or taken from one chain alone.
     """
     group = np.digitize(np.arange(len(draws)) / len(draws), _SPLITS)[:, None]
-    if block.support == "positive":
+    if parameter.support == "positive":
         return draws * scale * np.choose(group, [0.02, 0.02, 1.5])
     low, middle, high = np.quantile(draws, [0.16, 0.5, 0.84], axis=0)
     # Neighbouring elements move in opposite directions, so that their contrasts move too.
-    shift = (high - low) * random.uniform(1.2, 1.6, block.size) * (-1) ** np.arange(block.size)
-    if block.support == "ordered":
+    shift = (high - low) * random.uniform(1.2, 1.6, parameter.size) * (-1) ** np.arange(parameter.size)
+    if parameter.support == "ordered":
         shift = shift[:1]
     return middle + np.choose(group, [0.1, 0.1, 1]) * (draws - middle) + np.choose(group, [0, 1, -1]) * shift

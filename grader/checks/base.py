@@ -125,3 +125,33 @@ class BaseCheck:
     def public(self) -> Self:
         """Gives the check as the public key holds it."""
         return self
+
+
+@part
+class ModelCheck(BaseCheck):
+    """A check on one of the student's models."""
+
+    model: str
+
+    def subject(self) -> list[str]:
+        return [self.model]
+
+    def uses(self) -> list[Use]:
+        return [Use(self.model)]
+
+
+@part
+class QuestionCheck(BaseCheck):
+    """A question, whose answer the student gives under the variable or function `name`."""
+
+    name: str
+    question: str
+
+    def default_title(self) -> str:
+        return self.question
+
+    def subject(self) -> list[str]:
+        return [self.name]
+
+    def answer_names(self) -> list[str]:
+        return [self.name]

@@ -16,18 +16,18 @@ class Expectation(Record):
     thresholds: Array | None = None  # by column; if set, the shares below these take the place of quantiles
 
 
-class Result(Record):
+class CaseResult(Record):
     """What a function returned in one case."""
 
     expected: dict[str, Output] = {}  # of a random analysis, one call's
     distribution: dict[str, Expectation] = {}
 
 
-class Case(Result):
+class Case(CaseResult):
     """One call of an analysis, with the solution's result. The seed decides its arguments."""
 
     altered: bool  # the outcomes are redrawn and the draws changed, so that a remembered answer fails
     seed: int
     alteration: Literal["scaled", "skewed", "split"] = "scaled"  # how the draws are changed
-    mistakes: dict[str, Result] = {}  # by the name of the known wrong function
+    mistakes: dict[str, CaseResult] = {}  # by the name of the known wrong function
     inner_calls: list[InnerCall] = []  # those that the solution made to the exercise's other analyses

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from grader.checks.base import BaseCheck, part
+from grader.checks.base import QuestionCheck, part
 from grader.checks.marks import CheckContext, Mark, failed_to_run
 from grader.sandbox.messages import Failure, ReadVariable
 
@@ -19,25 +19,14 @@ if TYPE_CHECKING:
 
 
 @part
-class Conclusion(BaseCheck):
+class Conclusion(QuestionCheck):
     """A multiple-choice question. The solution's variable `name` holds the right letter."""
 
-    name: str
-    question: str
     options: Annotated[list[str], Field(min_length=2, max_length=26)]  # lettered a, b, c, ... in this order
     why: str  # shown after marking, and kept out of the public key
     # A function of `authoring.evidence.Fits` that is true if the fits bear out the right answer.
     evidence: Annotated[Callable[[Any], Any] | None, Field(exclude=True)] = None
     kind: Literal["conclusion"] = "conclusion"
-
-    def default_title(self) -> str:
-        return self.question
-
-    def subject(self) -> list[str]:
-        return [self.name]
-
-    def answer_names(self) -> list[str]:
-        return [self.name]
 
     def prompt(self) -> list[str]:
         options = zip(ascii_lowercase, self.options, strict=False)
@@ -88,7 +77,7 @@ class Conclusion(BaseCheck):
 
 
 def chosen_letter(text: str, check: Conclusion) -> str | None:
-    """From "b", "(B)", "b. The option's words", or those words alone."""
+    """Reads the letter from "b", "(B)", "b. The option's words", or those words alone."""
     options = dict(zip(ascii_lowercase, check.options, strict=False))
 
     def words(sentence: str) -> list[str]:

@@ -24,7 +24,9 @@ _HIGH_K = 0.7  # above this Pareto k, importance sampling is unreliable for an o
 
 
 @part
-class _Near(BaseCheck):
+class _CriterionValue(BaseCheck):
+    """One model's criterion lies near the reference's."""
+
     criterion: ClassVar[Criterion]
 
     model: str
@@ -62,7 +64,9 @@ class _Near(BaseCheck):
 
 
 @part
-class _Order(BaseCheck):
+class _CriterionOrder(BaseCheck):
+    """Several models have the order by a criterion that the reference's have."""
+
     criterion: ClassVar[Criterion]
 
     models: Annotated[list[str], Field(min_length=2)]
@@ -88,45 +92,51 @@ class _Order(BaseCheck):
                 for name, fit in zip(self.models, fits, strict=True)
             }
             wanted = {
-                answer.spec.name: answer.solution_fit.estimates(self.criterion)[self.unit].pointwise
+                answer.spec.name: answer.solution_fit.estimates(self.criterion)[self.unit]
                 for answer in answers
             }
-            gaps, errors, tolerances, failures, orders = [], [], [], [], []
-            for better, worse in combinations(sorted(wanted, key=lambda name: wanted[name].total), 2):
-                expected, error = difference(wanted[worse], wanted[better])
-                found = own[worse].pointwise.total - own[better].pointwise.total
-                if expected > _CLEAR_ORDER * error:
-                    # Allowing for Monte Carlo error, the lead may shrink to nothing but not reverse.
-                    gap, tolerance, claim = (
-                        max(expected - found, 0),
-                        expected / 1.5,
-                        f"{better} should beat {worse}",
-                    )
-                    orders.append(f"{better} < {worse}")
-                else:
-                    gap, tolerance = found - expected, max(_TIE_ERRORS * error, _TIE_FLOOR)
-                    claim = f"{better} and {worse} should tie"
-                gaps.append(gap)
-                tolerances.append(tolerance)
-                errors.append(np.hypot(own[worse].error, own[better].error))
-                failures.append(
-                    f"{claim}, but their {self.criterion.upper()}s are {own[better].pointwise.total:.1f} "
-                    f"and {own[worse].pointwise.total:.1f}."
-                )
-            decision = decide(np.array(gaps), np.array(errors), np.array(tolerances))
+            ranked = sorted(wanted, key=lambda name: wanted[name].pointwise.total)
+            pairs = [_ModelPair(better, worse, own, wanted) for better, worse in combinations(ranked, 2)]
+            test = decide(*np.array([(pair.gap, pair.error, pair.tolerance) for pair in pairs]).T)
+            orders = [f"{pair.better} < {pair.worse}" for pair in pairs if not pair.is_tie]
             mark = Mark(
-                "failed", value=", ".join(f"{estimate.pointwise.total:.1f}" for estimate in own.values())
+                "failed",
+                value=", ".join(f"{estimate.pointwise.total:.1f}" for estimate in own.values()),
+                target="; ".join(orders) or "a tie, in any order",
+                tolerance=f"within {_CLEAR_ORDER:g} standard errors is a tie",
             )
-            mark.target = "; ".join(orders) or "a tie, in any order"
-            mark.tolerance = f"within {_CLEAR_ORDER:g} standard errors is a tie"
-            mark = settle(mark, decision, self.models, failures[decision.worst])
-            return _with_pareto_k(mark, own)
+            failure = pairs[test.worst].complaint(self.criterion)
+            return _with_pareto_k(settle(mark, test, self.models, failure), own)
 
         return on_fits(context, self.models, judge)
 
 
+class _ModelPair:
+    """How far the student's difference between two models is from what the reference's allows."""
+
+    def __init__(
+        self, better: str, worse: str, own: dict[str, CriterionEstimate], wanted: dict[str, CriterionEstimate]
+    ) -> None:
+        self.better, self.worse = better, worse
+        self._totals = own[better].pointwise.total, own[worse].pointwise.total
+        self.error = np.hypot(own[worse].error, own[better].error)  # from sampling
+        lead = self._totals[1] - self._totals[0]
+        expected, standard_error = difference(wanted[worse].pointwise, wanted[better].pointwise)
+        self.is_tie = not expected > _CLEAR_ORDER * standard_error
+        if self.is_tie:
+            self.gap, self.tolerance = lead - expected, max(_TIE_ERRORS * standard_error, _TIE_FLOOR)
+        else:
+            # Monte Carlo error adds up to half the tolerance, so the lead may vanish but not reverse.
+            self.gap, self.tolerance = max(expected - lead, 0), expected / 1.5
+
+    def complaint(self, criterion: Criterion) -> str:
+        claim = "{} and {} should tie" if self.is_tie else "{} should beat {}"
+        totals = " and ".join(f"{total:.1f}" for total in self._totals)
+        return f"{claim.format(self.better, self.worse)}, but their {criterion.upper()}s are {totals}."
+
+
 @part
-class Waic(_Near):
+class Waic(_CriterionValue):
     """The model's WAIC lies near the reference's."""
 
     criterion = "waic"
@@ -134,7 +144,7 @@ class Waic(_Near):
 
 
 @part
-class WaicOrder(_Order):
+class WaicOrder(_CriterionOrder):
     """Pairs that the reference's WAIC separates clearly keep their order, and ties stay ties."""
 
     criterion = "waic"
@@ -142,7 +152,7 @@ class WaicOrder(_Order):
 
 
 @part
-class Loo(_Near):
+class Loo(_CriterionValue):
     """The model's PSIS-LOO lies near the reference's."""
 
     criterion = "loo"
@@ -150,7 +160,7 @@ class Loo(_Near):
 
 
 @part
-class LooOrder(_Order):
+class LooOrder(_CriterionOrder):
     """Pairs that the reference's PSIS-LOO separates clearly keep their order, and ties stay ties."""
 
     criterion = "loo"
@@ -158,6 +168,7 @@ class LooOrder(_Order):
 
 
 def _without_rows(answers: list[ModelAnswer], unit: Unit, criterion: Criterion) -> Mark | None:
+    """Marks a fit that has no criterion. That costs marks only if the likelihood was shown to be wrong."""
     for answer in answers:
         if answer.fit and unit not in answer.fit.estimates(criterion):
             wrong_rows = any(

@@ -26,6 +26,10 @@ STATISTIC_WORDS = {
 
 
 def on_fits(context: CheckContext, names: list[str], judge: Callable[..., Mark]) -> Mark:
+    """Calls `judge` with the fit of each named model, or else marks the reason that one has no fit.
+
+    A reason that lies with the student fails the check. Any other leaves it pending.
+    """
     answers = [context.models[name] for name in names]
     objections = [(answer, no_fit) for answer in answers if (no_fit := answer.no_fit)]
     for answer, no_fit in sorted(objections, key=lambda pair: not pair[1].charged):
@@ -41,6 +45,7 @@ def on_fits(context: CheckContext, names: list[str], judge: Callable[..., Mark])
 
 
 def settle(mark: Mark, decision: ToleranceTest, names: list[str], failure: str) -> Mark:
+    """Gives a mark the outcome of a test, and asks for more draws of the named models if it is unclear."""
     mark.outcome = "pending" if not decision.usable else "passed" if decision.passed else "failed"
     mark.message = {"passed": "", "failed": failure}.get(
         mark.outcome, "The fit is too noisy to decide this check."

@@ -10,7 +10,7 @@ from grader.sandbox.messages import Failure, Output
 from grader.submission.files import Location
 
 if TYPE_CHECKING:
-    from grader.checks.analyses import Attempt
+    from grader.checks.analyses import AnalysisRun
     from grader.course.key import GradingTask
     from grader.judging.answers import ModelAnswer
     from grader.results.exercise import FitKind, Outcome
@@ -25,7 +25,7 @@ class CheckContext:
     conversation: Conversation
     models: dict[str, ModelAnswer]
     outputs: dict[str, dict[str, Output]]  # what analyses returned on the real inputs, by label, for plots
-    attempts: dict[str, Attempt] = field(default_factory=dict)  # at analyses, by label
+    runs: dict[str, AnalysisRun] = field(default_factory=dict)  # of analyses, by label
 
 
 class WrittenAnswer(Record):
@@ -37,6 +37,8 @@ class WrittenAnswer(Record):
 
 @dataclass
 class Mark:
+    """What a check found. `results.exercise.CheckResult` is made from it, and explains the fields."""
+
     outcome: Outcome
     message: str = ""
     hint: str = ""
@@ -69,7 +71,7 @@ def failed_by_differences(answer: ModelAnswer) -> Mark:
 
 
 def without_model(answer: ModelAnswer) -> Mark:
-    """For a check on a model that gave no density."""
+    """Marks a check on a model that gave no density, for example because its code raised an error."""
     assert answer.failure
     return (
         failed_by_differences(answer)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from grader.checks.base import BaseCheck, Use, part
+from grader.checks.base import ModelCheck, Use, part
 from grader.checks.marks import CheckContext, Mark, failed_by_differences, without_model
 from grader.phrases import listing
 
@@ -18,20 +18,13 @@ if TYPE_CHECKING:
 
 
 @part
-class SameModel(BaseCheck):
+class SameModel(ModelCheck):
     """The model has the density that the statement gives."""
 
-    model: str
     kind: Literal["same"] = "same"
-
-    def uses(self) -> list[Use]:
-        return [Use(self.model)]
 
     def default_title(self) -> str:
         return f"{self.model} is the stated model"
-
-    def subject(self) -> list[str]:
-        return [self.model]
 
     def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
         if any(model.open for model in rubric.models if model.name == self.model):
@@ -49,10 +42,9 @@ class SameModel(BaseCheck):
 
 
 @part
-class Form(BaseCheck):
+class Form(ModelCheck):
     """These parameters are written in this form, which the density cannot show."""
 
-    model: str
     parameters: list[str]
     form: Literal["centred", "non-centred"]
     kind: Literal["form"] = "form"
@@ -88,23 +80,16 @@ class Form(BaseCheck):
 
 
 @part
-class Structure(BaseCheck):
+class Structure(ModelCheck):
     """Of the columns `among`, an open model responds to `predictors` and no other."""
 
-    model: str
     predictors: list[str]
     among: list[str]
     interaction: bool = False
     kind: Literal["structure"] = "structure"
 
-    def uses(self) -> list[Use]:
-        return [Use(self.model)]
-
     def default_title(self) -> str:
         return f"{self.model} has the stated predictors"
-
-    def subject(self) -> list[str]:
-        return [self.model]
 
     def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
         absent = [name for name in (*self.among, *self.predictors) if not data or name not in data.header]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.checks.cases import Expectation, Result
+from grader.checks.cases import CaseResult, Expectation
 from grader.checks.marks import Mark
 from grader.phrases import listing
 from grader.sandbox.messages import Output
@@ -37,9 +37,12 @@ def _features(table: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
         return np.concatenate([mean, sd, *shape, correlations])
 
 
-def summary(calls: list[Outputs], spiky: bool) -> Result:
-    """Reduces the calls of the solution, or of a known wrong function, to what the key holds."""
-    result = Result(expected=calls[0])
+def summary(calls: list[Outputs], spiky: bool) -> CaseResult:
+    """Reduces the calls of the solution, or of a known wrong function, to what the key holds.
+
+    `spiky` says that the draws which were given lie in tight groups, so that the output may do so too.
+    """
+    result = CaseResult(expected=calls[0])
     if len(calls) > 1:
         found = [_tables(outputs, _numeric_shapes(calls[0])) for outputs in calls]
         for key in found[0]:
@@ -58,7 +61,7 @@ def summary(calls: list[Outputs], spiky: bool) -> Result:
     return result
 
 
-def compare(calls: list[Outputs], result: Result, within: float) -> Mark:
+def compare(calls: list[Outputs], result: CaseResult, within: float) -> Mark:
     """Marks calls against a result. A failure's message is a sentence without its subject."""
     try:
         calls = [aligned(outputs, result.expected) for outputs in calls]
@@ -135,7 +138,7 @@ def _shown(values: np.ndarray) -> str:
     return ", ".join(f"{value:.4g}" for value in values.ravel()[:4]) + ", …" * (values.size > 4)
 
 
-def _exactly(found: Outputs, case: Result, within: float) -> Mark:
+def _exactly(found: Outputs, case: CaseResult, within: float) -> Mark:
     mark = Mark("passed")
     for key, expected in reversed(case.expected.items()):
         if expected.values is None:
@@ -172,7 +175,7 @@ def _numeric_shapes(outputs: Outputs) -> dict[str, tuple[int, ...]]:
     return {key: output.values.shape for key, output in outputs.items() if output.values is not None}
 
 
-def _by_distribution(calls: list[Outputs], case: Result, within: float) -> Mark:
+def _by_distribution(calls: list[Outputs], case: CaseResult, within: float) -> Mark:
     found = [_tables(outputs, _numeric_shapes(case.expected)) for outputs in calls]
     marks = [
         _compare_features([each[key] for each in found], key, expected, within)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from grader.checks.base import BaseCheck, Use, part
+from grader.checks.base import ModelCheck, part
 from grader.checks.marks import CheckContext, Mark, without_model
 from grader.sampling.tolerance import decide
 
@@ -21,23 +21,16 @@ if TYPE_CHECKING:
 
 
 @part
-class PriorPredictive(BaseCheck):
+class PriorPredictive(ModelCheck):
     """At least `share` of the outcomes that are simulated from the priors lie from `low` to `high`."""
 
-    model: str
     low: float = -math.inf
     high: float = math.inf
     share: Annotated[float, Field(gt=0, le=0.95)] = 0.9
     kind: Literal["prior_predictive"] = "prior_predictive"
 
-    def uses(self) -> list[Use]:
-        return [Use(self.model)]
-
     def default_title(self) -> str:
         return f"{self.model}: the prior predictive distribution"
-
-    def subject(self) -> list[str]:
-        return [self.model]
 
     def rubric_errors(self, rubric: Rubric, data: Dataset | None) -> Iterator[str]:
         if not self.low < self.high or math.isinf(self.low) and math.isinf(self.high):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from grader.checks.arguments import Argument, argument_values, datasets_in, fits_in
-from grader.checks.base import BaseCheck, Use, part
+from grader.checks.arguments import ArgumentSpec, argument_values, datasets_in, fits_in
+from grader.checks.base import QuestionCheck, Use, part
 from grader.checks.cases import Case
 from grader.checks.marks import CheckContext, Mark, WrittenAnswer, failed_to_run
 from grader.sandbox.messages import MAX_FIGURE_SIDE, MAX_PROSE, DrawFigure, Failure, ReadProse
@@ -27,27 +27,16 @@ _LEAST_WORDS = 4  # a Markdown cell with fewer is a name, a date or a label
 
 
 @part
-class Written(BaseCheck):
+class Written(QuestionCheck):
     """A question that a person marks. The variable `name` holds the answer as text.
 
     With `figure=True`, `name` is a function that draws with Matplotlib, and is called with `arguments`.
     """
 
-    name: str
-    question: str
     guide: str  # for whoever marks it; only the private key holds it
     figure: bool = False
-    arguments: tuple[Argument, ...] = ()
+    arguments: tuple[ArgumentSpec, ...] = ()
     kind: Literal["written"] = "written"
-
-    def default_title(self) -> str:
-        return self.question
-
-    def subject(self) -> list[str]:
-        return [self.name]
-
-    def answer_names(self) -> list[str]:
-        return [self.name]
 
     def prompt(self) -> list[str]:
         how = (
@@ -104,7 +93,7 @@ class Written(BaseCheck):
         return "\n\n".join(found)[-MAX_PROSE:]
 
     def _in_markdown(self, prose: str, location: Location | None) -> Mark:
-        """Only a person can tell whether that text answers the question."""
+        """Marks an empty answer beside Markdown text. Only a person can tell whether that text answers it."""
         if self.guide:
             message = f"{self.name} is empty, so the text of the Markdown cells is shown in its place."
             return Mark("pending", message, written=WrittenAnswer(text=prose), location=location)

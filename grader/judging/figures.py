@@ -15,8 +15,10 @@ from grader.judging.answers import ModelAnswer
 from grader.phrases import listing
 from grader.results.figures import Curves, Figure, Interval, Intervals, Scatter, Series, Table
 from grader.sampling.fits import FitSummary
+from grader.sandbox.messages import Output
 
 Role = Literal["student", "reference"]
+_OutputPart = tuple[str, Role, np.ndarray]  # its key in an analysis' result, whose it is, and its values
 _LABELS = {"student": "Yours", "reference": "Reference"}
 _MAX_ROWS, _MAX_POINTS = 12, 400
 _INVERSE_LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -25,7 +27,7 @@ _INVERSE_LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def figures(context: CheckContext) -> list[Figure]:
-    """A plot is drawn only where the student has something to put in it."""
+    """Draws those of the rubric's plots for which the student has something to show."""
     with np.errstate(all="ignore"):
         return [
             figure
@@ -35,7 +37,7 @@ def figures(context: CheckContext) -> list[Figure]:
 
 
 def _fits(answer: ModelAnswer) -> Iterator[tuple[Role, FitSummary]]:
-    """The student's fit, and the solution's beside it unless they are one."""
+    """Yields the student's fit, and then the solution's if that is another."""
     if answer.fit:
         yield "student", answer.fit
         if answer.fit is not answer.solution_fit:
@@ -47,6 +49,7 @@ def _series(label: str, role: Any, x: np.ndarray, y: np.ndarray) -> Series:
 
 
 def _density(role: Role, draws: np.ndarray, bounds: tuple[float, float] | None = None) -> Series:
+    """Estimates a density with Gaussian kernels. `bounds` are those of the parameter, if it has any."""
     draws = draws[np.isfinite(draws)].astype(float).ravel()
     draws = draws[:: 1 + draws.size // 2000] if draws.size else np.zeros(1)
     low, high = np.quantile(draws, [0.005, 0.995])
@@ -129,11 +132,7 @@ def _waic(plot: plots.WaicPlot, context: CheckContext) -> Figure | None:
             intervals.append(
                 Interval(label=model, role=role, centre=waic, low=waic - error, high=waic + error)
             )
-    title = (
-        "WAIC, with each trial as an observation"
-        if plot.unit == "trial"
-        else "WAIC, with each row as an observation"
-    )
+    title = f"WAIC, with each {plot.unit} as an observation"
     description = "Lower is better. Each line reaches one standard error to either side."
     return (
         Intervals(title=title, description=description, x_label="WAIC", intervals=intervals)
@@ -157,16 +156,17 @@ def _shrinkage(plot: plots.ShrinkagePlot, context: CheckContext) -> Figure | Non
     furthest = int(np.abs(estimate - raw).argmax())
     parameters = {each.name: each for each in context.models[plot.model].reference.parameters}
     other_terms = set(parameters) - {plot.parameter, *parameters[plot.parameter].parents}
-    caveat = (
-        " The estimate is of the intercept alone, so other terms of the model account for part of a move."
+    description = (
+        f"Each {plot.cluster}'s own data, joined to its posterior median. The longest move is that of "
+        f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}."
     )
+    if other_terms:
+        description += (
+            " The estimate is of the intercept alone, so other terms of the model account for part of a move."
+        )
     return Scatter(
         title=f"Shrinkage by {plot.cluster} in {plot.model}",
-        description=f"Each {plot.cluster}'s own data, joined to its posterior median. "
-        "The longest move is that of "
-        f"{plot.cluster} {names[furthest]}, from {raw[furthest]:.2f} to {estimate[furthest]:.2f}."
-        + caveat
-        * bool(other_terms),
+        description=description,
         x_label=plot.cluster.capitalize(),
         y_label=f"{'Proportion' if plot.link == 'logit' else 'Mean'} of {data.spec.outcomes[0]}",
         series=[_series("Raw", "data", x, raw), _series("Your estimate", "student", x, estimate)],
@@ -209,7 +209,7 @@ def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
     if check is None or check.label not in context.outputs:
         return None
     expected = context.task.expected_values.cases[check.label][0].expected
-    parts: list[tuple[str, Role, np.ndarray]] = []
+    parts: list[_OutputPart] = []
     for key, wanted in expected.items():
         own = context.outputs[check.label][key].values
         if own is not None and wanted.values is not None and own.size == wanted.values.size > 0:
@@ -219,28 +219,31 @@ def _analysis(plot: plots.AnalysisPlot, context: CheckContext) -> Figure | None:
     if check.is_random:
         return _simulation(plot, {role: np.atleast_1d(values) for _, role, values in parts})
     if all(values.size == 1 for _, _, values in parts):
-        rows = [
-            Interval(label=key or plot.function, role=role, centre=v.item(), low=v.item(), high=v.item())
-            for key, role, v in parts
-        ]
-        description = f"What {plot.function} returned, beside what was expected."
-        return Intervals(title=plot.title, description=description, x_label=plot.x_label, intervals=rows)
+        return _single_numbers(plot, parts)
+    return _vectors(plot, parts, expected)
+
+
+def _single_numbers(plot: plots.AnalysisPlot, parts: list[_OutputPart]) -> Figure:
+    rows = [
+        Interval(label=key or plot.function, role=role, centre=v.item(), low=v.item(), high=v.item())
+        for key, role, v in parts
+    ]
+    description = f"What {plot.function} returned, beside what was expected."
+    return Intervals(title=plot.title, description=description, x_label=plot.x_label, intervals=rows)
+
+
+def _vectors(plot: plots.AnalysisPlot, parts: list[_OutputPart], expected: dict[str, Output]) -> Figure:
+    several = len(parts) > 2  # each vector comes twice: the student's, and then the reference's
     series: list[Series] = []
     for key, role, values in parts:
         y = values.ravel()[:_MAX_POINTS]
-        if role == "reference" and len(parts) > 2 and np.allclose(series[-1].y, y, rtol=1e-3, atol=0):
-            continue  # with several series, a reference that lies under the student's is only clutter
-        label = key + ", reference" * (role == "reference") if len(parts) > 2 else _LABELS[role]
+        if role == "reference" and several and np.allclose(series[-1].y, y, rtol=1e-3, atol=0):
+            continue  # a reference that lies under the student's is only clutter
+        label = key + ", reference" * (role == "reference") if several else _LABELS[role]
         series.append(_series(label, role, _positions(expected[key].labels, plot.first, y.size), y))
-    description = f"What {plot.function} returned, with the expected values" + " where they differ" * (
-        len(parts) > 2
-    )
+    description = f"What {plot.function} returned, with the expected values{' where they differ' * several}."
     return Scatter(
-        title=plot.title,
-        description=f"{description}.",
-        x_label=plot.x_label,
-        y_label=plot.y_label,
-        series=series,
+        title=plot.title, description=description, x_label=plot.x_label, y_label=plot.y_label, series=series
     )
 
 

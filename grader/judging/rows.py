@@ -16,31 +16,44 @@ from grader.sampling.jobs import Rows
 
 
 def plan_rows(joint: Joint, tape: Tape, dataset: Dataset, unit: Unit) -> tuple[Tape, Rows | None]:
-    """None if the terms cannot be matched with the data. A Potential's constants are left as they are."""
+    """Says which steps of the tape add up to the log likelihood of each row, or of each trial, of the data.
+
+    WAIC depends on that unit: 48 Binomial tanks and 1,120 Bernoulli tadpoles are one model with two WAICs.
+    The tape comes back with any steps that had to be added. The rows are None if the model's terms cannot
+    be matched with the data. A Potential's constants are left as they are.
+    """
     outcomes, trials = outcomes_and_trials(dataset)
-    wanted, steps = int(trials.sum()) if unit == "trial" else outcomes.size, joint.likelihood_steps
+    units, terms = int(trials.sum()) if unit == "trial" else outcomes.size, joint.likelihood_steps
     parts = labelled_likelihoods(joint, tape)
-    if parts is not None and steps.size == wanted:
-        return tape, _one_each(steps)
-    if parts:
-        binomial = merged(parts)
-    else:
-        binomial = recognised(joint, outcomes, trials, "Binomial", [], tape) if dataset.spec.trials else None
-    if binomial and binomial.family == "Binomial" and binomial.trials.sum() == trials.sum():
-        return _from_trials(binomial, joint.points[:1], outcomes, trials, wanted)
-    if steps.size == wanted:
-        return tape, _one_each(steps)
-    # With several outcomes, a row is the sum of each one's term.
-    if unit == "row" and parts and all(each.variables[0].terms.size == wanted for each in parts):
-        by_row = np.column_stack([each.variables[0].terms for each in parts]).ravel()
-        return tape, Rows(steps=by_row, starts=np.arange(wanted) * len(parts), constants=np.zeros(wanted))
-    return tape, _grouped(steps, outcomes, trials) if steps.size == trials.sum() else None
+    by_hand = parts is None
+    # A Binomial is rebuilt from its chances if it has other rows, or if it may lack its constants.
+    if by_hand or terms.size != units:
+        binomial = merged(parts) if parts else None
+        if not parts and dataset.spec.trials:
+            binomial = recognised(joint, outcomes, trials, "Binomial", [], tape)
+        if binomial and binomial.family == "Binomial" and binomial.trials.sum() == trials.sum():
+            return _from_trials(binomial, joint.points[:1], outcomes, trials, units)
+    if terms.size == units:
+        return tape, _one_each(terms)
+    if unit == "row" and parts and all(each.variables[0].terms.size == units for each in parts):
+        return tape, _summed_over_outcomes(parts)
+    if terms.size == trials.sum():
+        return tape, _grouped(terms, outcomes, trials)
+    return tape, None
+
+
+def _summed_over_outcomes(parts: list[Likelihood]) -> Rows:
+    """With several outcomes, a row's log likelihood is the sum of each one's term."""
+    table = np.column_stack([each.variables[0].terms for each in parts])
+    return Rows(
+        steps=table.ravel(), starts=np.arange(len(table)) * len(parts), constants=np.zeros(len(table))
+    )
 
 
 def _from_trials(
-    binomial: Likelihood, point: np.ndarray, outcomes: np.ndarray, trials: np.ndarray, wanted: int
+    binomial: Likelihood, point: np.ndarray, outcomes: np.ndarray, trials: np.ndarray, units: int
 ) -> tuple[Tape, Rows | None]:
-    """Splits a Binomial into its single trials, and gathers those again into `wanted` units."""
+    """Splits a Binomial into its single trials, and gathers those again into so many units."""
     chances, successes, totals = binomial.distribution.arguments[1], binomial.observed, binomial.trials
     if chances.ndim != 1 or (successes < 0).any() or (successes > totals).any():
         return binomial.tape, None
@@ -48,23 +61,23 @@ def _from_trials(
     tape, of_failure = tape.append(Op.NEGATE, chances)
     tape, of_failure = tape.append(Op.LOG1P, of_failure)
     counts = np.column_stack([successes, totals - successes]).astype(int)
-    steps = np.repeat(np.column_stack([of_success, of_failure]), counts.ravel())
+    by_trial = np.repeat(np.column_stack([of_success, of_failure]), counts.ravel())
     # Trials with one chance of success come from one row of the data, unless the model pools rows.
-    cells = np.unique(Function(tape, chances)(point)[0], return_inverse=True)[1]
+    distinct, groups = np.unique(Function(tape, chances)(point)[0], return_inverse=True)
 
-    if steps.size == wanted:
-        rows = _one_each(steps)
-    elif chances.size == wanted:
-        rows = _grouped(steps, successes, counts.sum(axis=1))
-    elif cells.max() + 1 == wanted:
-        cell_of_trial = np.repeat(cells, counts.sum(axis=1))
-        in_order = steps[np.argsort(cell_of_trial, kind="stable")]
-        rows = _grouped(in_order, np.bincount(cells, successes), np.bincount(cell_of_trial))
-    elif cells.max() == 0:
+    if by_trial.size == units:  # the unit is the trial
+        rows = _one_each(by_trial)
+    elif chances.size == units:  # the model has the data's rows
+        rows = _grouped(by_trial, successes, counts.sum(axis=1))
+    elif distinct.size == units:  # each row of the data has its own chance, whatever order the trials are in
+        group_of_trial = np.repeat(groups, counts.sum(axis=1))
+        in_order = by_trial[np.argsort(group_of_trial, kind="stable")]
+        rows = _grouped(in_order, np.bincount(groups, successes), np.bincount(group_of_trial))
+    elif distinct.size == 1:  # all rows are pooled, so the data's own counts can be used
         by_row = np.column_stack([outcomes, trials - outcomes]).ravel().astype(int)
-        rows = _grouped(np.repeat(np.tile([of_success[0], of_failure[0]], wanted), by_row), outcomes, trials)
-    else:
-        rows = _grouped(steps, outcomes, trials)
+        rows = _grouped(np.repeat(np.tile([of_success[0], of_failure[0]], units), by_row), outcomes, trials)
+    else:  # the trials are taken to be in the data's order
+        rows = _grouped(by_trial, outcomes, trials)
     return tape, rows.model_copy(update={"normalised": True})
 
 
@@ -73,6 +86,7 @@ def _one_each(steps: np.ndarray) -> Rows:
 
 
 def _grouped(steps: np.ndarray, successes: np.ndarray, trials: np.ndarray) -> Rows:
+    """Adds up consecutive single trials into Binomial rows, each with its binomial coefficient."""
     return Rows(steps=steps, starts=np.cumsum(trials) - trials, constants=log_choose(trials, successes))
 
 

@@ -1,8 +1,9 @@
 """Which predictors an open model responds to, and whether they interact.
 
-One row of the data is given each combination of the predictors. The sum over the rows of the outcome
-times the linear model then changes by that row's linear model when its outcome is raised by one,
-whatever order the student keeps the rows in.
+The model is built again and again, with one row of the data given each combination of the predictors.
+That row's linear model cannot be read off directly, since the student may keep the rows in any order. But
+the sum over all rows of the outcome times the linear model does not depend on their order, and raising
+that row's outcome by one raises the sum by just that row's linear model.
 """
 
 from __future__ import annotations
@@ -40,49 +41,53 @@ def measure_structure(check: Structure, answer: ModelAnswer) -> tuple[Mark, list
     assert answer.finding and answer.task.data
     reading = answer.finding.reading
     likelihood = reading.likelihoods[0] if reading and len(reading.likelihoods) == 1 else None
-    design = likelihood.design if likelihood else None
-    design = design if design and design.linear else None
+    design = likelihood.design if likelihood and likelihood.has_link else None
     if design is None and any(each.kind in ("link", "family") for each in answer.finding.differences):
         return Mark("failed"), []  # there is no linear model to measure, and that has been said
 
-    predictors = {name: values for name, values in columns(answer.task.data).items() if name in check.among}
-    predictors = {name: predictors[name] for name in check.among}
+    all_columns = columns(answer.task.data)
+    predictors = {name: all_columns[name] for name in check.among}
     table = _linear_model(predictors, answer.task.data, answer, design)
     if isinstance(table, Mark):
         return table, []
     if not np.isfinite(table).all():
         return Mark("pending", "The grader could not measure which predictors the model responds to."), []
 
-    axes, rounding = range(1, table.ndim), _ROUNDING * max(1, np.abs(table).max())
-    used = [
-        name for name, axis in zip(predictors, axes, strict=True) if np.ptp(table, axis=axis).max() > rounding
-    ]
-    centred = table - table.mean(axis=tuple(axes), keepdims=True)
-    additive = sum(centred.mean(axis=tuple(a for a in axes if a != axis), keepdims=True) for axis in axes)
-    interacts = bool(np.abs(centred - additive).max() > rounding)
+    response = _Response(table, predictors)
     wanted = [name for name in predictors if name in check.predictors]
-    mark = Mark(
-        "passed", value=structure_words(used, interacts), target=structure_words(wanted, check.interaction)
-    )
-
+    target = structure_words(wanted, check.interaction)
     line = likelihood.source.of_linear_model if likelihood else None
     differences = [
         DraftDifference("term", name, message, "", line)
-        for name, message in _unlike(used, interacts, wanted, check.interaction)
+        for name, message in _unlike(response.used, response.interacts, wanted, check.interaction)
     ]
-    each = np.array(
-        [1 if predictors[name].dtype.kind in "if" else _levels(predictors[name]).size - 1 for name in used]
-    )
-    effects = (each + 1).prod() - 1 if interacts else each.sum()
-    if not differences and np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < effects:
-        message = (
-            f"The linear model has too few free effects for {mark.target}, or some are too small to matter."
-        )
+    if not differences and response.lacks_effects:
+        message = f"The linear model has too few free effects for {target}, or some are too small to matter."
         hint = "Give each predictor a parameter of its own, and keep the main effects beside an interaction."
         differences = [DraftDifference("term", ":".join(wanted), message, hint, line)]
-    if differences:
-        mark.outcome, mark.message = "failed", " ".join(each.message for each in differences)
-    return mark, differences
+    message = " ".join(each.message for each in differences)
+    value = structure_words(response.used, response.interacts)
+    return Mark("failed" if differences else "passed", message, value=value, target=target), differences
+
+
+class _Response:
+    """Reads a table of the linear model, by value of the parameters and then by level of each predictor."""
+
+    def __init__(self, table: np.ndarray, predictors: dict[str, np.ndarray]) -> None:
+        axes, rounding = tuple(range(1, table.ndim)), _ROUNDING * max(1, np.abs(table).max())
+        ranges = [np.ptp(table, axis=axis).max() for axis in axes]
+        self.used = [name for name, size in zip(predictors, ranges, strict=True) if size > rounding]
+        # As in an analysis of variance, an interaction is what the main effects leave over.
+        centred = table - table.mean(axis=axes, keepdims=True)
+        additive = sum(centred.mean(axis=tuple(a for a in axes if a != axis), keepdims=True) for axis in axes)
+        self.interacts = bool(np.abs(centred - additive).max() > rounding)
+        degrees = np.array([_degrees_of_freedom(predictors[name]) for name in self.used])
+        needed = (degrees + 1).prod() - 1 if self.interacts else degrees.sum()
+        self.lacks_effects = np.linalg.matrix_rank(centred.reshape(len(table), -1), tol=_MATERIAL) < needed
+
+
+def _degrees_of_freedom(predictor: np.ndarray) -> int:
+    return 1 if predictor.dtype.kind in "if" else _levels(predictor).size - 1
 
 
 def _unlike(
@@ -111,20 +116,11 @@ def _levels(values: np.ndarray) -> np.ndarray:
 def _linear_model(
     predictors: dict[str, np.ndarray], data: Dataset, answer: ModelAnswer, design: Design | None
 ) -> np.ndarray | Mark:
-    """The row's linear model at some parameters (the first axis), for each level of each predictor."""
-    table, name = columns(data), data.spec.outcomes[0]
-    outcomes, levels = table[name], [_levels(values) for values in predictors.values()]
+    """Tabulates the row's linear model at some parameters (the first axis), for each predictor's levels."""
+    name = data.spec.outcomes[0]
+    outcomes, levels = columns(data)[name], [_levels(values) for values in predictors.values()]
     row = _inner_row([values for values in predictors.values() if not _is_numeric(values)], outcomes)
-    values = np.unique(outcomes[outcomes == outcomes])
-    # Two outcomes that the row could have. Their gap only scales the table.
-    if data.spec.trials:
-        pair = np.array([0, 1]) + table[data.spec.trials][row] // 2
-    else:
-        pair = (
-            values[[(values.size - 1) // 2, (values.size - 1) // 2 + 1]]
-            if outcomes.dtype.kind != "f"
-            else values[[0, -1]]
-        )
+    pair = _two_outcomes(data, outcomes, row)
     gap = float(pair[1] - pair[0]) if outcomes.dtype.kind in "if" else 1
 
     count, cells = 2 * int(np.prod([len(each) for each in levels])), []
@@ -145,18 +141,26 @@ def _linear_model(
     return np.array(cells).T.reshape(count, *map(len, levels))
 
 
+def _two_outcomes(data: Dataset, outcomes: np.ndarray, row: int) -> np.ndarray:
+    """Picks two outcomes that the row could have. Their gap only scales the table."""
+    if data.spec.trials:
+        return np.array([0, 1]) + columns(data)[data.spec.trials][row] // 2
+    values = np.unique(outcomes[outcomes == outcomes])  # a blank is NaN, which does not equal itself
+    middle = (values.size - 1) // 2
+    return values[[0, -1] if outcomes.dtype.kind == "f" else [middle, middle + 1]]
+
+
 def _replaced(changes: Iterator[tuple[str, np.ndarray, np.generic]], row: int) -> Columns:
+    """Gives each named column with a new value in one row, and with None for its blanks."""
     replaced = {
         name: [*values[:row].tolist(), new.item(), *values[row + 1 :].tolist()]
         for name, values, new in changes
     }
-    return {
-        name: [None if cell != cell else cell for cell in cells] for name, cells in replaced.items()
-    }  # NaN is blank
+    return {name: [None if cell != cell else cell for cell in cells] for name, cells in replaced.items()}
 
 
 def _inner_row(categories: list[np.ndarray], outcomes: np.ndarray) -> int:
-    """The first row with every combination of levels before it, and so with most rows after it.
+    """Finds the first row that has every combination of levels above it.
 
     Changing it leaves the order in which levels appear, by which a model may number them.
     """
@@ -166,25 +170,30 @@ def _inner_row(categories: list[np.ndarray], outcomes: np.ndarray) -> int:
     return int(known[min(np.searchsorted(known, after), known.size - 1)])
 
 
+def _points(model: TracedModel, count: int, rows: int) -> np.ndarray:
+    """Picks parameters at fixed distances from their priors' centres.
+
+    They are distances because a predictor may act through a prior's mean. Effects with one element for
+    each row stay at their centres, so that the order of the rows does not matter.
+    """
+    size, free, step = model.tape.inputs, model.free_variables, 1e-3
+    # A narrow prior gets short distances. Its curvature is the inverse of its variance.
+    prior = Function(model.about_centres(), joined([each.terms for each in free])).total_with_gradient()
+    curvature = np.abs(prior(np.full(size, step))[1] - prior(np.zeros(size))[1]) / step
+    distances = jitter(count, size, 0.5) / 2 ** np.round(np.log2(np.nan_to_num(curvature).clip(min=1)) / 2)
+    distances[:, np.array([each.copies.size == rows for each in free], bool)[model.owners]] = 0
+    return typical_points(model, distances)
+
+
 def _weighted_sum(
     model: TracedModel, outcomes: np.ndarray, data: Dataset, count: int, design: Design | None
 ) -> np.ndarray:
-    """The sum of outcome times linear model, at fixed distances from the priors' centres.
+    """Sums the outcome times the linear model over the rows, at `count` values of the parameters.
 
-    They are distances because a predictor may act through a prior's mean. Effects with one element for
-    each row stay at their centres, so that the order of rows is no matter. Without a `design`, it is the
-    log likelihood, which under the usual links depends on the outcomes through that same sum.
+    Without a `design` it gives the log likelihood, which under the usual links depends on the outcomes
+    through that same sum.
     """
-    size, free = model.tape.inputs, model.free_variables
-    # A narrow prior gets short distances. Its curvature is the inverse of its variance.
-    prior, step = (
-        Function(model.about_centres(), joined([each.terms for each in free])).total_with_gradient(),
-        1e-3,
-    )
-    curvature = np.abs(prior(np.full(size, step))[1] - prior(np.zeros(size))[1]) / step
-    distances = jitter(count, size, 0.5) / 2 ** np.round(np.log2(np.nan_to_num(curvature).clip(min=1)) / 2)
-    distances[:, np.array([each.copies.size == outcomes.size for each in free], bool)[model.owners]] = 0
-    points = typical_points(model, distances)
+    points = _points(model, count, outcomes.size)
     if design is None:
         terms = joined([each.terms for each in model.observed_variables])
         return np.asarray(Function(model.tape, terms)(points).sum(axis=1))

@@ -48,7 +48,7 @@ def excerpts_of_rows(file: SourceFile, rows: Iterable[int]) -> list[Excerpt]:
 
 
 def _statement_around(location: Location, file: SourceFile, lines: list[str]) -> range:
-    """Goes by indentation, since the file may not parse. Rows count from 0."""
+    """Finds the rows, counted from 0, of a top-level statement. The file may not parse, so indents decide."""
     starts, cell = [*file.cell_starts, len(lines) + 1], location.cell or 0
     if not 0 <= cell < len(starts):  # a location comes from beside the student's code, and may be false
         return range(0)

@@ -93,16 +93,19 @@ class History:
         self.add([])
 
     def add(self, decisions: Iterable[Decision]) -> None:
-        """Saves those that are new, and takes in what other processes have saved. It also merges."""
+        """Saves the decisions that are new, and takes in those that other processes have saved.
+
+        A file with damaged lines is written again without them, once a copy of it has been kept.
+        """
         with self._lock:
             content = self.path.read_bytes() if self.path.exists() else b""
-            whole = all([self._take_line(line) for line in content.splitlines() if line.strip()])  # noqa: C419
-            if not whole:
+            damaged = [line for line in content.splitlines() if line.strip() and not self._take_line(line)]
+            if damaged:
                 earlier = self.damaged_copy.read_bytes() if self.damaged_copy.exists() else b""
                 write_atomically(self.damaged_copy, earlier + content + b"\n")
                 content = "".join(f"{each.model_dump_json()}\n" for each in self.records.values()).encode()
             new = [each.model_dump_json().encode() for each in decisions if each.id not in self.records]
-            if new or not whole:
+            if new or damaged:
                 write_atomically(self.path, b"".join(line + b"\n" for line in [*content.splitlines(), *new]))
             for line in new:
                 self._take_line(line)
@@ -128,6 +131,7 @@ class History:
         return decision.again(author, route, score=None, comment="")
 
     def _take_line(self, line: bytes) -> bool:
+        """Adds a line's record, unless it is known. Returns False for a damaged line."""
         if line not in self._lines:
             try:
                 decision = Decision.model_validate_json(line)

@@ -42,6 +42,9 @@ class _AttemptMarks:
     counted: list[str] = field(default_factory=list)  # the exercises that are marked from it
 
 
+_Option = tuple[_AttemptMarks, ExerciseResult]  # an attempt, with what it earns on one exercise
+
+
 def final_result(marks: StudentMarks, assignment: Assignment, own: StudentTerms) -> StudentResult:
     return _Finisher(marks, assignment, own).result()
 
@@ -70,6 +73,8 @@ def automatic_result(
 
 
 class _Finisher:
+    """Collects the holds, flags and adjustments that come up while one student's result is made."""
+
     def __init__(self, marks: StudentMarks, assignment: Assignment, own: StudentTerms) -> None:
         self._marks, self._assignment, self._own = marks, assignment, own
         self._settings = assignment.settings
@@ -81,12 +86,12 @@ class _Finisher:
         self._decisions = list(self._in_force())
 
     def result(self) -> StudentResult:
-        marks, stages = self._marks, self._stages()
-        exercises = [self._exercise(terms, stages) for terms in self._assignment.exercises]
+        marks, attempts = self._marks, self._attempts()
+        exercises = [self._exercise(terms, attempts) for terms in self._assignment.exercises]
         result = total(marks.person.student, exercises, self._settings)
         earned = {exercise.id: exercise.score for exercise in result.exercises}
-        penalty = sum(earned[name] * (1 - stage.kept) for stage in stages for name in stage.counted)
-        self._hold_timing(stages[-1], sum(earned[name] for name in stages[-1].counted))
+        penalty = sum(earned[name] * (1 - attempt.kept) for attempt in attempts for name in attempt.counted)
+        self._hold_timing(attempts[-1], sum(earned[name] for name in attempts[-1].counted))
         if not self._adjustments and all(exercise.status == "missing" for exercise in exercises):
             self._flags.append(
                 "No answer to any exercise was found, so the mark is 0. The report lists the files that came."
@@ -97,7 +102,7 @@ class _Finisher:
             "files": _with_uses(marks.files, exercises),
             "notes": list(dict.fromkeys([*marks.notes, *result.notes])),
             "late_penalty": hundredths(penalty),
-            "late_note": self._late_note(stages),
+            "late_note": self._late_note(attempts),
             "adjustments": self._adjustments,
             "flags": self._flags,
         }
@@ -133,8 +138,8 @@ class _Finisher:
             version = version.partition("+")[0]  # it had no part for unread files
         return decision.work != version
 
-    def _stages(self) -> list[_AttemptMarks]:
-        """Lists the latest stage last, after the earlier ones that were less late."""
+    def _attempts(self) -> list[_AttemptMarks]:
+        """Lists the earlier attempts that may carry a smaller penalty, and then the latest."""
         settings, due = self._settings, self._own.due
         days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
         lateness = (
@@ -144,53 +149,55 @@ class _Finisher:
         )
         refused = self._marks.receipt.draft and draft is not None and not draft.score
         kept = 0 if refused else 1 - penalty_percent(settings, lateness.days) / 100
-        stages = []
+        attempts = []
         for earlier in self._marks.earlier:
             then = stated_lateness(earlier.receipt, settings, due)
-            stage = _AttemptMarks(earlier.exercises, then, 1 - penalty_percent(settings, then.days) / 100)
-            if stage.kept > kept or (lateness.days is None and takes_penalties(settings)):
-                stages.append(stage)
-        return [*stages, _AttemptMarks(self._marks.exercises, lateness, kept)]
+            attempt = _AttemptMarks(earlier.exercises, then, 1 - penalty_percent(settings, then.days) / 100)
+            if attempt.kept > kept or (lateness.days is None and takes_penalties(settings)):
+                attempts.append(attempt)
+        return [*attempts, _AttemptMarks(self._marks.exercises, lateness, kept)]
 
-    def _exercise(self, terms: Terms, stages: list[_AttemptMarks]) -> ExerciseResult:
+    def _exercise(self, terms: Terms, attempts: list[_AttemptMarks]) -> ExerciseResult:
+        """Gives one exercise's result, from the attempt that counts and with the decisions on it."""
         options = [
-            (stage, automatic_result(self._marks, stage.exercises.get(terms.id), terms, self._settings))
-            for stage in stages
+            (each, automatic_result(self._marks, each.exercises.get(terms.id), terms, self._settings))
+            for each in attempts
         ]
-        # A mark set by hand is for the work as it now stands, which came with the last attempt to change it.
-        decided = any(decision.exercise == terms.id for decision in self._decisions)
-        if decided:
-            work = [getattr(stage.exercises.get(terms.id), "work", None) for stage in stages]
-            stage, exercise = options[work.index(work[-1])]
-        else:
-            stage, exercise = max(
-                options, key=lambda option: round(blind_score(option[1]) * option[0].kept, 6)
-            )
-        stage.counted.append(terms.id)
-        exercise = self._commented(self._decided(exercise))
-        if (
-            any(
-                other.score * earlier.kept > exercise.score * stage.kept + 0.005
-                for earlier, other in options[:-1]
-            )
-            and stage is stages[-1]
-        ):
+        attempt, automatic = self._counting(terms.id, options)
+        attempt.counted.append(terms.id)
+        exercise = self._commented(self._decided(automatic))
+        best_earlier = max((result.score * each.kept for each, result in options[:-1]), default=0)
+        if attempt is attempts[-1] and best_earlier > exercise.score * attempt.kept + 0.005:
             self._flags.append(
                 f"The late work on {terms.id} counts, but an earlier attempt would have earned more."
             )
-        by_hand = any(each.exercise == terms.id and each.check is None for each in self._adjustments)
-        if (stored := stages[-1].exercises.get(terms.id)) and not (by_hand or self._marks.problem):
-            if stored.work != self._marks.work.get(terms.id):
-                message = "The work has changed since it was graded."
-                self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
-            elif stored.terms.fingerprint != terms.fingerprint and not exercise.marks("pending"):
-                message = "It was graded before the exercise's rubric, solution or data last changed."
-                self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
-        if stored and stored.passage and stored.passage.copies_reference:
-            self._flags.append(
-                f"{terms.id} is a near-verbatim copy of the reference solution. This has changed no mark."
-            )
+        if stored := self._marks.exercises.get(terms.id):
+            self._hold_if_outdated(stored, terms, exercise)
+            if stored.passage and stored.passage.copies_reference:
+                self._flags.append(
+                    f"{terms.id} is a near-verbatim copy of the reference solution. This has changed no mark."
+                )
         return exercise
+
+    def _counting(self, exercise_id: str, options: list[_Option]) -> _Option:
+        """Chooses the attempt that is worth most after its penalty, unless staff have set the mark."""
+        if self._decision_on(exercise_id):
+            # Their mark is for the work as it now stands, which came with the last attempt to change it.
+            work = [getattr(attempt.exercises.get(exercise_id), "work", None) for attempt, _ in options]
+            return options[work.index(work[-1])]
+        return max(options, key=lambda option: round(blind_score(option[1]) * option[0].kept, 6))
+
+    def _hold_if_outdated(self, stored: ExerciseMarks, terms: Terms, exercise: ExerciseResult) -> None:
+        by_hand = any(each.exercise == terms.id and each.check is None for each in self._adjustments)
+        if by_hand or self._marks.problem:
+            return
+        if stored.work != self._marks.work.get(terms.id):
+            message = "The work has changed since it was graded."
+        elif stored.terms.fingerprint != terms.fingerprint and not exercise.marks("pending"):
+            message = "It was graded before the exercise's rubric, solution or data last changed."
+        else:
+            return
+        self._holds.append(hold("not graded", terms.id, message, exercise.max_score))
 
     def _commented(self, exercise: ExerciseResult) -> ExerciseResult:
         comments = [
@@ -228,6 +235,7 @@ class _Finisher:
         return exercise
 
     def _hold_timing(self, latest: _AttemptMarks, earned: float) -> None:
+        """Holds the mark of a draft, and of work that is late by days which nobody has stated."""
         days, draft = self._decision_on(LATE), self._decision_on(DRAFT)
         if self._marks.receipt.draft and (draft is None or self._is_stale(draft)):
             self._holds.append(
@@ -246,20 +254,20 @@ class _Finisher:
                 late.step = "Run again with a fresh worksheet as --gradebook."
             self._holds.append(late)
 
-    def _late_note(self, stages: list[_AttemptMarks]) -> str:
-        latest, days, draft = stages[-1], self._decision_on(LATE), self._decision_on(DRAFT)
+    def _late_note(self, attempts: list[_AttemptMarks]) -> str:
+        latest, days, draft = attempts[-1], self._decision_on(LATE), self._decision_on(DRAFT)
         sentences = [late_note(self._settings, latest.lateness) if latest.counted else ""]
         if days and latest.lateness.days == 0:
             sentences = [f"On time ({latest.lateness.grounds})."]
         if self._marks.receipt.draft:
             verdict = "is pending" if draft is None else "was accepted" if draft.score else "does not count"
             sentences.append(f"This work is a draft that was never submitted, and {verdict}.")
-        for stage in stages[:-1]:
-            if stage.counted:
-                when = late_note(self._settings, stage.lateness) or "It was on time."
+        for attempt in attempts[:-1]:
+            if attempt.counted:
+                when = late_note(self._settings, attempt.lateness) or "It was on time."
                 sentences.append(
-                    f"For {', '.join(stage.counted)} an earlier attempt counts, as a later one adds nothing "
-                    f"after its penalty. {when}"
+                    f"For {', '.join(attempt.counted)} an earlier attempt counts, as a later one adds "
+                    f"nothing after its penalty. {when}"
                 )
         sentences += [
             f"Your instructor says: {each.comment}" for each in (days, draft) if each and each.comment

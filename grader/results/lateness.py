@@ -41,7 +41,10 @@ def deadline(settings: Settings, extension: datetime | float | None) -> datetime
 
 
 def stated_lateness(receipt: Receipt, settings: Settings, due: datetime | None) -> Lateness:
-    """`due` is the student's deadline by course.toml. A later one on the platform replaces it."""
+    """Counts the days by which work is late, from what the platform says of it.
+
+    `due` is the student's deadline by course.toml. A later one on the platform replaces it.
+    """
     if due is None or settings.due is None:
         return Lateness(0)
     if receipt.unconfirmed:

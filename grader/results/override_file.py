@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from grader.errors import UserError
@@ -38,6 +39,7 @@ class Override:
         ) in names
 
     def states(self, decision: Decision) -> bool:
+        """Tells whether this row says just what a recorded decision does, and so is no edit."""
         if decision.score is None or not self.is_about(decision) or self.comment != decision.comment:
             return False
         if self.out_of is not None:
@@ -81,7 +83,10 @@ class OverrideReader:
 
 class OverrideFile:
     def __init__(self, path: Path, reader: OverrideReader, known_comments: set[str]) -> None:
-        """`known_comments` were given with recorded decisions, and so are no part of a split number."""
+        """Reads the file, if there is one.
+
+        `known_comments` are those of recorded decisions. A comment "5" among them is not half of "2,5".
+        """
         self._table = CsvTable(path, ",", [], list(COLUMNS), {})
         self._changed = not path.exists()
         if path.exists() and path.stat().st_size:
@@ -147,8 +152,9 @@ class OverrideFile:
         )
 
     def _refuse_broken(self, source: str, cells: list[str], known_comments: set[str]) -> None:
+        """Refuses a row that a stray comma or quote may have given another meaning."""
         table = self._table
-        if any(cell and not title for cell, title in zip(cells, table.header + [""] * len(cells))):  # noqa: B905
+        if any(cell and not title for cell, title in zip_longest(cells, table.header)):
             raise UserError(f"{source} has a cell under no heading. Put a cell with a comma in quotes.")
         at = table.column("score") or 0
         score, after = [*cells, ""][at : at + 2]

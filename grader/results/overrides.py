@@ -13,7 +13,7 @@ _LIKELY_BONUS = 1.5  # a score of more than this many times the points is more l
 
 
 def find_check(exercise: ExerciseResult, check_id: str, name: str) -> CheckResult:
-    """Goes by the id where both have one, and else by the title. Raises UserError if there is none."""
+    """Finds a check by its id, or else by its title. Raises UserError if there is none."""
     by_id = [check for check in exercise.checks if check_id and check.id == check_id]
     by_name = [check for check in exercise.checks if folded(check.name) == folded(name)]
     if found := by_id or by_name:
@@ -23,7 +23,7 @@ def find_check(exercise: ExerciseResult, check_id: str, name: str) -> CheckResul
 
 
 def checked_score(score: float, worth: float, subject: str, bonus: bool) -> float:
-    """Takes a score that is shown as full marks for just that, and refuses an unlikely one."""
+    """Reads 0.67 of 2/3 as full marks, and refuses a score that is more likely a slip than a bonus."""
     if abs(score - worth) < _SHOWN_ROUNDING - 1e-9:
         return worth
     if score > worth * _LIKELY_BONUS and not (bonus and worth):
@@ -35,7 +35,7 @@ def checked_score(score: float, worth: float, subject: str, bonus: bool) -> floa
 
 
 def apply_decision(exercise: ExerciseResult, decision: Decision) -> tuple[ExerciseResult, Adjustment]:
-    """Raises UserError when the decision's check is not among the exercise's."""
+    """Gives the exercise with the decision's score. Raises UserError if it has no such check."""
     if decision.check_name:
         check = find_check(exercise, decision.check, decision.check_name)
         score, automatic, name = decision.share * check.max_score, check.score, check.name
@@ -58,7 +58,7 @@ def apply_decision(exercise: ExerciseResult, decision: Decision) -> tuple[Exerci
 
 
 def _settled(check: CheckResult, score: float) -> CheckResult:
-    """What the grader said of the check stays only while it explains marks that are still lost."""
+    """Sets a check's score. What the grader said stays only if it explains marks that are still lost."""
     passed = tidy(score) >= tidy(check.max_score)
     update: dict[str, object] = {
         "score": score,
@@ -73,7 +73,10 @@ def _settled(check: CheckResult, score: float) -> CheckResult:
 
 
 def _all_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
-    """Full marks pass every check. Otherwise the pending ones share what was given beyond the grader's."""
+    """Gives the checks that go with a score for the whole exercise.
+
+    Full marks pass every check. Otherwise the pending checks share what was given beyond the grader's score.
+    """
     if tidy(score) >= tidy(exercise.max_score):
         return [check if check.passed else _settled(check, check.max_score) for check in exercise.checks]
     if all(check.outcome == "pending" for check in exercise.checks):
@@ -106,5 +109,5 @@ def _without_stale_advice(exercise: ExerciseResult, before: ExerciseResult) -> E
 
 
 def _is_on(check: CheckResult, model: ModelResult) -> bool:
-    """Results of format 1 do not list a check's models, but give both the same location."""
+    """Tells whether a check reads a model. In results of format 1, only their locations show that."""
     return model.name in check.models or (model.location is not None and check.location == model.location)

@@ -64,14 +64,15 @@ def why_incomplete(assignment: Assignment) -> str:
 
 
 def is_worth_retrying(result: ExerciseResult) -> bool:
-    """A fault of the grader or of its machine is never kept for the next run."""
+    """Tells whether the next run should grade it again, as it does after a fault or a missing package."""
     return result.status == "grader_fault" or any(check.package for check in result.checks)
 
 
 def blind_score(result: ExerciseResult) -> float:
-    """Gives the most that the work may earn, for choosing among versions without trying each letter.
+    """Gives the most that the work may earn, by which one of a student's versions is chosen.
 
-    Every letter that was given counts as right, and so does every pending check.
+    Every multiple-choice answer counts as right here, so that handing in a version for each letter gains
+    nothing. So does every pending check.
     """
     hopeful = (c for c in result.checks if c.outcome != "failed" or (c.kind == "conclusion" and c.value))
     return tidy(sum(check.max_score for check in hopeful))

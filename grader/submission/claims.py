@@ -11,40 +11,54 @@ from grader.submission.selector import Script
 
 
 class Evidence(IntEnum):
-    DEFINITIONS = 1
+    """What shows that a file answers an exercise, from the weakest sign to the strongest."""
+
+    DEFINITIONS = 1  # it defines names that the exercise asks for
     LABEL = 2  # a heading, the stub's docstring, a check() call, or the id further on in the path
-    NAME = 3
+    NAME = 3  # the file's name starts with the id
 
 
 @dataclass
 class Claims:
-    evidence: dict[str, Evidence]
-    owners: list[str | None]  # of each statement
+    evidence: dict[str, Evidence]  # for each exercise that the file answers
+    owners: list[str | None]  # the exercise that each statement belongs to
 
 
 def claims_of(script: Script, catalogue: Catalogue) -> Claims:
-    owners = section_owners(script, catalogue)
-    named = list(ids_starting(stem(script.file.path), catalogue))
     wanted = {name for names in catalogue.values() for name in names}
     defined = {name for statement in script.statements for name in answers_in(statement, wanted)}
     defined |= wanted.intersection(script.file.in_prose)  # so that the student is told of the Markdown cell
-    if defined:
-        # The H2 of `H2_ada.ipynb` may be the number of a homework, so a name alone claims nothing.
-        bound = {name for statement in script.statements for name in statement.binds} | defined
-        named = [exercise for exercise in named if bound.intersection(catalogue[exercise])]
+    owners, named = section_owners(script, catalogue), _in_file_name(script, defined, catalogue)
+
     evidence = {owner: Evidence.LABEL for owner in owners if owner} | dict.fromkeys(named, Evidence.NAME)
-    if not evidence:
-        words = re.findall(r"[^\W\d_]+\d*", script.file.path.casefold())
-        mentioned = [e for e, names in catalogue.items() if e.casefold() in words and defined & set(names)]
-        evidence = dict.fromkeys(mentioned, Evidence.LABEL)
+    evidence = evidence or dict.fromkeys(_in_path(script.file.path, defined, catalogue), Evidence.LABEL)
     explained = {name for exercise in evidence for name in catalogue[exercise]}
     evidence |= dict.fromkeys(_best_fits(defined, explained, catalogue), Evidence.DEFINITIONS)
-    if len(evidence) > 1 and len(set(owners) - {None}) < 2 and not (named and set(owners) - {None, *named}):
+
+    # A file's name serves as the heading of its first section.
+    labelled = {owner for owner in owners if owner}
+    has_sections = len(labelled) > 1 or (named and labelled - set(named))
+    if len(evidence) > 1 and not has_sections:
         owners = owners_by_neighbours(script, {exercise: catalogue[exercise] for exercise in evidence})
     elif named:
         first = next((index for index, owner in enumerate(owners) if owner), len(owners))
         owners[:first] = [named[0]] * first
     return Claims(evidence, owners)
+
+
+def _in_file_name(script: Script, defined: set[str], catalogue: Catalogue) -> list[str]:
+    """Lists the exercises that the file is named after, unless it answers only others.
+
+    The H2 of `H2_ada.ipynb` may be the number of a homework.
+    """
+    present = defined.union(*(statement.binds for statement in script.statements))
+    named = ids_starting(stem(script.file.path), catalogue)
+    return [exercise for exercise in named if not defined or present.intersection(catalogue[exercise])]
+
+
+def _in_path(path: str, defined: set[str], catalogue: Catalogue) -> list[str]:
+    words = re.findall(r"[^\W\d_]+\d*", path.casefold())
+    return [each for each, names in catalogue.items() if each.casefold() in words and defined & set(names)]
 
 
 def ids_starting(name: str, catalogue: Catalogue) -> Iterator[str]:

@@ -76,7 +76,7 @@ class EffectFinder:
         return found
 
     def _call(self, call: ast.Call, found: Effects) -> None:
-        """Only for a call whose value is thrown away: any other is taken to be made for its value."""
+        """Adds what a call changes. Only one whose value is thrown away is taken to change anything."""
         match call.func:
             case (
                 ast.Attribute(value=ast.Call(func=ast.Name(id="globals")), attr="update")
@@ -99,7 +99,7 @@ class EffectFinder:
                     found.contents |= _root(owner)
 
     def _summary(self, name: str) -> tuple[Effects, bool]:
-        """What calling a function does to globals, and whether it changes its arguments."""
+        """Says what calling a function does to globals, and whether it changes its arguments."""
         function = self._functions[name]
         key = f"{name}:{function.lineno}"
         if key not in self._summaries:
@@ -117,6 +117,7 @@ class EffectFinder:
 
 
 def _root(node: ast.AST) -> set[str]:
+    """Gives the name that an expression starts from, such as `priors` for `priors["a"].sd`."""
     while True:
         match node:
             case ast.Subscript(value=inner) | ast.Attribute(value=inner):
@@ -128,7 +129,7 @@ def _root(node: ast.AST) -> set[str]:
 
 
 def _makes_variable(node: ast.AST) -> bool:
-    """Such as pm.Normal("a", ...), which adds to the model of the `with` around it."""
+    """Tells a call such as pm.Normal("a", ...), which adds to the model of the `with` around it."""
     match node:
         case ast.Call(
             func=ast.Attribute(attr=name) | ast.Name(id=name), args=[ast.Constant(value=str()), *_]
@@ -138,6 +139,7 @@ def _makes_variable(node: ast.AST) -> bool:
 
 
 def _pattern(key: ast.AST) -> str:
+    """Gives a regular expression for the names that `globals()[key]` could be."""
     match key:
         case ast.Constant(value=str(text)):
             return re.escape(text)

@@ -20,7 +20,7 @@ from grader.errors import UserError
 Kind = Literal["file", "folder", "link", "special"]
 
 _JUNK_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv"}
-_UTF8_NAME = 0x800
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip's member
 UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, zlib.error)
 
 
@@ -33,15 +33,17 @@ class FileEntry:
     open: Callable[[], IO[bytes]] = io.BytesIO
     children: Callable[[], Sequence["FileEntry"]] = list
     on_disk: Path | None = None  # None inside a zip
+    has_password: bool = False
 
     def read(self) -> bytes:
-        """No more than the size that it declares, whatever it really holds."""
+        """Reads no more than the size that the entry declares, whatever it really holds."""
+        if self.has_password:
+            raise UserError("it has a password")
         try:
             with self.open() as stream:
                 return stream.read(self.size + 1)
         except UNREADABLE as error:
-            reason = "it has a password" if "password" in str(error) else "it is damaged or cannot be read"
-            raise UserError(reason) from error
+            raise UserError("it is damaged or cannot be read") from error
 
     @property
     def escapes(self) -> bool:
@@ -50,18 +52,18 @@ class FileEntry:
 
     @property
     def is_junk(self) -> bool:
-        """Made by a tool: .git, .ipynb_checkpoints, __MACOSX, .DS_Store."""
+        """Tells what a tool made, such as .git, .ipynb_checkpoints, __MACOSX or .DS_Store."""
         return self.name.startswith(".") or (self.kind != "file" and self.name.casefold() in _JUNK_FOLDERS)
 
 
 def clean_name(name: str) -> str:
-    """One spelling for accents, and nothing that a terminal or an encoder would trip on."""
+    """Spells accents in one way, and replaces what a terminal or an encoder would trip on."""
     composed = unicodedata.normalize("NFC", name)
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
 
 
 def disk_entry(path: Path) -> FileEntry:
-    """Links are not followed."""
+    """Gives a file or a folder on disk. A link is not followed."""
     status = path.lstat()
     kinds: dict[int, Kind] = {stat.S_IFLNK: "link", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
     kind = kinds.get(stat.S_IFMT(status.st_mode), "special")
@@ -79,7 +81,7 @@ def _disk_children(folder: Path) -> list[FileEntry]:
 
 
 def zip_entries(source: Path | bytes) -> list[FileEntry]:
-    """What a zip holds at its top."""
+    """Lists what a zip holds at its top."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
     except UNREADABLE as error:
@@ -117,4 +119,5 @@ def _member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> FileE
         kind = "special"
     year, month, *rest = info.date_time
     modified = calendar.timegm((year, min(max(month, 1), 12), *rest))
-    return FileEntry(name, kind, info.file_size, modified, partial(archive.open, info))
+    locked = bool(info.flag_bits & _ENCRYPTED)
+    return FileEntry(name, kind, info.file_size, modified, partial(archive.open, info), has_password=locked)

@@ -30,15 +30,11 @@ class SourceFile(Record):
     modified: float = 0  # seconds since 1970; it only decides between copies
     imported_as: list[str] = []  # the modules that it stands for, whatever it is called now
     upload: int = 0  # which of the student's uploads it came in; a later one is higher
-    joined: dict[
-        str, str
-    ] = {}  # for work split over files: the path of the file that gives each other answer
+    joined: dict[str, str] = {}  # for work split over files: the path that gives each answer that it lacks
     attachments: dict[str, bytes] = {}  # the data files that its code names, by their path in the work
     written: dict[str, str] = {}  # the files that its %%writefile cells make
     in_prose: dict[str, Location] = {}  # names defined in a Markdown or raw cell, which never runs
-    prose: list[
-        str
-    ] = []  # the text of its Markdown and raw cells, where a written answer may have been typed
+    prose: list[str] = []  # the text of its Markdown and raw cells, which may hold a written answer
 
     def location(self, line: int) -> Location:
         """Returns the place that the student knows, for a line of `text`."""

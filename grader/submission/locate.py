@@ -1,22 +1,21 @@
 """Finds the versions of an exercise's answer among a student's files, and joins work that is split."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from grader.submission.claims import Claims, Evidence, claims_of, ids_starting
 from grader.submission.files import SourceFile
 from grader.submission.names import find_module, is_set_aside, original_name, stated_order
-from grader.submission.parsing import Broken
-from grader.submission.sections import Catalogue, view
+from grader.submission.sections import Catalogue, part_for
 from grader.submission.selector import Script
-from grader.submission.statements import CodeStatement
 
 MAX_VERSIONS = 8  # that are graded; one more is listed, to show that there are too many
 MAX_IMPORTS = 500  # that are looked for among the files, for one exercise
+_MAX_NOTES = 8
 
-_Frozen = tuple[tuple[str, tuple[str, ...]], ...]
+_FrozenCatalogue = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,15 @@ def answers_nothing(file: SourceFile, catalogue: Catalogue) -> bool:
     )
 
 
-def _submission(files: Sequence[SourceFile], catalogue: Catalogue) -> "_Files":
+def _submission(files: Sequence[SourceFile], catalogue: Catalogue) -> "_StudentFiles":
     frozen = tuple((exercise, tuple(names)) for exercise, names in catalogue.items())
-    return _cached_files(tuple(map(_Key, files)), frozen)
+    return _cached_files(tuple(map(_FileKey, files)), frozen)
 
 
 @dataclass(frozen=True)
-class _Key:
+class _FileKey:
+    """Lets a file, which is not hashable, be the key of a cache."""
+
     file: SourceFile
 
     def __hash__(self) -> int:
@@ -69,12 +70,12 @@ class _Key:
 
 
 @lru_cache(maxsize=16)
-def _cached_files(keys: tuple[_Key, ...], catalogue: _Frozen) -> "_Files":
-    return _Files([key.file for key in keys], dict(catalogue))
+def _cached_files(keys: tuple[_FileKey, ...], catalogue: _FrozenCatalogue) -> "_StudentFiles":
+    return _StudentFiles([key.file for key in keys], dict(catalogue))
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class _AnswerFile:
     """A file, or its section, that answers the exercise."""
 
     script: Script
@@ -91,7 +92,7 @@ class _Candidate:
         path = self.file.path
         return self.file.upload, stated_order(path), len(self.answers), original_name(path)[1]
 
-    def replaces(self, other: "_Candidate") -> bool:
+    def replaces(self, other: "_AnswerFile") -> bool:
         """A later upload replaces an earlier one, and a full answer replaces what is called its draft."""
         if self.file.upload != other.file.upload:
             return self.file.upload > other.file.upload
@@ -114,7 +115,7 @@ class _ParsedFile:
     def claims(self) -> Claims:
         return claims_of(self.script, self._catalogue)
 
-    def candidate(self, exercise: str, if_unclaimed: bool = False) -> _Candidate | None:
+    def candidate(self, exercise: str, if_unclaimed: bool = False) -> _AnswerFile | None:
         """With `if_unclaimed`, it is enough that no other exercise has a claim to the file."""
         names = self._catalogue[exercise]
         mentions = (name in self.file.text or name in self.file.in_prose for name in names)
@@ -126,18 +127,21 @@ class _ParsedFile:
         evidence, script = claimed.get(exercise, Evidence.DEFINITIONS), self.script
         if len(claimed) > 1:
             named = evidence == Evidence.NAME
-            script = Script(view(script, self.claims.owners, exercise, self._catalogue, named))
+            script = Script(part_for(exercise, script, self.claims.owners, self._catalogue, named))
         answers = frozenset(name for name in names if _is_worked(script, name))
-        return _Candidate(script, evidence, len(claimed) > 1, answers)
+        return _AnswerFile(script, evidence, len(claimed) > 1, answers)
 
 
-class _Files:
+class _StudentFiles:
+    """All of one student's files, which are parsed once for all the exercises."""
+
     def __init__(self, files: list[SourceFile], catalogue: Catalogue) -> None:
         self._files = files
         self._catalogue = catalogue
         self._parsed = {id(file): _ParsedFile(file, catalogue) for file in files}
 
     def versions(self, exercise: str, by_any_answer: bool) -> list[Located]:
+        """With `by_any_answer`, a file that no exercise claims counts if it defines one of the answers."""
         candidates = self._candidates(exercise)
         worked = [candidate for candidate in candidates if candidate.answers]
         if not worked and by_any_answer:
@@ -153,16 +157,16 @@ class _Files:
                     found[texts] = self._version(exercise, lead, joined, candidates)
         return list(found.values())
 
-    def _candidates(self, exercise: str, if_unclaimed: bool = False) -> list[_Candidate]:
-        def order(each: _Candidate) -> tuple[object, ...]:
+    def _candidates(self, exercise: str, if_unclaimed: bool = False) -> list[_AnswerFile]:
+        def order(each: _AnswerFile) -> tuple[object, ...]:
             return bool(each.answers), each.standing, each.evidence, each.file.modified, each.file.path
 
         found = (parsed.candidate(exercise, if_unclaimed) for parsed in self._parsed.values())
         return sorted(filter(None, found), key=order, reverse=True)
 
     def _missing_answers(
-        self, lead: _Candidate, worked: list[_Candidate], exercise: str
-    ) -> dict[str, _Candidate]:
+        self, lead: _AnswerFile, worked: list[_AnswerFile], exercise: str
+    ) -> dict[str, _AnswerFile]:
         """Finds, for each answer that the leading file lacks, the likeliest other file that has it."""
         starred = any(statement.imports_all for statement in lead.script.statements)
         imported = {file.path for file in self._siblings(lead.script)} if starred else set()
@@ -174,38 +178,28 @@ class _Files:
         return found
 
     def _version(
-        self, exercise: str, lead: _Candidate, joined: dict[str, _Candidate], candidates: list[_Candidate]
+        self, exercise: str, lead: _AnswerFile, joined: dict[str, _AnswerFile], candidates: list[_AnswerFile]
     ) -> Located:
         parts = list(dict.fromkeys(joined.values()))
         siblings = [part.file for part in parts]
         for part in (lead, *parts):
             siblings += [file for file in self._siblings(part.script) if file not in siblings]
-        path, notes = lead.file.path, []
-        if lead.is_section:
-            notes.append(f"{path} answers several exercises; its part for {exercise} was graded.")
-        elif lead.evidence != Evidence.NAME:
-            notes.append(f"{path} was taken for {exercise} by what it holds.")
-        for part in parts:
-            names = ", ".join(name for name, giver in joined.items() if giver is part)
-            notes.append(f"For {exercise}, {path} was joined with {part.file.path}, which has {names}.")
-        used = {path, *(file.path for file in siblings)}
-        for other in candidates:
-            if other.file.path not in used:
-                why = "has no answers yet" if not other.answers else "is another version"
-                why = "it replaces" if other.answers and lead.replaces(other) else why
-                notes.append(f"Graded {path} for {exercise}, not {other.file.path}, which {why}.")
+        used = {file.path for file in (lead.file, *siblings)}
+        notes = _notes(exercise, lead, joined, [each for each in candidates if each.file.path not in used])
         paths = {name: giver.file.path for name, giver in joined.items()}
         main = lead.file.model_copy(update={"joined": paths}) if paths else lead.file
-        return Located(main, siblings, " ".join(notes[:8]), len(lead.answers) + len(joined), lead.standing)
+        note = " ".join(islice(notes, _MAX_NOTES))
+        return Located(main, siblings, note, len(lead.answers) + len(joined), lead.standing)
 
     def _siblings(self, main: Script) -> list[SourceFile]:
+        """Lists the student's files that a file imports, directly or through others."""
         found: dict[tuple[str, str], SourceFile] = {}
         waiting = [main]
         allowance = iter(range(MAX_IMPORTS))
         while waiting:
             importer = waiting.pop()
             # A handout that is handed in whole has a copy of this package, which is no work of the student's.
-            modules = (name for name in _imported_modules(importer) if name.partition(".")[0] != "grader")
+            modules = (name for name in importer.imported_modules if name.partition(".")[0] != "grader")
             for module, _ in zip(dict.fromkeys(modules), allowance, strict=False):
                 script = self._module(module, importer.file)
                 if script is None or script.file == main.file:
@@ -232,28 +226,27 @@ class _Files:
         return next((candidate.script for candidate in self._candidates(exercise)), named)
 
 
-def _imported_modules(script: Script) -> Iterator[str]:
-    for statement in script.statements:
-        for node in () if isinstance(statement.node, Broken) else ast.walk(statement.node):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module or ""
-                yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)
+def _notes(
+    exercise: str, lead: _AnswerFile, joined: dict[str, _AnswerFile], unused: list[_AnswerFile]
+) -> Iterator[str]:
+    """Tells the student which files were graded, where that is not obvious."""
+    path = lead.file.path
+    if lead.is_section:
+        yield f"{path} answers several exercises; its part for {exercise} was graded."
+    elif lead.evidence != Evidence.NAME:
+        yield f"{path} was taken for {exercise} by what it holds."
+    for part in dict.fromkeys(joined.values()):
+        names = ", ".join(name for name, giver in joined.items() if giver is part)
+        yield f"For {exercise}, {path} was joined with {part.file.path}, which has {names}."
+    for other in unused:
+        why = "it replaces" if lead.replaces(other) else "is another version"
+        why = why if other.answers else "has no answers yet"
+        yield f"Graded {path} for {exercise}, not {other.file.path}, which {why}."
 
 
 def _is_worked(script: Script, name: str) -> bool:
+    """Tells whether the file has work under this name. A write to globals() could be any answer."""
     statement = script.definition(name)
     if statement is None:
         return any(effects.patterns for effects in script.effects)
-    return not _is_placeholder(statement)
-
-
-def _is_placeholder(statement: CodeStatement) -> bool:
-    match statement.node:
-        case ast.Assign(value=ast.Constant(value=None)) | ast.AnnAssign(value=ast.Constant(value=None)):
-            return True
-        case ast.FunctionDef(body=body):
-            idle = (s for s in body if isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))
-            return all(isinstance(s, ast.Raise | ast.Pass) for s in set(body) - set(idle))
-    return False
+    return not statement.is_placeholder

@@ -5,7 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from grader.submission.files import SourceFile
@@ -31,6 +31,7 @@ class Broken:
     text: str
     message: str
     line: int
+    is_misindented: bool
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,8 @@ def split(file: SourceFile) -> list[Piece]:
         for piece in _recover(cell, start) if isinstance(parsed, Broken) else parsed:
             if pieces and (fault := _lost_its_indent(piece, pieces[-1])):
                 first = pieces.pop().first
-                piece = Piece(
-                    Broken("\n".join(lines[first - 1 : piece.first - 1]), *fault), first, piece.last
-                )
+                text = "\n".join(lines[first - 1 : piece.first - 1])
+                piece = Piece(replace(fault, text=text), first, piece.last)
             pieces.append(piece)
     return pieces
 
@@ -66,7 +66,8 @@ def _parse(lines: list[str], start: int) -> list[Piece] | Broken:
         message = getattr(error, "msg", None) or "this is too long or too deeply nested to read"
         # Python's own words count lines from the start of the piece.
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", message)
-        return Broken(text, message, start - 1 + min(getattr(error, "lineno", None) or 1, len(lines)))
+        line = start - 1 + min(getattr(error, "lineno", None) or 1, len(lines))
+        return Broken(text, message, line, isinstance(error, IndentationError))
     if start > 1:
         ast.increment_lineno(tree, start - 1)
     return [Piece(node, _first_line(node), node.end_lineno or node.lineno) for node in tree.body]
@@ -77,6 +78,7 @@ def _first_line(node: ast.stmt) -> int:
 
 
 def _recover(lines: list[str], start: int) -> Iterator[Piece]:
+    """Parses a script or a cell that has a syntax error, one statement at a time."""
     position = 0
     patience = MAX_REREADINGS * (len(lines) + sum(map(len, lines)))
     while position < len(lines):
@@ -90,14 +92,14 @@ def _recover(lines: list[str], start: int) -> Iterator[Piece]:
             # An open bracket or quote is best explained without the lines that it swallowed.
             alone = _parse(chunk[:size], start + position)
             fault = alone if isinstance(alone, Broken) else parsed
-            broken = Broken("\n".join(own), fault.message, fault.line)
+            broken = replace(fault, text="\n".join(own))
             parsed = [Piece(broken, start + position, start + position + size - 1)]
         yield from parsed
         position += size
 
 
 def _chunk(lines: list[str], position: int) -> list[str]:
-    """The lines of the statement that starts at `position`, with magics rewritten."""
+    """Gives the lines of the statement that starts at `position`, with magics rewritten."""
     chunk: list[str] = []
     depth, quote, continued, decorated, in_magic = 0, "", False, False, False
     in_block = False
@@ -127,7 +129,7 @@ def _chunk(lines: list[str], position: int) -> list[str]:
 
 
 def _scan(line: str, depth: int, quote: str) -> tuple[int, str, bool]:
-    """The open brackets and the open quote after a line, and whether a backslash continues it."""
+    """Gives the open brackets and the open quote after a line, and whether a backslash continues it."""
     token = ""
     for token in _TOKEN.findall(line):
         if quote:
@@ -145,24 +147,24 @@ def _scan(line: str, depth: int, quote: str) -> tuple[int, str, bool]:
 
 
 def _broken_size(chunk: list[str]) -> int:
-    """Where to start afresh, in case an open bracket or quote ran on into later statements."""
+    """Says where to start afresh, in case an open bracket or quote ran on into later statements."""
     head = next((n for n, line in enumerate(chunk) if line.startswith(("def ", "class "))), 0)
     after = head + 1 if chunk[0].startswith("@") else 1
     return next((n for n in range(after, len(chunk)) if _SURELY_STARTS.match(chunk[n][:200])), len(chunk))
 
 
-def _lost_its_indent(piece: Piece, previous: Piece) -> tuple[str, int] | None:
-    """The fault, when `piece` is the end of the function before it, typed at the margin."""
+def _lost_its_indent(piece: Piece, previous: Piece) -> Broken | None:
+    """Gives the error, if `piece` is the end of the function before it, typed at the margin."""
     function, node = previous.node, piece.node
     if not isinstance(function, ast.FunctionDef) or isinstance(function.body[-1], ast.Return):
         return None
     if isinstance(node, ast.Return):
-        return "'return' outside function", node.lineno
+        return Broken("", "'return' outside function", node.lineno, is_misindented=False)  # as Python has it
     if (
         isinstance(node, Broken)
-        and "indent" in node.message
+        and node.is_misindented
         and re.search(r"(?m)^[ \t]+return\b", node.text)
         and not node.text.startswith(("def ", "class ", "@"))
     ):
-        return node.message, node.line
+        return node
     return None

@@ -4,13 +4,15 @@ import ast
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 from grader.submission.files import SourceFile
 from grader.submission.selector import Script
 from grader.submission.statements import IMPORTS, CodeStatement
 
-Catalogue = Mapping[str, Sequence[str]]
+Catalogue = Mapping[str, Sequence[str]]  # the names that each exercise asks for, by its id
 
 # A comment, a Markdown heading or a docstring that starts with what may be an id: "## Exercise 13M1".
 _HEADING = re.compile(
@@ -31,45 +33,67 @@ def answers_in(statement: CodeStatement, names: Collection[str]) -> set[str]:
 
 
 def section_owners(script: Script, catalogue: Catalogue) -> list[str | None]:
-    """Gives, for each statement, the exercise under whose heading, or before whose check(), it stands."""
-    starts: list[int] = [0]
-    owners: list[str | None] = [None]
-    headed = False
-    for line, exercise, is_heading in _markers(script.file.text, catalogue):
-        if not (is_heading or headed):
-            owners[-1] = exercise
-        starts.append(line)
-        owners.append(exercise if is_heading else owners[-1] if headed else None)
-        headed = is_heading
-    spans = [bisect_right(starts, statement.first) - 1 for statement in script.statements]
-    real = {
-        span
-        for span, statement in zip(spans, script.statements, strict=True)
-        if answers_in(statement, catalogue.get(owners[span] or "", ()))
-    }
-    # A heading with none of its exercise's answers beneath it was only a remark.
-    for span in range(1, len(owners)):
-        if span not in real and owners[span]:
-            owners[span] = owners[span - 1]
-    return [owners[span] if span in real or span else None for span in spans]
+    """Gives the exercise that each statement belongs to, by the file's headings and its calls of check().
+
+    A statement under "# W1" belongs to W1. Without a heading, so does one above `check("W1")`.
+    """
+    sections = _sections(script.file.text, catalogue)
+    starts = [section.first_line for section in sections]
+    holders = [sections[bisect_right(starts, statement.first) - 1] for statement in script.statements]
+    for section, statement in zip(holders, script.statements, strict=True):
+        if section.exercise and answers_in(statement, catalogue[section.exercise]):
+            section.has_answers = True
+    # A heading with none of its exercise's answers beneath it was only a remark within the section above.
+    for above, section in pairwise(sections):
+        if section.exercise and not section.has_answers:
+            section.exercise = above.exercise
+    if not sections[0].has_answers:
+        sections[0].exercise = None
+    return [section.exercise for section in holders]
 
 
-def _markers(text: str, catalogue: Catalogue) -> Iterator[tuple[int, str, bool]]:
+@dataclass
+class _Section:
+    """The lines from one heading or call of check() to the next."""
+
+    first_line: int
+    exercise: str | None
+    is_headed: bool = False
+    has_answers: bool = False
+
+
+def _sections(text: str, catalogue: Catalogue) -> list[_Section]:
     ids = {exercise.casefold(): exercise for exercise in catalogue}
-    previous = ""
-    for number, line in enumerate(text.split("\n"), 1):
-        heading = _HEADING.match(previous + line if previous in ('"""', 'r"""') else line) or _HEADING.match(
-            line
-        )
-        if heading and heading["id"].casefold() in ids and not _NOT_A_TITLE.match(heading["rest"]):
-            yield number, ids[heading["id"].casefold()], True
-        elif (check := _CHECK.match(line)) and (name := (check[1] or check[2]).casefold()) in ids:
-            yield number, ids[name], False
-        previous = line
+    sections = [_Section(0, None)]
+    for number, (previous, line) in enumerate(pairwise(["", *text.split("\n")]), 1):
+        current = sections[-1]
+        if exercise := ids.get(_id_in_heading(line, previous)):
+            sections.append(_Section(number, exercise, is_headed=True))
+        elif exercise := ids.get(_id_in_check(line)):
+            # A heading holds beyond a check. Without one, the check names the code above it.
+            sections.append(_Section(number, current.exercise if current.is_headed else None))
+            if not current.is_headed:
+                current.exercise = exercise
+    return sections
+
+
+def _id_in_heading(line: str, previous: str) -> str:
+    opens_docstring = previous in ('"""', 'r"""')
+    heading = (opens_docstring and _HEADING.match(previous + line)) or _HEADING.match(line)
+    return heading["id"].casefold() if heading and not _NOT_A_TITLE.match(heading["rest"]) else ""
+
+
+def _id_in_check(line: str) -> str:
+    check = _CHECK.match(line)
+    return (check[1] or check[2]).casefold() if check else ""
 
 
 def owners_by_neighbours(script: Script, claims: Catalogue) -> list[str | None]:
-    """Without headings, each definition of a shared name goes with the unshared answer before it."""
+    """Gives the exercise that each statement belongs to, in a file without headings.
+
+    A name that only one exercise asks for shows where the student is. A name that several ask for, and
+    that is defined more than once, belongs to the exercise that was last shown in that way.
+    """
     owners: list[str | None] = []
     current = None
     definitions = Counter(name for statement in script.statements for name in statement.binds)
@@ -81,18 +105,22 @@ def owners_by_neighbours(script: Script, claims: Catalogue) -> list[str | None]:
     return owners
 
 
-def view(
-    script: Script, owners: Sequence[str | None], exercise: str, catalogue: Catalogue, in_own_file: bool
+def part_for(
+    exercise: str, script: Script, owners: Sequence[str | None], catalogue: Catalogue, in_own_file: bool
 ) -> SourceFile:
-    """Gives the file as it stands at the end of one exercise's section. Lines keep their numbers.
+    """Gives the file as it stands once one exercise is answered. Lines keep their numbers.
 
-    `owners` has the exercise that each statement belongs to. All that is left out becomes blank lines,
-    comments too, so that a change under another exercise does not have this one graded again.
+    Suppose that W1 and H1 both ask for `model`. W1's part then ends before H1 defines that name again, and
+    H1's part leaves W1's `model` out, so that an unanswered H1 is not graded on it.
+
+    `owners` has the exercise that each statement belongs to, and `in_own_file` says that the file is named
+    after this exercise. All that is left out becomes blank lines, comments too, so that a change under
+    another exercise does not have this one graded again.
     """
-    section = _Section(script.statements, owners, exercise, catalogue, in_own_file)
-    above, below = script.statements[: section.end + 1], script.statements[section.end + 1 :]
-    taken = section.names.union(*(statement.binds for statement in above))
-    kept = [statement for index, statement in enumerate(above) if not section.would_inherit(index)]
+    answers = _Answers(script.statements, owners, exercise, catalogue, in_own_file)
+    above, below = script.statements[: answers.end + 1], script.statements[answers.end + 1 :]
+    taken = answers.names.union(*(statement.binds for statement in above))
+    kept = [statement for index, statement in enumerate(above) if not answers.is_anothers(index)]
     kept += [statement for statement in below if _is_new_helper(statement, taken)]
     # Statements can share a line, which goes if any of them does.
     numbers = _line_numbers(kept) - _line_numbers(set(script.statements) - set(kept))
@@ -101,7 +129,7 @@ def view(
     return script.file.model_copy(update={"text": text})
 
 
-class _Section:
+class _Answers:
     """Where one exercise's answers are defined among a file's statements, which are known by their index."""
 
     def __init__(
@@ -121,6 +149,7 @@ class _Section:
             for owner in owners
         ]
         own = [index for index, owner in enumerate(owners) if owner == exercise]
+        # For each name, the last of this exercise's own statements that defines it.
         self._last_own = {name: index for index in own for name in statements[index].binds & self.names}
         # An answer that the section lacks may stand outside it, where no other exercise asks for it.
         outside = {
@@ -128,9 +157,9 @@ class _Section:
             for index, statement in enumerate(statements)
             for name in statement.binds & (self.names - self._shared[index] - self._last_own.keys())
         }
-        self.end = max([-1, *own, *outside.values()])
+        self.end = max([-1, *own, *outside.values()])  # the last statement that the exercise needs
 
-    def would_inherit(self, index: int) -> bool:
+    def is_anothers(self, index: int) -> bool:
         """Tells whether a statement is another exercise's answer that would pass for one of this one's."""
         shared = self._shared[index]
         # M2 may go on with all of M1's models. A single shared name, such as `model`, is only a coincidence.

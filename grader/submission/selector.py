@@ -37,16 +37,12 @@ class Script:
             for node in _as_imported(piece.node, star_names)
         ]
         self.stubs_below: dict[str, CodeStatement] = {}  # by the name of the answer that stands above each
-        answered: set[str] = set()
-        replacing = set()
-        for statement in self.statements:
-            if not statement.is_stub:
-                answered |= statement.binds
-            elif statement.binds <= answered:
-                self.stubs_below |= dict.fromkeys(statement.binds, statement)
-                replacing |= {statement} if isinstance(statement.node, ast.FunctionDef) else set()
+        stubs = list(_stubs_below_answers(self.statements))
+        for stub in stubs:
+            self.stubs_below |= dict.fromkeys(stub.binds, stub)
         if to_run:
-            kept = [statement for statement in self.statements if statement not in replacing]
+            unwritten = {stub for stub in stubs if isinstance(stub.node, ast.FunctionDef)}
+            kept = [statement for statement in self.statements if statement not in unwritten]
             self.statements = sorted([*kept, *_only_in_main_block(pieces, kept)], key=lambda each: each.first)
 
     @cached_property
@@ -67,6 +63,18 @@ class Script:
             effects.attributes = {n for n in effects.attributes if not last_binder.get(n)}
             found.append(effects)
         return found
+
+    @cached_property
+    def imported_modules(self) -> list[str]:
+        """Lists all that the file may import, in its functions too. `from a import b` may import `a.b`."""
+        names = []
+        for node in (node for statement in self.statements for node in statement.imports):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            else:
+                module = node.module or ""
+                names += [module, *(f"{module}.{alias.name}".lstrip(".") for alias in node.names)]
+        return names
 
     def changes(self, index: int) -> set[str]:
         """Returns the names whose objects a statement changes in place."""
@@ -163,6 +171,15 @@ class Script:
     @cached_property
     def _quoted(self) -> set[str]:
         return set(re.findall(r"[\"'](\w+)(?=[\"'])", self.file.text))
+
+
+def _stubs_below_answers(statements: list[CodeStatement]) -> Iterator[CodeStatement]:
+    answered: set[str] = set()
+    for statement in statements:
+        if not statement.is_stub:
+            answered |= statement.binds
+        elif statement.binds <= answered:
+            yield statement
 
 
 def _calls(statement: CodeStatement, name: str) -> bool:

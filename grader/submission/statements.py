@@ -18,6 +18,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
+_LOAD_NAME, _LOAD_GLOBAL = dis.opmap["LOAD_NAME"], dis.opmap["LOAD_GLOBAL"]
 _BOUND_IN_BROKEN = re.compile(
     r"^(?:\w+ +(\w+) *\(|class +(\w+)|(\w+) *(?:\[.*\] *|:[^=\n]*|[-+*/|])?=(?!=)|(?:from|import) .*\b(\w+))"
     r"|\A\s*def +(\w+)|^def +(\w+)",
@@ -26,7 +27,7 @@ _BOUND_IN_BROKEN = re.compile(
 
 
 def own_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """A node and all below it, but for the insides of functions and classes."""
+    """Yields a node and all below it, but for the insides of functions and classes."""
     waiting = [node]
     while waiting:
         node = waiting.pop()
@@ -52,8 +53,27 @@ def bound_names(statement: ast.AST) -> set[str]:
     return names
 
 
+def _is_remark(node: ast.stmt) -> bool:
+    """Tells a docstring, or `...`."""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _globals_loaded(code: CodeType) -> Iterator[str]:
+    """Reads the bytecode in pairs of an operation and its argument. `dis` does that ten times as slowly."""
+    argument = 0
+    for operation, low_byte in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+        argument |= low_byte
+        if operation == _LOAD_NAME:
+            yield code.co_names[argument]
+        elif operation == _LOAD_GLOBAL:
+            yield code.co_names[argument >> 1]  # its lowest bit is a flag
+        argument = argument << 8 if operation == dis.EXTENDED_ARG else 0
+
+
 @dataclass(eq=False)
 class CodeStatement:
+    """A top-level statement, with its first and last line."""
+
     node: ast.stmt | Broken
     first: int
     last: int
@@ -79,18 +99,33 @@ class CodeStatement:
         return self.binds
 
     @cached_property
-    def is_stub(self) -> bool:
-        """Whether it is a function that only says that it is not written, or an answer left as None."""
+    def is_placeholder(self) -> bool:
+        """Tells whether it holds no work: it is None, or a function that only passes or raises."""
         match self.node:
-            case ast.FunctionDef(body=[*comments, ast.Raise(exc=ast.expr() as raised)]):
-                idle = all(
-                    isinstance(getattr(part, "value", None), ast.Constant) and isinstance(part, ast.Expr)
-                    for part in comments
-                )
-                return idle and getattr(getattr(raised, "func", raised), "id", "") == "NotImplementedError"
-            case ast.Assign(targets=[ast.Name()], value=ast.Constant(value=None)):
+            case ast.Assign(value=ast.Constant(value=None)) | ast.AnnAssign(value=ast.Constant(value=None)):
                 return True
+            case ast.FunctionDef(body=body):
+                return all(isinstance(part, ast.Raise | ast.Pass) or _is_remark(part) for part in body)
         return False
+
+    @cached_property
+    def is_stub(self) -> bool:
+        """Tells whether it is a placeholder just as the handout has it, which the student has not touched."""
+        match self.node:
+            case ast.FunctionDef(body=[*above, ast.Raise(exc=ast.Call(func=raised) | raised)]):
+                return all(map(_is_remark, above)) and getattr(raised, "id", "") == "NotImplementedError"
+            case ast.Assign(targets=[ast.Name()]):
+                return self.is_placeholder
+        return False
+
+    @property
+    def imports(self) -> Iterator[ast.Import | ast.ImportFrom]:
+        """Yields its imports at any depth. No expression holds one, so those are not searched."""
+        waiting: list[ast.AST] = [] if isinstance(self.node, Broken) else [self.node]
+        for node in waiting:
+            if isinstance(node, IMPORTS):
+                yield node
+            waiting += [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr)]
 
     def compiled(self, path: str, body: list[ast.stmt] | None = None) -> CodeType:
         """Compiles the statement, or a rewritten `body` in its place. Annotations are never evaluated.
@@ -98,7 +133,8 @@ class CodeStatement:
         Raises SyntaxError, with the student's own file and line.
         """
         if isinstance(self.node, Broken):
-            raise SyntaxError(self.node.message, (path, self.node.line, None, None))
+            error = IndentationError if self.node.is_misindented else SyntaxError
+            raise error(self.node.message, (path, self.node.line, None, None))
         with warnings.catch_warnings(action="ignore"):
             module = ast.Module(body or [self.node], [])
             return compile(module, path, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
@@ -115,8 +151,7 @@ class CodeStatement:
         # The compiler has already told globals from parameters, locals and closures.
         while waiting:
             code, names = waiting.pop()
-            loads = (op for op in dis.get_instructions(code) if op.opname in ("LOAD_NAME", "LOAD_GLOBAL"))
-            names.update(op.argval for op in loads)
+            names.update(_globals_loaded(code))
             for inner in code.co_consts:
                 if isinstance(inner, CodeType):
                     is_function = inner.co_flags & inspect.CO_NEWLOCALS and not inner.co_name.endswith(

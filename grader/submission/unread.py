@@ -79,7 +79,10 @@ class UnreadFinder:
                 yield UnreadFile(path=path, cause="it has an unresolved merge conflict", reach="lost marks")
 
     def _may_be_for(self, path: str, exercise: str) -> bool:
-        """The w1 of `w1.pdf` may be a week's number, unless the student names other files by exercise."""
+        """Tells whether a file could be meant for the exercise, going by its name.
+
+        The w1 of `w1.pdf` may be a week's number, unless the student names other files by exercise.
+        """
         named = self._named(path)
         if not named or exercise in named or name_words(stem(path)) & _HOMEWORK_WORDS:
             return True
@@ -89,6 +92,7 @@ class UnreadFinder:
         return [name for name in ids_starting(stem(path), self._catalogue) if name in self._found]
 
     def _reach(self, path: str, exercise: str, worked: list[Located]) -> Reach | None:
+        """Says which marks a file that was not read could have earned, by its kind."""
         name = PurePosixPath(path.casefold())
         if _NO_ANSWER.search(re.sub(r"(\.py|\.ipynb)\.json$", r"\1", name.name)):
             return None
@@ -96,9 +100,9 @@ class UnreadFinder:
             return "missing answers" if is_set_aside(path) else "lost marks"
         if name.suffix in _PICTURES or name.name == "report.html":  # a plot, or what `grade check` wrote
             return "exercise" if exercise in self._named(path) or not self._used else None
-        twins = [used for used in self._used if original_name(used)[0] == original_name(name.stem)[0]]
-        if twins:
+        namesakes = [used for used in self._used if original_name(used)[0] == original_name(name.stem)[0]]
+        if namesakes:
             # It is an export, unless the file of the same name is a script that holds little of the work.
             begun = any(2 * version.answers <= len(self._catalogue[exercise]) for version in worked)
-            return "missing answers" if begun and not any(t.endswith(".ipynb") for t in twins) else None
+            return "missing answers" if begun and not any(t.endswith(".ipynb") for t in namesakes) else None
         return "missing answers"

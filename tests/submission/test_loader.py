@@ -110,7 +110,7 @@ def test_a_statement_runs_once(capsys):
 def test_a_syntax_error_is_reported_at_its_line_and_spares_the_rest(text, line):
     space = workspace(text)
     message, location, _ = failure(space)
-    assert message.startswith("SyntaxError")
+    assert message.startswith(("SyntaxError", "IndentationError"))
     assert str(location) == f"w1.py, line {line}"
     assert answer(space, "g") == 7
 
@@ -261,3 +261,24 @@ def test_debris_in_one_function_spares_its_neighbours(debris):
     """).format("".join(debris))
     space = workspace(text)
     assert (answer(space, "before"), answer(space, "after")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_misindented"),
+    [
+        ("def f():\n    x = 1\n      return x", True),
+        ("def f():\n    x = 1\nreturn x", True),
+        ("def f():\n    x = 1\ny = 2\n    return x", True),
+        ("for f in [1]:\n    return f", True),
+        ("def f():\n    return (1 +* 2)", False),
+        ("def f():\n    indent = 1 2", False),
+    ],
+)
+def test_only_a_wrong_indent_gets_the_hint_on_indenting(source, is_misindented):
+    assert ("same spaces" in failure(workspace(source))[2]) == is_misindented
+
+
+def test_a_function_that_reads_hundreds_of_names_gets_them_all():
+    names = [f"x{number}" for number in range(300)]
+    source = "".join(f"{name} = 1\n" for name in names) + f"def f(): return sum([{', '.join(names)}])"
+    assert answer(workspace(source)) == 300

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -226,3 +227,12 @@ def test_only_the_data_files_that_the_code_names_travel_with_it(tmp_path):
     sent = SourceFile.model_validate_json(work.files[0].model_dump_json())
     assert sent.attachments == {"sizes (1).csv": b"k\n\xff\n"}
     assert [path for path, _ in work.skipped] == ["other.csv", "w1.pdf"]
+
+
+def test_a_zip_with_a_password_is_named_as_such(tmp_path):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("w1.py", SCRIPT)
+        archive.getinfo("w1.py").flag_bits |= 1  # zipfile cannot encrypt, but writes the flag that says so
+    work = read(tmp_path, "work.zip", content.getvalue())
+    assert work.skipped == [("work.zip/w1.py", "it has a password")]

@@ -1,10 +1,11 @@
 """Turns an exception from a student's code into a place, a message that says what is wrong, and a hint.
 
-`CASES` is a table of the errors that beginners meet. To add one, write a function from an `Incident` to a
-`Failure`, or to None when the incident is not its case, and put `@case` on it with the kinds of exception.
-The first case that answers is used, so the narrower ones stand first. A case may also raise
-`shapes.Misfit`. It looks at the student's
-expression and its values, since the libraries' wording changes from version to version.
+Each error that beginners meet is a function from an `Incident` to a `Failure`, or to None when the incident
+is not its case. `@case` enters it in `CASES`, with the kinds of exception that it looks at. The first case
+that answers is used, so the narrower ones stand first. A case may also raise `shapes.Misfit`.
+
+A case looks at the student's expression and its values, since the libraries' wording changes from version
+to version.
 """
 
 import ast
@@ -43,8 +44,8 @@ from grader.sandbox.packages import PACKAGES, installable
 from grader.submission.files import Location
 from grader.tracing.lines import line_of
 
-Case = Callable[[Incident], Failure | None]
-CASES: list[tuple[tuple[type[BaseException], ...], Case]] = []
+Explainer = Callable[[Incident], Failure | None]
+CASES: list[tuple[tuple[type[BaseException], ...], Explainer]] = []
 
 _IMPORTS = {
     "pm": "import pymc as pm",
@@ -62,23 +63,32 @@ _IMPORTS = {
 }
 _TENSOR_FUNCTIONS = {"expit": "invlogit", "logistic": "invlogit", "max": "maximum", "min": "minimum"}
 _TENSOR_FUNCTIONS |= {"array": "stack", "asarray": "stack", "ndtr": "invprobit", "cdf": "invprobit"}
+# The keywords that every distribution takes, and that are none of its parameters.
+_SETTINGS = {"name", "dims", "shape", "size", "transform", "default_transform", "initval"}
 _SYMBOLS = "PyMC's variables are symbols, which have no values until the model is sampled."
 
 
 def describe(incident: Incident) -> tuple[Failure, Location | None]:
-    recognised = (explain(incident) for kinds, explain in CASES if isinstance(incident.error, kinds))
-    try:
-        failure = next(filter(None, recognised), None) or error(own_words(incident))
-    except Misfit as misfit:
-        failure = error(misfit.message, misfit.hint)
-        incident.move_to(misfit.place)
-    if isinstance(incident.error, NotDefined):
+    """Explains an exception, and says where its cause is. One that no case knows keeps its own words."""
+    failure = _first_explanation(incident) or error(own_words(incident))
+    if isinstance(incident.error, NotDefined):  # no code ran, but a Markdown cell may hold the answer
         return failure, incident.workspace.in_prose(incident.error.name)
-    return failure, incident.location
+    return failure, incident.location  # a case may have moved it to an earlier line
 
 
-def case(*kinds: type[BaseException]) -> Callable[[Case], Case]:
-    def enter(explain: Case) -> Case:
+def _first_explanation(incident: Incident) -> Failure | None:
+    try:
+        for kinds, explain in CASES:
+            if isinstance(incident.error, kinds) and (failure := explain(incident)):
+                return failure
+    except Misfit as misfit:
+        incident.move_to(misfit.place)
+        return error(misfit.message, misfit.hint)
+    return None
+
+
+def case(*kinds: type[BaseException]) -> Callable[[Explainer], Explainer]:
+    def enter(explain: Explainer) -> Explainer:
         CASES.append((kinds, explain))
         return explain
 
@@ -155,7 +165,9 @@ def out_of_memory(incident: Incident) -> Failure:
 @case(SyntaxError)
 def syntax(incident: Incident) -> Failure:
     hint = "Look for an unclosed bracket or quote, or a missing comma or colon, here or on the line above."
-    if re.search("indent|outside function", incident.text):
+    # A `return` is outside its function if it stands at the margin, or if it parses and does not compile.
+    stray_return = re.match(r"\s*return\b" if incident.statement else r"return\b", incident.line)
+    if isinstance(incident.error, IndentationError) or stray_return:
         hint = (
             "The lines of one block must start with the same spaces, four more than the line that opens it."
         )
@@ -360,8 +372,7 @@ def _wrong_size(incident: Incident, label: str, given: dict[str, ast.expr], mode
 
 
 def _wrong_arguments(incident: Incident, label: str, family: Any, call: ast.Call) -> Failure | None:
-    settings = {"name", "dims", "shape", "size", "transform", "default_transform", "initval"}
-    expressions = [*call.args[1:], *(k.value for k in call.keywords if k.arg not in settings)]
+    expressions = [*call.args[1:], *(k.value for k in call.keywords if k.arg not in _SETTINGS)]
     if failure := _not_numbers(incident, expressions):
         return failure
     if any(k.arg == "observed" and _involves_parameter(incident, k.value) for k in call.keywords):
@@ -371,10 +382,13 @@ def _wrong_arguments(incident: Incident, label: str, family: Any, call: ast.Call
         )
     if not hasattr(family, "dist"):
         return None
-    if failure := _stray_comma_in(incident, expressions) or _wrong_shapes(
-        incident, label, family, call, expressions
-    ):
+    if failure := _stray_comma_in(incident, expressions):
         return failure
+    _require_shapes_to_fit(incident, label, family, call, expressions)
+    return _wrong_signature(incident, label, family, call)
+
+
+def _wrong_signature(incident: Incident, label: str, family: Any, call: ast.Call) -> Failure:
     parameters = inspect.signature(family.dist).parameters.values()
     takes = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
     name = f"pm.{family.__name__}"
@@ -386,15 +400,17 @@ def _wrong_arguments(incident: Incident, label: str, family: Any, call: ast.Call
             f'Leave the mean out: `{name}("{label}", {takes[0]}=…)`.',
         )
     hint = f"After the name it takes {', '.join(takes)}. Give those that the statement has, by name."
-    if unknown := [k.arg for k in call.keywords if k.arg and k.arg not in {*takes, *settings, "observed"}]:
-        close = _did_you_mean(unknown[0], [*takes, *settings, "observed"], 0.6)
+    known = {*takes, *_SETTINGS, "observed"}
+    if unknown := [k.arg for k in call.keywords if k.arg and k.arg not in known]:
+        close = _did_you_mean(unknown[0], known, 0.6)
         return error(f"In `{label}`, {name} has no argument `{unknown[0]}`.", f"{close} {hint}")
     return error(f"{name} cannot make `{label}` from these arguments. {incident.text}", hint)
 
 
-def _wrong_shapes(
+def _require_shapes_to_fit(
     incident: Incident, label: str, family: Any, call: ast.Call, expressions: list[ast.expr]
-) -> Failure | None:
+) -> None:
+    """Raises Misfit if a distribution's arguments do not fit one another, or what it observes."""
     given = {keyword.arg: keyword.value for keyword in call.keywords}
     operands = _operands(incident, [part for part in expressions if part is not given.get("observed")])
     own = None
@@ -405,7 +421,6 @@ def _wrong_shapes(
     # An argument of a family such as Categorical has axes of its own, which need not fit the others.
     if not any(getattr(getattr(family, "rv_op", None), "ndims_params", None) or [1]):
         variable_shape(f"`{label}`", operands, own)
-    return None
 
 
 # Arithmetic on variables
@@ -437,7 +452,12 @@ def wrong_index(incident: Incident) -> Failure | None:
             f"{label} {what}, so it cannot take the index {_shown(node.slice)}.",
             "Give it an element for each group where it is made, with `shape=` or `dims=`.",
         )
-    labels, whole = None if isinstance(index, tuple | slice) else _array(index), _array(array)
+    return _wrong_labels(node, None if isinstance(index, tuple | slice) else _array(index), _array(array))
+
+
+def _wrong_labels(node: ast.Subscript, labels: np.ndarray | None, whole: np.ndarray | None) -> Failure | None:
+    """Explains an index that holds no whole numbers, or numbers that the indexed vector does not have."""
+    label = _shown(node.value)
     if labels is not None and labels.dtype.kind not in "iub":
         words = labels.dtype.kind != "f"
         return error(
@@ -546,6 +566,7 @@ def _in_prose(name: str) -> Failure:
 
 
 def _stray_comma_in(incident: Incident, expressions: Iterable[ast.expr]) -> Failure | None:
+    """Finds a name that was made by `a = pm.Normal(...),`, and blames that line."""
     for name in (part.id for each in expressions for part in ast.walk(each) if isinstance(part, ast.Name)):
         match incident.names.get(name):
             case tuple([Variable() as variable]):
@@ -591,7 +612,7 @@ def _operands(incident: Incident, expressions: Iterable[ast.expr]) -> list[Opera
 
 
 def _array(value: Any) -> np.ndarray | None:
-    """Raises Misfit if an earlier step towards this value went wrong unnoticed."""
+    """Gives a value as numbers. Raises Misfit if an earlier step towards it went wrong unnoticed."""
     try:
         return None if value is UNKNOWN else value_of(value)
     except (TypeError, ValueError):
