@@ -1,12 +1,19 @@
-"""Fingerprints of a student's own text, by copydetect's token filter and winnowing."""
+"""Fingerprints of a student's own text, by winnowing (Schleimer, Wilkerson and Aiken, 2003).
 
+A text is read in two views: its very words, and its shape, in which names and strings are blanked out. Each
+run of `GRAM` characters of a view is hashed, and the least hash in every `WINDOW` of them is a fingerprint.
+"""
+
+import builtins
+import keyword
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
-from types import ModuleType
 from zlib import crc32
 
-from grader.libraries import module_alone
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
 from grader.results.stored import Passage
 from grader.results.student import TextRun
 
@@ -18,6 +25,17 @@ _CONTEXT = 2  # lines shown to either side of shared text
 # An answer is a copy of the reference if it has this share of the reference's text, in one view. A short
 # solution leaves little room to differ, so each rule also needs the reference to have so many characters.
 _COPIED = [("words", 0.8, 400), ("words", 0.98, 150), ("shape", 0.95, 400)]
+# Python's own tokenizer stops at the first syntax error, and Pygments takes longer than the grading.
+_TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+    |(?P<long_string>"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3})
+    |(?P<string>"[^"\n]*"|'[^'\n]*')
+    |(?P<name>[^\W\d]\w*)
+    |\d[\w.]*|[^\s\w"'\#]+|\S""",
+    re.VERBOSE,
+)
+_BLANKED = {"comment": "", "long_string": "S", "string": '"S"', "name": "V"}
+_RESERVED = {*keyword.kwlist, *dir(builtins)}  # the names that a copy cannot change
 
 
 class Fingerprinter:
@@ -27,30 +45,24 @@ class Fingerprinter:
         self._stub_lines = {_squeezed(line) for line in stub.splitlines()}
         own = self._own_text(solution)
         self._expected = {gram for view in _views(own).values() for gram in _grams(view)}
-        self._reference = {name: _grams(view) for name, view in _views(_bare(own)).items()}
+        self._reference = _views(_bare(own))
 
     def passage(self, text: str) -> Passage:
-        import numpy as np
-
         own = self._own_text(text)
         prints = {
-            name: sorted(
-                set(_copydetect().winnow(np.array(_grams(view)), WINDOW)[0].tolist()) - self._expected
-            )
+            name: sorted(_winnowed(_grams(view)) - self._expected)
             for name, view in _views(own).items()
             if len(view) >= GRAM
         }
         return Passage(text=own, prints=prints, copies_reference=self._copies_reference(own))
 
     def _copies_reference(self, own: str) -> bool:
-        views = {name: set(_grams(view)) for name, view in _views(_bare(own)).items()}
-        for name, least, length in _COPIED:
-            reference, grams = self._reference[name], views[name]
-            starts = (at for at, gram in enumerate(reference) if gram in grams)
-            covered = {place for at in starts for place in range(at, at + GRAM)}
-            if len(reference) >= length and len(covered) >= least * (len(reference) + GRAM - 1):
-                return True
-        return False
+        views = _views(_bare(own))
+        covered = {name: _share_within(views[name], reference) for name, reference in self._reference.items()}
+        return any(
+            len(self._reference[name]) >= length + GRAM - 1 and covered[name] >= least
+            for name, least, length in _COPIED
+        )
 
     def _own_text(self, text: str) -> str:
         lines = (
@@ -88,24 +100,40 @@ def _places(text: str, view: str) -> list[int]:
     """Gives, for each character of a view, where it stands in the text."""
     if view == "words":
         return [found.start() for found in re.finditer(r"\S", text)]
-    import numpy as np
-
-    # Each offset is a place in the view, and how many characters had been left out before the token there.
-    shape, offsets = _copydetect().filter_code(text, "", language="python")
-    places = np.arange(len(shape))
-    following = np.searchsorted(offsets[1:, 0], places)
-    left_out = np.append(offsets[1:, 1], len(text) + 1 - len(shape))[following]
-    return np.clip(places + left_out, 0, len(text) - 1).tolist()
+    return [
+        min(token.start() + at, token.end() - 1) for token, shape in _tokens(text) for at in range(len(shape))
+    ]
 
 
-def _grams(view: str) -> list[int]:
-    # The library's own hash is salted in each process, so it could not be kept for a rerun.
-    return [crc32(view[at : at + GRAM].encode()) for at in range(len(view) - GRAM + 1)]
+def _tokens(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Yields each token of the code, with what stands for it in the code's shape."""
+    for token in _TOKEN.finditer(text):
+        kind, spelling = token.lastgroup, token[0]
+        yield token, spelling if kind is None or spelling in _RESERVED else _BLANKED[kind]
 
 
 def _views(text: str) -> dict[str, str]:
     """Gives the code's shape, which survives renaming, and its very words, comments included."""
-    return {"shape": _copydetect().filter_code(text, "", language="python")[0], "words": _squeezed(text)}
+    return {"shape": "".join(shape for _, shape in _tokens(text)), "words": _squeezed(text)}
+
+
+def _runs(view: str) -> list[str]:
+    return [view[at : at + GRAM] for at in range(len(view) - GRAM + 1)]
+
+
+def _grams(view: str) -> list[int]:
+    # Python's own hash is salted in each process, so it could not be kept for a rerun.
+    return list(map(crc32, map(str.encode, _runs(view))))
+
+
+def _winnowed(grams: list[int]) -> set[int]:
+    return set(sliding_window_view(grams, min(WINDOW, len(grams))).min(axis=1).tolist())
+
+
+def _share_within(view: str, reference: str) -> float:
+    """Gives the share of the reference's characters that lie in a run which the view has too."""
+    starts = list(map(set(_runs(view)).__contains__, _runs(reference)))
+    return float(np.convolve(starts, np.ones(GRAM, bool)).mean()) if starts else 0
 
 
 def _bare(text: str) -> str:
@@ -113,9 +141,5 @@ def _bare(text: str) -> str:
     return re.sub(r'(?s:""".*?""")|#.*', "", text.replace("'", '"'))
 
 
-def _copydetect() -> ModuleType:
-    return module_alone("copydetect.utils")  # the package imports pyplot
-
-
 def _squeezed(text: str) -> str:
-    return re.sub(r"\s+", "", text)
+    return "".join(text.split())

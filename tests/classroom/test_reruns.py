@@ -31,7 +31,6 @@ def test_a_rerun_with_nothing_changed_writes_nothing_and_imports_nothing_heavy(g
     assert not imported & {
         "pymc",
         "pandas",
-        "copydetect",
         "grader.sandbox.launcher",
         "grader.authoring.class_tasks",
     }
