@@ -1,7 +1,7 @@
-"""PyMC's own graphs of the commonest log densities, each built once and then traced for every variable.
+"""PyMC's own formulas for the commonest families, each built once and then traced for every variable.
 
-Building a density's graph takes PyMC longer than it takes to trace it, and for these families the graph
-depends on nothing but the shapes of the arguments.
+Building a formula's graph takes PyMC longer than it takes to trace it. These formulas work element by
+element and the tracer broadcasts as NumPy does, so a graph that is built for scalars serves every shape.
 """
 
 from functools import cache
@@ -10,30 +10,51 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
+from pymc.distributions.distribution import _support_point
+from pymc.logprob.abstract import _logprob
+from pytensor.tensor.type_other import NoneConst
 
 from grader.tracing.graphs import Tracer
-from grader.tracing.recorder import Steps, Value
+from grader.tracing.recorder import Steps, Value, broadcast
 
 _FAMILIES = (pm.Normal, pm.HalfNormal, pm.Exponential, pm.Binomial, pm.Bernoulli, pm.Poisson, pm.Uniform)
 _OPS = {type(family.rv_op): family.rv_op for family in _FAMILIES}
 
 
-def has_shared_graph(rv: Any) -> bool:
+def has_shared_graphs(rv: Any) -> bool:
     return type(rv.owner.op) in _OPS
 
 
 def shared_log_density(tracer: Tracer, rv: Any) -> Value:
     """Records the log density of a variable, whose value the tracer knows already."""
-    operands = [rv, *rv.owner.op.dist_params(rv.owner)]
-    kind: type = type(rv.owner.op)
-    inputs, density = _graph(kind, tuple(each.type.broadcastable for each in operands))
+    return _traced(tracer, _log_density(type(rv.owner.op)), [rv, *rv.owner.op.dist_params(rv.owner)])
+
+
+def shared_centre(tracer: Tracer, rv: Any) -> Value:
+    """Records a typical value of a variable, given its parents."""
+    op = rv.owner.op
+    centre, size = _traced(tracer, _centre(type(op)), op.dist_params(rv.owner)), op.size_param(rv.owner)
+    return centre if size.type == NoneConst.type else broadcast(centre, tuple(tracer(size)))
+
+
+def build_shared_graphs() -> None:
+    for kind in _OPS:
+        _log_density(kind), _centre(kind)
+
+
+def _traced(tracer: Tracer, graph: tuple[list[Any], Any], operands: list[Any]) -> Value:
+    inputs, result = graph
     values = [each if isinstance(each, Steps) else np.asarray(each, float) for each in map(tracer, operands)]
-    return Tracer(tracer.tape, dict(zip(inputs, values, strict=True)))(density)  # type: ignore[no-any-return]
+    return Tracer(tracer.tape, dict(zip(inputs, values, strict=True)))(result)  # type: ignore[no-any-return]
 
 
 @cache
-def _graph(kind: type, patterns: tuple[tuple[bool, ...], ...]) -> tuple[list[Any], Any]:
-    """`patterns` say which axes have length 1, for the value and then for each argument."""
-    shapes = [[1 if single else None for single in pattern] for pattern in patterns]
-    value, *arguments = inputs = [pt.tensor(dtype="float64", shape=shape) for shape in shapes]
-    return inputs, pm.logprob.abstract._logprob(_OPS[kind], (value,), None, None, *arguments)
+def _log_density(kind: type) -> tuple[list[Any], Any]:
+    value, *arguments = inputs = [pt.dscalar() for _ in range(1 + len(_OPS[kind].ndims_params))]
+    return inputs, _logprob(_OPS[kind], (value,), None, None, *arguments)
+
+
+@cache
+def _centre(kind: type) -> tuple[list[Any], Any]:
+    arguments = [pt.dscalar() for _ in _OPS[kind].ndims_params]
+    return arguments, _support_point(_OPS[kind], None, None, NoneConst, *arguments)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.model.tape import LIBRARY_FUNCTIONS, Op
-from grader.tracing.recorder import Recorder, Steps, Value
+from grader.tracing.recorder import Recorder, Steps, Value, broadcast
 
 
 class Unsupported(Exception):
@@ -81,13 +81,7 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> V
             return COMPOSED["NEQ"](tape, values[0], 0)
         return values[0] if dtype.kind == "f" else _library(tape, "trunc", values)
     if name == "Second":
-        shape = np.broadcast_shapes(values[0].shape, values[1].shape)
-        fill = values[1]
-        return (
-            Steps(np.broadcast_to(fill.index, shape))
-            if isinstance(fill, Steps)
-            else np.broadcast_to(fill, shape)
-        )
+        return broadcast(values[1], np.broadcast_shapes(values[0].shape, values[1].shape))
     if name in COMPOSED:
         return COMPOSED[name](tape, *values)
     if name in DIRECT:

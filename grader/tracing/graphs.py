@@ -1,7 +1,7 @@
 """Puts a PyTensor graph on a tape. What does not depend on a free variable is computed at once."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from grader.model.tape import Op
 from grader.tracing import matrices
 from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
 from grader.tracing.loops import unrolled
-from grader.tracing.recorder import Recorder, Steps, Value, check_size
+from grader.tracing.recorder import Recorder, Steps, Value, broadcast, check_size
 
 # These only move the elements of their first input, so their own code can move steps instead.
 _MOVES = {
@@ -61,7 +61,7 @@ class Tracer:
                 stack.pop()
             elif node is None:
                 known[variable] = _leaf(variable)
-            elif isinstance(node.op, RNGConsumerOp):
+            elif _is_random(type(node.op)):
                 raise StrayRandomness(variable.name or type(node.op).__name__)
             elif waiting := [operand for operand in node.inputs if operand not in known]:
                 stack += waiting
@@ -72,6 +72,10 @@ class Tracer:
 
     def _apply(self, node: Apply, values: list[Any]) -> list[Any]:
         op = node.op
+        if type(op) is Elemwise:  # most nodes are, and `isinstance` is slow on PyTensor's classes
+            return self._elementwise(node, values)
+        if isinstance(op, DimShuffle):
+            return [_shuffled(op, values[0])]
         if isinstance(op, OpFromGraph):
             return self._inner_graph(op, values)
         if isinstance(op, Scan):
@@ -83,18 +87,24 @@ class Tracer:
         # PyMC's CAR sums a scalar over its axis 0, which PyTensor only allows once it has rewritten it.
         if type(op).__name__ in _COPIES or (isinstance(op, Sum) and node.inputs[0].ndim == 0):
             return values[:1]
-        if isinstance(op, DimShuffle):
-            return [_shuffled(op, values[0])]
         if isinstance(op, CheckAndRaise):
             return [self._checked(op, values[0], values[1:])]
-        if isinstance(op, Elemwise):
-            check_size(*(value.shape for value in values))
         if not any(isinstance(value, Steps) for value in values):
             return _computed(node, values)
         if isinstance(op, Blockwise) and type(op.core_op).__name__ not in ("Dot", *matrices.BY_NAME):
             return self._each_in_batch(node, values)
         result = self._record(node, op.core_op if isinstance(op, Blockwise) else op, values)
         return result if isinstance(result, list) else [result]
+
+    def _elementwise(self, node: Apply, values: list[Any]) -> list[Any]:
+        check_size(*(value.shape for value in values))
+        scalar_op = node.op.scalar_op
+        if Steps in map(type, values) or type(scalar_op).__name__ == "Second":
+            return [record_elementwise(self.tape, scalar_op, values)]
+        name, count, _ = getattr(scalar_op, "nfunc_spec", None) or ("", 0, 0)
+        if count == len(values) and hasattr(np, name) and node.outputs[0].dtype.startswith("float"):
+            return [np.asarray(getattr(np, name)(*(np.asarray(value, float) for value in values)))]
+        return _computed(node, values)
 
     def _inner_graph(self, op: OpFromGraph | Scan, values: list[Any]) -> list[Any]:
         inner = Tracer(self.tape, dict(zip(op.inner_inputs, values, strict=True)))
@@ -103,8 +113,8 @@ class Tracer:
     def _record(self, node: Apply, op: Any, values: list[Any]) -> Any:
         """Puts one operation on the tape, by the kind that it belongs to."""
         name = type(op).__name__
-        if isinstance(op, Elemwise) or hasattr(op, "impl"):
-            return record_elementwise(self.tape, getattr(op, "scalar_op", op), values)
+        if hasattr(op, "impl"):  # an operation on scalars
+            return record_elementwise(self.tape, op, values)
         if isinstance(op, CAReduce) and type(op.scalar_op).__name__ in DIRECT:
             return self._reduced(op, values[0])
         if name in ("Shape", "Shape_i"):
@@ -227,6 +237,11 @@ class Tracer:
         return stacked
 
 
+@cache
+def _is_random(kind: type) -> bool:
+    return issubclass(kind, RNGConsumerOp)
+
+
 def _leaf(variable: Variable) -> Any:
     if isinstance(variable, Constant):
         return _widened(variable.data)
@@ -243,18 +258,14 @@ def _widened(value: Any) -> Any:
 
 
 def _computed(node: Apply, values: list[Any]) -> list[Any]:
-    if isinstance(node.op, Elemwise) and node.outputs[0].dtype.startswith("float"):
-        spec = getattr(node.op.scalar_op, "nfunc_spec", None)
-        if spec and spec[1] == len(values) and hasattr(np, spec[0]):
-            return [np.asarray(getattr(np, spec[0])(*(np.asarray(value, float) for value in values)))]
     results: list[list[Any]] = [[None] for _ in node.outputs]
     node.op.perform(node, values, results)
     return [_widened(result) for [result] in results]
 
 
-def _moved(node: Apply, array: Steps, settings: list[Any]) -> list[Steps]:
-    if type(node.op).__name__ == "Alloc":  # a view, since the result can be far larger than the array
-        return [Steps(np.broadcast_to(array.index, [int(size) for size in settings]))]
+def _moved(node: Apply, array: Steps, settings: list[Any]) -> list[Value]:
+    if type(node.op).__name__ == "Alloc":
+        return [broadcast(array, tuple(map(int, settings)))]
     return [Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [array.index, *settings])]
 
 

@@ -10,27 +10,30 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from pytensor.graph.basic import Variable
+from pytensor.graph.basic import Apply, Variable
 
 
 @contextmanager
 def recording_lines(paths: Collection[str]) -> Iterator[None]:
-    """Tags every variable made in this block with the innermost running line of one of `paths`."""
-    original, own = Variable.__init__, frozenset(paths)
+    """Tags every tensor that is computed in this block with the innermost running line of one of `paths`."""
+    original, own = Apply.__init__, frozenset(paths)
 
-    def create(variable: Variable, *arguments: Any, **keywords: Any) -> None:
-        original(variable, *arguments, **keywords)
+    def create(node: Apply, *arguments: Any, **keywords: Any) -> None:
+        original(node, *arguments, **keywords)
+        if hasattr(node.op, "impl"):  # PyTensor makes an operation on scalars only to learn its type
+            return
         frame: FrameType | None = sys._getframe(1)
         while frame and frame.f_code.co_filename not in own:
             frame = frame.f_back
         if frame:
-            variable.tag.student_line = frame.f_code.co_filename, frame.f_lineno
+            for variable in node.outputs:
+                variable.tag.student_line = frame.f_code.co_filename, frame.f_lineno
 
-    Variable.__init__ = create
+    Apply.__init__ = create
     try:
         yield
     finally:
-        Variable.__init__ = original
+        Apply.__init__ = original
 
 
 def line_of(variable: Variable) -> tuple[str, int] | None:

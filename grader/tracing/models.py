@@ -26,7 +26,7 @@ from grader.model.traced import (
     TracedModel,
     Variable,
 )
-from grader.tracing.densities import has_shared_graph, shared_log_density
+from grader.tracing.densities import has_shared_graphs, shared_centre, shared_log_density
 from grader.tracing.elementwise import Unsupported
 from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
@@ -147,7 +147,11 @@ class _ModelTracer:
 
     def _centre(self, rv: Any, transform: Any) -> Value:
         try:
-            point = support_point(rv)
+            if has_shared_graphs(rv) and not self.uses_dims_module:
+                point = rv.type()
+                self.known[point] = shared_centre(self.tracer, rv)
+            else:
+                point = support_point(rv)
             centre = self._value(point if transform is None else transform.forward(point, *rv.owner.inputs))
         except (StrayRandomness, NotImplementedError, Unsupported):
             return np.zeros(self._shapes[self.model.rvs_to_values[rv].name])
@@ -170,12 +174,12 @@ class _ModelTracer:
         return self._flat(self._value(self.model.logp([rv], sum=False)[0]))
 
     def _own_terms(self, rv: Any, transform: Any) -> np.ndarray:
-        if has_shared_graph(rv):
+        if has_shared_graphs(rv):
             terms = self._flat(shared_log_density(self.tracer, rv))
         else:
             given = rv.type()
             self.known[given] = self.known[rv]
-            terms = self._flat(self._value(pm.logp(rv, given, warn_rvs=False)))
+            terms = self._flat(self._value(pm.logp(self._without_parents(rv), given, warn_rvs=False)))
         if transform is None:
             return terms
         jacobian = self._flat(
@@ -184,6 +188,17 @@ class _ModelTracer:
         if jacobian.size == terms.size:
             return self.tape.apply(Op.ADD, Steps(terms), Steps(jacobian)).index
         return np.concatenate([terms, jacobian])
+
+    def _without_parents(self, rv: Any) -> Any:
+        """Cuts a CustomDist off from its traced arguments, or PyMC would rewrite the whole model to derive it."""
+        if not _is_custom(rv):
+            return rv
+        inputs = list(rv.owner.inputs)
+        for place, operand in enumerate(inputs):
+            if isinstance(self.known.get(operand), Steps):
+                inputs[place] = operand.type()
+                self.known[inputs[place]] = self.known[operand]
+        return rv.owner.clone_with_new_inputs(inputs).outputs[rv.index]
 
     def _observed(self, rv: Any) -> ObservedVariable:
         observed, distribution = self.known[rv], self._distribution(rv)
@@ -242,7 +257,7 @@ class _ModelTracer:
     def _distribution(self, rv: Any) -> Distribution:
         """The family, with its arguments and the distributions that it is made of, where they can be had."""
         op = getattr(rv.owner.op, "core_op", rv.owner.op)
-        if type(op).__name__.startswith("Custom"):
+        if _is_custom(rv):
             with suppress(StrayRandomness, Unsupported):
                 for operand in _operands(rv):  # its density may work on copies, which have no lines
                     self._value(operand)
@@ -270,6 +285,10 @@ class _ModelTracer:
         if max(len(inner), len(arguments)) <= 12 and all(each.size <= _MAX_ARGUMENT for each in arguments):
             distribution.inner, distribution.arguments = inner, arguments
         return distribution
+
+
+def _is_custom(rv: Any) -> bool:
+    return type(getattr(rv.owner.op, "core_op", rv.owner.op)).__name__.startswith("Custom")
 
 
 def _operands(rv: Any) -> list[Any]:

@@ -33,20 +33,41 @@ class Steps:
 Value = Steps | np.ndarray
 
 
+def broadcast(value: Value, shape: tuple[int, ...]) -> Value:
+    """Gives a view, since the result can be far larger than the array."""
+    if value.shape == shape:
+        return value
+    return (
+        Steps(np.broadcast_to(value.index, shape))
+        if isinstance(value, Steps)
+        else np.broadcast_to(value, shape)
+    )
+
+
 def check_size(*shapes: tuple[int, ...]) -> None:
     shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
     if math.prod(shape) > MAX_ELEMENTS:
         raise TooLarge(f"an array of shape {shape}")
 
 
-def _distinct_rows(rows: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    """Finds where each distinct row first is, and which of them each row is. Entries are below `limit`."""
-    packed = rows[:, 0].astype(np.int64)
-    for column in range(1, rows.shape[1]):
-        if limit ** (column + 1) >= 2**63:  # their ranks take fewer digits
-            packed = np.unique(packed, return_inverse=True)[1]
-        packed = packed * limit + rows[:, column]
-    return np.unique(packed, return_index=True, return_inverse=True)[1:]
+def _distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Finds where each distinct row first is, in their own order, and which of them each row is."""
+    places = np.arange(len(rows))
+    keys, span = np.zeros(len(rows), np.int64), 1  # a number for each row, from 0 to below `span`
+    for column in rows.T:
+        if (column[1:] > column[:-1]).all():
+            return places, places
+        low, high = int(column.min()), int(column.max())
+        if span * (high - low + 1) >= 2**63:  # their ranks take fewer digits
+            keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
+        keys, span = keys * (high - low + 1) + (column - low), span * (high - low + 1)
+    if span > 16 * len(rows):
+        keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
+    first_by_key = np.full(span, len(rows))
+    np.minimum.at(first_by_key, keys, places)
+    first = first_by_key[keys]
+    is_first = first == places
+    return places[is_first], (is_first.cumsum() - 1)[first]
 
 
 class Recorder:
@@ -69,18 +90,19 @@ class Recorder:
         if isinstance(value, Steps):
             return value.index
         numbers = np.asarray(value, dtype=float)
-        distinct, places = (
-            (numbers.ravel(), 0) if numbers.size == 1 else np.unique(numbers, return_inverse=True)
-        )
-        wanted = distinct.tolist()
-        if new := [number for number in wanted if number not in self._constants]:
-            steps = self._write(
-                Op.CONSTANT, operand_rows((self._store(np.array(new)) + np.arange(len(new)),))
+        if numbers.size == 1:
+            return np.full(numbers.shape, self._constant_steps([numbers.item()])[0], np.int32)
+        first, places = _distinct_rows(np.unique(numbers, return_inverse=True)[1].reshape(-1, 1))
+        steps = self._constant_steps(numbers.ravel()[first].tolist())
+        return np.array(steps, np.int32)[places].reshape(numbers.shape)
+
+    def _constant_steps(self, numbers: list[float]) -> list[int]:
+        if new := [number for number in numbers if number not in self._constants]:
+            slots = self._store(np.array(new)) + np.arange(len(new))
+            self._constants.update(
+                zip(new, self._write(Op.CONSTANT, operand_rows((slots,))).tolist(), strict=True)
             )
-            self._constants.update(zip(new, steps.tolist(), strict=True))
-        return np.array([self._constants[number] for number in wanted], np.int32)[places].reshape(
-            numbers.shape
-        )
+        return [self._constants[number] for number in numbers]
 
     def _store(self, numbers: np.ndarray) -> int:
         """Adds to the tape's constants, and gives the place of the first."""
@@ -118,7 +140,7 @@ class Recorder:
         key = (op, rows.tobytes())
         if key not in self._known:
             if len(rows) > 1:
-                first, places = _distinct_rows(rows[:, : len(operands)], self._length)
+                first, places = _distinct_rows(rows[:, : len(operands)])
                 self._known[key] = self._write(op, rows[first])[places]
             else:
                 self._known[key] = self._write(op, rows)

@@ -85,7 +85,7 @@ def test_a_matrix_that_is_not_positive_definite_has_no_density(monkeypatch):
 
 def test_rows_of_late_steps_are_told_apart():
     rows = MAX_STEPS - 1 - RANDOM.integers(0, 2, (200, 3), dtype=np.int32) * np.int32(2**22)
-    first, places = _distinct_rows(rows, MAX_STEPS)
+    first, places = _distinct_rows(rows)
     assert first.size == 8 and np.array_equal(rows[first][places], rows)
 
 

@@ -7,6 +7,7 @@ import pymc as pm
 
 from grader.sandbox.inside import session
 from grader.sandbox.inside.session import Session
+from grader.tracing.densities import build_shared_graphs
 from grader.tracing.models import trace
 
 __all__ = ["Session", "warm_up"]
@@ -15,6 +16,7 @@ __all__ = ["Session", "warm_up"]
 def warm_up() -> None:
     session.warm_up()
     importlib.import_module("scipy.stats")
+    build_shared_graphs()
     rows = np.arange(2)
     with pm.Model() as model:
         mean, scale = pm.Normal("mean"), pm.HalfNormal("scale")

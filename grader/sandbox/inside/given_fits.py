@@ -40,16 +40,15 @@ class FitArgument:
             own: dict[str, Any] = self._draws.coords[name] or unnamed  # type: ignore[assignment]
             variables[name] = (("chain", "draw", *own), values.copy())
             coords |= {"chain": range(values.shape[0]), "draw": range(values.shape[1]), **own}
-        groups: dict[str, xr.Dataset] = {"posterior": PosteriorGroup(variables, coords)}
+        groups = {"posterior": PosteriorGroup(variables, coords)}
         for name, values in self._draws.log_likelihood.items():
             labels = dict(zip(("chain", "draw", "row"), map(range, values.shape), strict=True))
             groups["log_likelihood"] = PosteriorGroup({name: (tuple(labels), values.copy())}, labels)
         if old_arviz := sys.modules.get("arviz.data.inference_data"):  # PyMC 5 has imported it
             self._fit = old_arviz.InferenceData(**groups)
         else:
-            self._fit = _Tree(
-                children={name: _Tree(xr.Dataset(group.data_vars)) for name, group in groups.items()}
-            )
+            self._fit = _Tree(children={name: _Tree(group) for name, group in groups.items()})
+            vars(self._fit)["posterior"] = groups["posterior"]  # the property would only build it again
         self._variables = dict(self._fit.posterior.variables)
 
     def fresh(self) -> Any:

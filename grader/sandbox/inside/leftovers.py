@@ -4,15 +4,9 @@ A call of one of those functions is not made, and gives a stand-in in place of i
 worked out from a stand-in is another, and a statement that needs its real value is passed over too. So
 none of it takes any time, and it cannot fail. Only if the answer itself needs such a value is that an error.
 
-To do this, each top-level statement is compiled with two additions, which keep its line numbers:
-
-    f(x)        becomes   __leftovers__.callee(f)(x)
-    y = ...     becomes   try: y = ...
-                          except: re-raise unless __leftovers__.passes_over(...); y = a stand-in
+To do this, student code is compiled with the additions that `guarded_code.py` describes.
 """
 
-import ast
-import pickle
 import re
 import sys
 import traceback
@@ -23,9 +17,7 @@ from functools import partial
 from types import FrameType
 from typing import Any, NoReturn
 
-from grader.submission.statements import DEFINITIONS, IMPORTS, bound_names, own_scope
-
-GLOBAL_NAME = "__leftovers__"
+from grader.sandbox.inside.guarded_code import GUARDED, GuardedStatement
 
 
 class Skipping(IntEnum):
@@ -62,7 +54,6 @@ _NEW_DATA = re.compile(r"pymc\.model\.core\.(\w+\.)?set_data$")
 # PyMC has offered ArviZ's functions under its own name, and which of them it has depends on the version.
 _PYMC_OUTPUT = re.compile(r".*plot.*|summary|waic|loo|compare|hdi|hpd|rhat|ess|sample_\w+|sampling_jax")
 _DRAWING_NAMES = {"az", "plt", "sns"}
-_MAX_NESTING = 6  # Python allows 20 nested blocks, and each statement that is wrapped adds one or two
 
 
 class LeftOut(BaseException):
@@ -147,23 +138,27 @@ class Leftovers:
         self._in_arguments = False
         return STAND_IN
 
-    def passes_over(self, reads: tuple[str, ...], calls: tuple[str, ...], kind: str) -> bool:
-        """Tells whether the error being handled comes only from what was left out."""
-        error, frame = sys.exception(), sys._getframe(1)
+    def passes_over(self, number: int) -> bool:
+        """Tells whether the error that this statement raised comes only from what was left out."""
+        error, frame, statement = sys.exception(), sys._getframe(1), GUARDED[number]
         in_arguments, self._in_arguments = self._in_arguments, False
         if (error is self._declined and not in_arguments) or not isinstance(error, Exception | LeftOut):
             return False
         from_leftover = in_arguments or self._is_about_leftover(error)
-        from_leftover = from_leftover or any(_value(frame, name) is STAND_IN for name in reads)
-        # In an analysis any assignment may feed the result, so it must not be dropped in silence.
-        allowed = self.level >= Skipping.FITS or (self.level and kind == "output")
-        if from_leftover and allowed and kind != "returns" and not any(map(_makes_variable, calls)):
+        from_leftover = from_leftover or any(_value(frame, name) is STAND_IN for name in statement.reads)
+        if from_leftover and self._may_pass_over(statement):
+            self._unset_keys |= statement.keys
             return True
         self._declined = error
         if from_leftover and self.level and not isinstance(error, ImportError):
             self._declined = NeedsLeftOut()
             raise self._declined from None
         return False
+
+    def _may_pass_over(self, statement: GuardedStatement) -> bool:
+        # In an analysis any assignment may feed the result, so it must not be dropped in silence.
+        allowed = self.level >= Skipping.FITS or (bool(self.level) and statement.assigns_nothing)
+        return allowed and not statement.holds_return and not any(map(_makes_variable, statement.calls))
 
     def _is_about_leftover(self, error: BaseException) -> bool:
         match error:
@@ -186,14 +181,11 @@ class Leftovers:
         called = list(traceback.walk_tb(error.__traceback__))[1:]
         return any(value is STAND_IN for frame, _ in called for value in list(frame.f_locals.values()))
 
-    def instead(self, name: str, reads_itself: bool) -> Any:
+    def instead(self, number: int, name: str) -> Any:
         """Returns what a name holds after its statement was passed over."""
         old = _value(sys._getframe(1), name)
         # After `d = d.assign(estimate=...)`, the other columns of the table are as good as before.
-        return old if reads_itself and type(old).__name__ == "DataFrame" else STAND_IN
-
-    def unset(self, key: str) -> None:
-        self._unset_keys.add(key)
+        return old if name in GUARDED[number].reads and type(old).__name__ == "DataFrame" else STAND_IN
 
 
 def _full_name(function: Any) -> str:
@@ -211,77 +203,3 @@ def _makes_variable(name: str) -> bool:
     """A Deterministic does not count, since it changes no density."""
     pymc = sys.modules.get("pymc")
     return bool(pymc) and (name == "Potential" or hasattr(vars(pymc).get(name), "dist"))
-
-
-def with_leftovers_skipped(statement: ast.stmt) -> list[ast.stmt]:
-    """Returns a copy of the statement with the two additions that the module's docstring shows."""
-    statement = pickle.loads(pickle.dumps(statement))  # many times quicker than deepcopy
-    calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
-    body = _wrapped([statement], 0)
-    for call in calls:
-        [asking] = _placed(f"{GLOBAL_NAME}.callee()", call)
-        asking.value.args, call.func = [call.func], asking.value  # type: ignore[attr-defined]
-    return body
-
-
-def _wrapped(body: list[ast.stmt], depth: int) -> list[ast.stmt]:
-    result: list[ast.stmt] = []
-    for statement in body:
-        handler = _handler(statement) if depth < _MAX_NESTING else None
-        inner = 0 if isinstance(statement, DEFINITIONS) else depth + 1
-        for holder in [statement, *getattr(statement, "handlers", []), *getattr(statement, "cases", [])]:
-            for block in ("body", "orelse", "finalbody"):
-                if hasattr(holder, block):
-                    setattr(holder, block, _wrapped(getattr(holder, block), inner))
-        if handler:
-            handler.body = [statement]
-        result.append(handler or statement)
-    return result
-
-
-def _handler(statement: ast.stmt) -> ast.Try | None:
-    """Returns a `try` that deals with leftovers in this statement, for one that can meet any."""
-    match statement:
-        case ast.Expr(value=ast.Constant()):
-            return None
-        case ast.With(items=items):
-            head: list[ast.AST] = list(items)
-        case ast.If(test=test) | ast.While(test=test) | ast.For(iter=test):
-            head = [test]
-        case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.Expr() | ast.Return() | ast.Assert():
-            head = [statement]
-        case _ if isinstance(statement, IMPORTS):
-            head = []
-        case _:
-            return None
-    reads = {
-        n.id
-        for part in head
-        for n in ast.walk(part)
-        if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)
-    }
-    inside = list(own_scope(statement))
-    called = {getattr(n.func, "attr", getattr(n.func, "id", "")) for n in inside if isinstance(n, ast.Call)}
-    kind = "output" if isinstance(statement, (ast.Expr, *IMPORTS)) else "other"
-    if any(isinstance(node, ast.Return) for node in inside[1:]):
-        kind = "returns"
-    lines = [f"if not {GLOBAL_NAME}.passes_over({tuple(reads)}, {tuple(called)}, {kind!r}): raise"]
-    lines += [f"{name} = {GLOBAL_NAME}.instead({name!r}, {name in reads})" for name in bound_names(statement)]
-    for node in inside:
-        match node:
-            case ast.Subscript(ctx=ast.Store(), slice=ast.Constant(value=str(key))):
-                lines.append(f"{GLOBAL_NAME}.unset({key!r})")
-            case ast.Attribute(ctx=ast.Store(), attr=key):
-                lines.append(f"{GLOBAL_NAME}.unset({key!r})")
-    if isinstance(statement, ast.Return):
-        # Of `return model, float(estimate)` the model is still good.
-        kept = [part.id for part in getattr(statement.value, "elts", []) if isinstance(part, ast.Name)]
-        lines.append(f"return [{', '.join(kept)}] or {GLOBAL_NAME}.instead('', False)")
-    return _placed("try: pass\nexcept:\n " + "\n ".join(lines), statement)[0]  # type: ignore[return-value]
-
-
-def _placed(code: str, place: ast.AST) -> list[ast.stmt]:
-    tree = ast.parse(code)
-    for node in ast.walk(tree):
-        ast.copy_location(node, place)
-    return tree.body

@@ -10,7 +10,8 @@ from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.sandbox.inside.leftovers import GLOBAL_NAME, Leftovers, with_leftovers_skipped
+from grader.sandbox.inside.guarded_code import GLOBAL_NAME, guarded
+from grader.sandbox.inside.leftovers import Leftovers
 from grader.submission.parsing import Broken
 from grader.submission.selector import Script
 from grader.submission.statements import CodeStatement
@@ -29,7 +30,7 @@ def _compiled(statement: CodeStatement, path: str) -> CodeType:
     if isinstance(statement.node, Broken):
         return statement.compiled(path)
     try:
-        return statement.compiled(path, with_leftovers_skipped(statement.node))
+        return statement.compiled(path, guarded(statement.node))
     except (RecursionError, SyntaxError):  # too deep for the additions, or wrong without them too
         return statement.compiled(path)
 

@@ -63,6 +63,7 @@ class ServedData:
     def __init__(self, datasets: Sequence[Dataset], files: Sequence[SourceFile]) -> None:
         self._datasets = {dataset.name: dataset for dataset in datasets}
         self._tables: dict[str, pd.DataFrame] = {}
+        self._frames: dict[tuple[object, ...], pd.DataFrame] = {}
         self._requested: dict[str | None, Frame] = {}
         self._stale = False  # whether the files on disk hold an earlier request's data
         self._folder = Path.cwd()
@@ -90,12 +91,15 @@ class ServedData:
     def frame(self, frame: Frame) -> pd.DataFrame:
         if frame.name is None:
             return pd.DataFrame()
-        data = self._table(frame.name).copy()
-        for name, values in frame.replaced.items():
-            data[name] = values
-        for name, formula in self._datasets[frame.name].spec.derived.items() if frame.replaced else ():
-            data[name] = data.eval(formula).astype(data[name].dtype)
-        return _shuffled(data, frame)
+        key = frame.name, frame.shuffle, repr(frame.replaced)
+        if key not in self._frames:  # an exercise's models all ask for the same two
+            data = self._table(frame.name).copy()
+            for name, values in frame.replaced.items():
+                data[name] = values
+            for name, formula in self._datasets[frame.name].spec.derived.items() if frame.replaced else ():
+                data[name] = data.eval(formula).astype(data[name].dtype)
+            self._frames[key] = _shuffled(data, frame)
+        return self._frames[key].copy()
 
     @property
     def columns(self) -> list[str]:
