@@ -77,6 +77,6 @@ class PriorPredictive(ModelCheck):
                     else Mark("failed", message, mistake="The priors are too wide")
                 )
                 mark.value, mark.target, mark.location = f"{share:.0%}", self._target, answer.location
-            if test.clear:
+            if test.clear and error <= 0.007:  # the student is shown the share to one percent
                 break
         return mark

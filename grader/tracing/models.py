@@ -190,7 +190,7 @@ class _ModelTracer:
         return np.concatenate([terms, jacobian])
 
     def _without_parents(self, rv: Any) -> Any:
-        """Cuts a CustomDist off from its traced arguments, or PyMC would rewrite the whole model to derive it."""
+        """Cuts a CustomDist off from its arguments, or PyMC would rewrite the whole model for its density."""
         if not _is_custom(rv):
             return rv
         inputs = list(rv.owner.inputs)

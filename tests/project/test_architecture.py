@@ -1,13 +1,15 @@
 """Imports point one way, and what decides marks never loads PyMC."""
 
 import ast
+import importlib
+import pkgutil
 import subprocess
 import sys
 from typing import get_args
 
 import pytest
 
-from grader import rubric
+from grader import checks, rubric
 from grader.checks.base import BaseCheck
 from grader.checks.kinds import Check
 from grader.locations import PACKAGE
@@ -94,8 +96,10 @@ def test_quick_commands_load_no_heavy_library(arguments):
 
 
 def test_every_kind_of_check_can_be_written_and_is_marked():
+    for module in pkgutil.iter_modules(checks.__path__):
+        importlib.import_module(f"grader.checks.{module.name}")
     families = BaseCheck.__subclasses__()
     kinds = {kind for family in families for kind in family.__subclasses__() or [family]}
     assert kinds == set(get_args(get_args(Check)[0]))
-    assert all(kind.mark is not BaseCheck.mark for kind in kinds)
+    assert all(kind.mark is not BaseCheck.mark and kind.subject is not BaseCheck.subject for kind in kinds)
     assert {kind.__name__ for kind in kinds} <= set(rubric.__all__)
