@@ -27,19 +27,20 @@ def has_shared_graphs(rv: Any) -> bool:
 
 def shared_log_density(tracer: Tracer, rv: Any) -> Value:
     """Records the log density of a variable, whose value the tracer knows already."""
-    return _traced(tracer, _log_density(type(rv.owner.op)), [rv, *rv.owner.op.dist_params(rv.owner)])
+    return _traced(tracer, _log_density(rv.owner.op.__class__), [rv, *rv.owner.op.dist_params(rv.owner)])
 
 
 def shared_centre(tracer: Tracer, rv: Any) -> Value:
     """Records a typical value of a variable, given its parents."""
     op = rv.owner.op
-    centre, size = _traced(tracer, _centre(type(op)), op.dist_params(rv.owner)), op.size_param(rv.owner)
+    centre, size = _traced(tracer, _centre(op.__class__), op.dist_params(rv.owner)), op.size_param(rv.owner)
     return centre if size.type == NoneConst.type else broadcast(centre, tuple(tracer(size)))
 
 
 def build_shared_graphs() -> None:
-    for kind in _OPS:
-        _log_density(kind), _centre(kind)
+    for op in _OPS.values():
+        _log_density(op.__class__)
+        _centre(op.__class__)
 
 
 def _traced(tracer: Tracer, graph: tuple[list[Any], Any], operands: list[Any]) -> Value:

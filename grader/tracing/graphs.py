@@ -61,7 +61,7 @@ class Tracer:
                 stack.pop()
             elif node is None:
                 known[variable] = _leaf(variable)
-            elif _is_random(type(node.op)):
+            elif _is_random(node.op.__class__):
                 raise StrayRandomness(variable.name or type(node.op).__name__)
             elif waiting := [operand for operand in node.inputs if operand not in known]:
                 stack += waiting
