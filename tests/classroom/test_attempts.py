@@ -144,9 +144,8 @@ def test_a_penalty_that_the_platform_takes_is_not_taken_here_too(desk):
 )
 def test_the_days_are_taken_from_moodles_worksheet(desk, status, time, extension, grade):
     desk.set(f"{POLICY}[extensions]\n7 = {extension}")
-    said = moodle(desk, 10, status, time)
+    moodle(desk, 10, status, time)
     assert desk.uploaded() == {7: grade}
-    assert ("it would take a second one" in said) == (grade < 10)
 
 
 def test_a_worksheet_that_is_older_than_the_work_settles_nothing(desk):

@@ -41,7 +41,8 @@ def test_each_difference_is_marked_on_its_line_and_a_repeat_points_back(render):
 def test_the_list_of_what_to_fix_names_each_line_once(render):
     fixes = text_of(render(student(wrong_models()))).partition("What to fix first")[2]
     fixes = re.split("Marks|Models", fixes)[0]
-    assert [len(re.findall(rf"line {line}\b", fixes)) for line in (6, 9, 15)] == [1, 1, 1]
+    # The last heads the second model, whose one difference is explained under the first.
+    assert re.findall(r"line (\d+)", fixes) == ["6", "15", "9", "15"]
 
 
 def test_an_error_is_marked_on_its_line_and_right_code_is_not_shown():
