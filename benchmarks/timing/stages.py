@@ -47,7 +47,8 @@ class Stages:
 def main(submissions: str, ids: str) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # these two lines are as in `grade`
     gc.set_threshold(50_000)
-    from grader.classroom.run import RunOptions, run_class
+    from grader.classroom.conditions import RunOptions
+    from grader.classroom.run import run_class
     from grader.course.course import Course
     from grader.judging import answers, exercise
     from grader.sampling import nuts

@@ -6,8 +6,9 @@ from pathlib import Path
 import tomli_w
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.course.course import BORROWED, Course, read_record
+from grader.course.course import Course, read_record
 from grader.course.datasets import Dataset
+from grader.course.folders import BORROWED
 from grader.course.key import ExpectedValues, Index
 from grader.course.settings import Settings
 from grader.errors import UserError

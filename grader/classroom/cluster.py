@@ -10,7 +10,8 @@ from pathlib import Path
 
 from distributed import Client, Future, Worker, WorkerPlugin, get_worker
 
-from grader.classroom.workers import Conditions, LocalWorkers
+from grader.classroom.conditions import Conditions
+from grader.classroom.workers import LocalWorkers
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.errors import UserError
@@ -86,7 +87,7 @@ class Sandbox(WorkerPlugin):
             )
         own = [*Course.find(BUNDLED_COURSE).secrets, Path(worker.local_directory)]
         conditions = replace(self._conditions, hidden=[*self._conditions.hidden, *own])
-        self.workers = LocalWorkers(conditions, worker.state.nthreads)
+        self.workers = LocalWorkers(conditions.start_sandbox(), conditions.fit, worker.state.nthreads)
 
     def teardown(self, worker: Worker) -> None:
         if self.workers:

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.classroom.assignment import current_assignment
 from grader.classroom.attempts import carried_attempts, merged, read_attempts, work_digest
+from grader.classroom.conditions import RunOptions, run_conditions
 from grader.classroom.exports import read_export
 from grader.classroom.intake import Submission, read_class
 from grader.classroom.planning import Plan, Planner
 from grader.classroom.publishing import ClassOutcome, Publisher
 from grader.classroom.scheduling import Scheduler
-from grader.classroom.workers import Conditions
 from grader.course.course import Course
-from grader.effort import FitMode
 from grader.errors import UserError
 from grader.platforms.base import Gradebook
 from grader.platforms.gradebook import stated_receipts, with_full_name
@@ -23,20 +22,14 @@ from grader.results.roster import name_list
 from grader.results.store import OutFolder, load, save
 from grader.results.stored import Assignment, Receipt, StoredAttempt, StudentWork
 
-
-@dataclass(frozen=True)
-class RunOptions:
-    only: list[str] = field(default_factory=list)
-    fit: FitMode = "auto"
-    jobs: int | None = None
-    regrade: bool = False
-    trust_code: bool = False
-    scheduler: str | None = None
-    gradebook: Path | None = None
-    gradebook_column: str | None = None
+if TYPE_CHECKING:
+    from grader.sandbox.launcher import Launcher
 
 
-def run_class(course: Course, submissions: Path, folder: Path, options: RunOptions) -> ClassOutcome:
+def run_class(
+    course: Course, submissions: Path, folder: Path, options: RunOptions, launcher: "Launcher | None" = None
+) -> ClassOutcome:
+    """Without a `launcher` from `early_sandbox`, one is started when there is something to grade."""
     out = OutFolder(folder)
     _refuse_overlap(submissions, out)
     course.require_built()
@@ -45,8 +38,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
         options.gradebook, options.gradebook_column, course.settings.title
     )
     download = read_class(submissions)
-    hidden = [path.resolve() for path in (*course.secrets, submissions, folder)]
-    conditions = Conditions(confined=not options.trust_code, hidden=hidden, fit=options.fit)
+    conditions = run_conditions(course, submissions, folder, options)
 
     with out.held():
         earlier = load(out.assignment, Assignment)
@@ -84,7 +76,7 @@ def run_class(course: Course, submissions: Path, folder: Path, options: RunOptio
                     skip()
 
         with (
-            Scheduler(course, conditions, options.jobs, options.scheduler) as scheduler,
+            Scheduler(course, conditions, options.jobs, options.scheduler, launcher) as scheduler,
             progress(len(publisher.students), "Grading") as advance,
         ):
             for plan in scheduler.run(plans(advance), planner.record):

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
+from grader.classroom.conditions import Conditions
 from grader.classroom.planning import Job, Plan
-from grader.classroom.workers import Conditions, LocalWorkers, Workers
+from grader.classroom.workers import LocalWorkers, Workers
 from grader.course.course import Course
 from grader.effort import workers
 from grader.errors import UserError
@@ -17,15 +18,24 @@ from grader.results.settling import unmarked, with_traceback
 
 if TYPE_CHECKING:
     from grader.course.key import GradingTask
+    from grader.sandbox.launcher import Launcher
 
 STUDENTS_PER_SLOT = 2
-FORK_FROM = 8  # students to grade; for fewer, processes cost more than they save
+FORK_FROM = 8  # tasks; for fewer, processes cost more than they save
 
 
 class Scheduler:
     """Starts nothing, and loads no key, until there is something to grade."""
 
-    def __init__(self, course: Course, conditions: Conditions, jobs: int | None, address: str | None) -> None:
+    def __init__(
+        self,
+        course: Course,
+        conditions: Conditions,
+        jobs: int | None,
+        address: str | None,
+        launcher: "Launcher | None",
+    ) -> None:
+        self._launcher = launcher
         self._course = course
         self._conditions = conditions
         self._jobs = jobs
@@ -54,20 +64,20 @@ class Scheduler:
                     del remaining[id(plan)]
                     yield plan
 
-        plans, first = iter(plans), []
+        plans, first, large = iter(plans), list[Plan](), False
         for plan in plans:
             if not plan.jobs:
                 yield plan
                 continue
             first.append(plan)
-            if len(first) == FORK_FROM:
+            if large := sum(len(each.jobs) for each in first) >= FORK_FROM:
                 break
         for plan in chain(first, plans):
             if not plan.jobs:
                 yield plan
                 yield from collect(timeout=0)
                 continue
-            graders, threads = self._start(large=len(first) == FORK_FROM)
+            graders, threads = self._start(large)
             self._load_tasks([job.terms.id for job in plan.jobs.values()])
             remaining[id(plan)] = len(plan.jobs)
             for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
@@ -81,11 +91,7 @@ class Scheduler:
     def _start(self, large: bool) -> tuple[Workers, ThreadPoolExecutor]:
         if self._started is None:
             forked = large and self._cores > 1 and sys.platform == "linux"
-            graders = (
-                self._cluster(self._address)
-                if self._address
-                else LocalWorkers(self._conditions, self._cores, forked)
-            )
+            graders = self._cluster(self._address) if self._address else self._local(forked)
             threads = ThreadPoolExecutor(graders.slots)
             # In reverse: drop what is queued, end what is running, and only then wait for the threads.
             self._cleanup.callback(threads.shutdown)
@@ -93,6 +99,10 @@ class Scheduler:
             self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
             self._started = graders, threads
         return self._started
+
+    def _local(self, forked: bool) -> Workers:
+        launcher = self._launcher or self._conditions.start_sandbox()
+        return LocalWorkers(launcher, self._conditions.fit, self._cores, forked)
 
     def _cluster(self, address: str) -> Workers:
         try:

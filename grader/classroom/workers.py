@@ -9,8 +9,6 @@ import threading
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from grader.effort import FitMode
@@ -19,13 +17,7 @@ from grader.submission.files import SourceFile
 
 if TYPE_CHECKING:
     from grader.course.key import GradingTask
-
-
-@dataclass(frozen=True)
-class Conditions:
-    confined: bool
-    hidden: Sequence[Path]
-    fit: FitMode
+    from grader.sandbox.launcher import Launcher
 
 
 class Workers(Protocol):
@@ -45,16 +37,8 @@ class LocalWorkers:
     made before the grader has threads of its own at work.
     """
 
-    def __init__(self, conditions: Conditions, slots: int, forked: bool = False) -> None:
-        from grader.sandbox.launcher import Launcher
-
-        self.slots = slots
-        self._fit = conditions.fit
-        self._launcher = Launcher(
-            confined=conditions.confined,
-            hidden=conditions.hidden,
-            handler="grader.sandbox.inside.class_session",
-        )
+    def __init__(self, launcher: "Launcher", fit: FitMode, slots: int, forked: bool = False) -> None:
+        self._launcher, self._fit, self.slots = launcher, fit, slots
         from grader.judging.exercise import prepare
 
         prepare()  # while the launcher's server imports PyMC

@@ -4,43 +4,26 @@ import json
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from grader.course.datasets import DataFolder, Dataset
+from grader.course.folders import BORROWED, CourseFolders
 from grader.course.key import FORMAT, Entry, Exercise, ExpectedValues, GradingTask, Index
 from grader.course.settings import Settings, read_settings
 from grader.errors import UserError
-from grader.locations import BUNDLED_COURSE, user_folder
+from grader.locations import BUNDLED_COURSE
 from grader.records import Record, digest
 from grader.sampling.fits import FitSummary
 
 R = TypeVar("R", bound=Record)
-# In a handout or an autograder that mixes the two kinds, the folder that holds the built-in exercises.
-BORROWED = "built-in"
 
 
-class Course:
+class Course(CourseFolders):
     def __init__(self, settings_path: Path) -> None:
-        self.settings_path = settings_path.resolve()
-        self.folder = self.settings_path.parent
-        # A course.toml on its own sets an assignment from the built-in course.
-        marks = ("key/public", "solutions/rubrics", "data/datasets.toml")
-        self.content = self.folder if any((self.folder / mark).exists() for mark in marks) else BUNDLED_COURSE
-        self.public_key, self.private_key = self.content / "key" / "public", self.content / "key" / "private"
-        self.solutions = self.content / "solutions"
+        super().__init__(settings_path)
         self._exercises: dict[Path, Exercise] = {}
-
-    @classmethod
-    def find(cls, path: Path | None = None) -> Self:
-        folders = [path] if path else [Path.cwd(), *Path.cwd().parents, BUNDLED_COURSE]
-        for folder in folders:
-            if (settings := folder if folder.is_file() else folder / "course.toml").is_file():
-                return cls(settings)
-        raise UserError(
-            f"There is no course.toml in {path or 'this folder or above it'}. Name one with --course."
-        )
 
     @cached_property
     def settings(self) -> Settings:
@@ -49,12 +32,6 @@ class Course:
     @cached_property
     def data(self) -> DataFolder:
         return DataFolder(self.content / "data")
-
-    @property
-    def secrets(self) -> list[Path]:
-        """Lists what student code must not read. The built-in course is hidden whichever one is graded."""
-        roots, parts = (self.content, BUNDLED_COURSE), ("solutions", "key", ".git", BORROWED)
-        return [user_folder(), *{root / part for root in roots for part in parts}]
 
     @property
     def own_ids(self) -> list[str]:

@@ -1,4 +1,6 @@
+import gc
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -36,13 +38,20 @@ def command(submissions: Path, out: Path, course_folder: Path | None, as_json: b
     everyone got a verdict, whatever the marks, and with 1 when the grader failed on someone
     or lacks a package.
     """
-    from grader.classroom.run import RunOptions, run_class
-    from grader.course.course import Course
-    from grader.reports.terminal import print_class
-
     if options["gradebook_column"] and not options["gradebook"]:
         raise click.UsageError("--gradebook-column needs --gradebook.")
-    outcome = run_class(Course.find(course_folder), submissions, out, RunOptions(**options))
+    from grader.classroom.conditions import RunOptions, early_sandbox
+    from grader.course.folders import CourseFolders
+
+    chosen = RunOptions(**options)
+    launcher = early_sandbox(CourseFolders.find(course_folder), submissions, out, chosen)
+    with launcher or nullcontext():
+        from grader.classroom.run import run_class
+        from grader.course.course import Course
+        from grader.reports.terminal import print_class
+
+        outcome = run_class(Course.find(course_folder), submissions, out, chosen, launcher)
+    gc.freeze()  # spares the exit a last collection of everything that Numba loaded
     if as_json:
         click.echo(json.dumps(outcome.model_dump(mode="json")))
     else:

@@ -42,9 +42,10 @@ class Jail:
         ctypes.set_errno(0)  # the library takes an error left by any earlier call for its own
         rules = Ruleset()
         read, listing = FSAccess.READ_FILE, FSAccess.READ_DIR
-        for path in self._readable.whole:
-            with suppress(FileNotFoundError, PermissionError):
-                rules.allow(path, rules=read | listing if path.is_dir() else read)
+        for paths, access in ((self._readable.folders, read | listing), (self._readable.files, read)):
+            for path in paths:
+                with suppress(FileNotFoundError, PermissionError):
+                    rules.allow(path, rules=access)
         rules.allow(*self._readable.names_only, rules=listing)
         for name in _OWN_PROC_FILES:
             os.open(f"/proc/self/{name}", os.O_PATH)  # left open, or /proc may forget the file and its rule

@@ -32,7 +32,8 @@ _COURSES = ("grader/_course", "python*/*-packages/grader/_course")
 
 @dataclass(frozen=True)
 class Readable:
-    whole: list[Path]  # files, and folders with all that is in them
+    folders: list[Path]  # with all that is in them
+    files: list[Path]
     names_only: list[Path]  # folders above something hidden, which imports still have to list
 
 
@@ -44,18 +45,20 @@ def readable_paths(hidden: Iterable[Path]) -> Readable:
     above_secrets = {folder for secret in secrets for folder in secret.parents}
 
     # Landlock can only allow, so a folder with a secret in it is allowed entry by entry.
-    readable = Readable([], [])
-    pending = list(roots)
+    whole, names_only, pending = set[Path](), set[Path](), list(roots)
     while pending:
         path = pending.pop()
-        if path in secrets:
+        if path in secrets or path in names_only:
             continue
         if path in above_secrets:
-            readable.names_only.append(path)
+            names_only.add(path)
             pending += [entry for entry in path.iterdir() if not entry.is_symlink()]
         else:
-            readable.whole.append(path)
-    return readable
+            whole.add(path)
+    # Every child pays for each rule, so none is kept that a folder above it makes needless.
+    needed = [path for path in whole if whole.isdisjoint(path.parents)]
+    folders = [path for path in needed if path.is_dir()]
+    return Readable(folders, list(set(needed) - set(folders)), list(names_only))
 
 
 def _libraries() -> Iterator[Path]:
