@@ -1,4 +1,4 @@
-"""The exams of a class: the key's, with probes, outcomes and cases that no student has seen."""
+"""The grading tasks of a class: the key's, but with probes, outcomes and cases that no student has seen."""
 
 import os
 import secrets
@@ -19,12 +19,12 @@ from grader.course.rubric import Model
 from grader.errors import UserError
 from grader.locations import user_folder
 from grader.records import digest, write_atomically
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.launcher import FOR_MANY, Launcher
 from grader.versions import marking_version
 
 
 def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, GradingTask]:
-    """The secret sheets are made on first use, and kept for regrades."""
+    """The secret values are made on first use, and kept for regrades."""
     seed = _secret_seed()
     paths = {name: _secret_path(course, name, seed) for name in ids}
     secret_values = {}
@@ -33,7 +33,7 @@ def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, Grad
         with suppress(UserError):
             secret_values[name] = read_record(path, ExpectedValues)
     if missing := [name for name in ids if name not in secret_values]:
-        with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
+        with Launcher(confined=False, handler=FOR_MANY) as launcher, ThreadPoolExecutor(jobs) as pool:
             for name, expected_values in zip(
                 missing, pool.map(lambda n: _secret_values(course, n, seed, launcher), missing), strict=True
             ):

@@ -38,6 +38,7 @@ class Solution:
             )
             for name in dict.fromkeys([*own, *exercise.sources])
         ]
+        self._scripts = [Script(file) for file in self._files]
         self._conversations: dict[str, Conversation] = {}
         self._models: dict[tuple[str, str], TracedModel] = {}
 
@@ -54,7 +55,7 @@ class Solution:
 
     def conversation(self, name: str) -> Conversation:
         """With the first file that defines `name`: the solution, its rubric, or one that they import."""
-        main = next((file for file in self._files if Script(file).definition(name)), self._files[0])
+        main = next((each.file for each in self._scripts if each.definition(name)), self._files[0])
         if main.path not in self._conversations:
             work = Program(
                 main=main, siblings=[file for file in self._files if file is not main], datasets=self.datasets

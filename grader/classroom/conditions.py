@@ -31,10 +31,9 @@ class Conditions:
     fit: FitMode
 
     def start_sandbox(self) -> "Launcher":
-        from grader.sandbox.launcher import Launcher
+        from grader.sandbox.launcher import FOR_MANY, Launcher
 
-        handler = "grader.sandbox.inside.class_session"
-        return Launcher(confined=self.confined, hidden=self.hidden, handler=handler)
+        return Launcher(confined=self.confined, hidden=self.hidden, handler=FOR_MANY)
 
 
 def run_conditions(course: CourseFolders, submissions: Path, out: Path, options: RunOptions) -> Conditions:

@@ -77,8 +77,7 @@ class Scheduler:
                 yield plan
                 yield from collect(timeout=0)
                 continue
-            graders, threads = self._start(large)
-            self._load_tasks([job.terms.id for job in plan.jobs.values()])
+            graders, threads = self._start(large, [job.terms.id for job in plan.jobs.values()])
             remaining[id(plan)] = len(plan.jobs)
             for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
                 name = job.terms.id
@@ -88,10 +87,18 @@ class Scheduler:
         while running:
             yield from collect(timeout=None)
 
-    def _start(self, large: bool) -> tuple[Workers, ThreadPoolExecutor]:
+    def _start(self, large: bool, exercise_ids: list[str]) -> tuple[Workers, ThreadPoolExecutor]:
+        """Gives the workers, with the tasks of these exercises loaded."""
+        if not (self._launcher or self._address):
+            self._launcher = self._cleanup.enter_context(self._conditions.start_sandbox())
+        self._load_tasks(exercise_ids)  # before any fork, which inherits the loops that this may compile
         if self._started is None:
             forked = large and self._cores > 1 and sys.platform == "linux"
-            graders = self._cluster(self._address) if self._address else self._local(forked)
+            graders = (
+                LocalWorkers(self._launcher, self._conditions.fit, self._cores, forked)
+                if self._launcher
+                else self._cluster(str(self._address))
+            )
             threads = ThreadPoolExecutor(graders.slots)
             # In reverse: drop what is queued, end what is running, and only then wait for the threads.
             self._cleanup.callback(threads.shutdown)
@@ -99,10 +106,6 @@ class Scheduler:
             self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
             self._started = graders, threads
         return self._started
-
-    def _local(self, forked: bool) -> Workers:
-        launcher = self._launcher or self._conditions.start_sandbox()
-        return LocalWorkers(launcher, self._conditions.fit, self._cores, forked)
 
     def _cluster(self, address: str) -> Workers:
         try:

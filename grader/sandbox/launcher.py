@@ -18,6 +18,8 @@ from grader.sandbox.scratch import ScratchRoot
 from grader.sandbox.startup import PACKAGE, Setup
 
 __all__ = ["Child", "ChildDied", "ChildFailure", "ChildTimedOut", "Launcher", "Limits", "SandboxFault"]
+# Handlers. The second starts a third of a second later, and then spares many of its children as much.
+FOR_ONE, FOR_MANY = "grader.sandbox.inside.session", "grader.sandbox.inside.class_session"
 
 
 class Launcher:
@@ -36,7 +38,7 @@ class Launcher:
         hidden: Sequence[Path] = (),
         limits: Limits = Limits(),  # noqa: B008 (it is frozen)
         disposable_machine: bool = False,
-        handler: str = "grader.sandbox.inside.session",
+        handler: str = FOR_ONE,
         fork: bool = sys.platform == "linux",
     ) -> None:
         hidden = [*hidden, PACKAGE / "_course"]

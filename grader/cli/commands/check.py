@@ -42,10 +42,10 @@ def command(
     With no PATH it reads the course's exercises/ folder. With no ID it checks the exercises that the
     paths answer, or else all of them. Exits with 0 when all that was checked passes, and with 1 when not.
     """
-    from grader.sandbox.launcher import Launcher
+    from grader.sandbox.launcher import FOR_MANY, FOR_ONE, Launcher
 
     # First of all, so that PyMC loads there while everything else loads here.
-    with Launcher(confined=False) as launcher:
+    with Launcher(confined=False, handler=FOR_ONE if len(targets) == 1 else FOR_MANY) as launcher:
         from grader.course.course import Course
         from grader.student.checking import Checker, all_passed
         from grader.student.delivery import Delivery
