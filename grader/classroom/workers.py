@@ -1,7 +1,6 @@
 """Where exercises are graded: on this machine's cores, unless a cluster is named."""
 
 import gc
-import importlib
 import multiprocessing
 import pickle
 import signal
@@ -42,9 +41,6 @@ class LocalWorkers:
         from grader.judging.exercise import prepare
 
         prepare()  # while the launcher's server imports PyMC
-        if slots > 1:  # a core would be idle until then, and forked processes need not each load these
-            for name in ("scipy.special", "scipy.sparse.linalg"):
-                importlib.import_module(name)
         self._closed = threading.Event()
         self._pickled: dict[str, bytes] = {}
         self._unpickled: dict[str, GradingTask] = {}
