@@ -19,7 +19,10 @@ class _CannotCheck(UserError):
 
 
 def check(exercise: str, *, fit: FitMode = "auto", course: str | Path | None = None) -> None:
-    """`fit="always"` samples every model. `course` is its folder, if this notebook is not inside it."""
+    """Grades an exercise on the cells that have been run, and shows the report below this one.
+
+    `fit="always"` samples every model. `course` names the course's folder, if the notebook is outside it.
+    """
     ipython = sys.modules.get("IPython")
     if (shell := ipython and ipython.get_ipython()) is None:
         raise UserError(f"check() works in a notebook. For a script, run `grade check {exercise}`.")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import Described, model_key
+from grader.authoring.expected_values import FittedModel, model_key
 from grader.authoring.model_lines import ModelLines
-from grader.authoring.parameters import BadParameters, describe
+from grader.authoring.parameters import BadParameters, stated_parameters
 from grader.authoring.reference_fits import FitStore
 from grader.authoring.rubric_errors import rubric_errors
 from grader.authoring.solutions import Solution
@@ -32,7 +32,7 @@ def build(
 ) -> list[str]:
     """Gives the ids that were built again. With `force` all are, but a good fit is kept."""
     with Launcher(confined=False) as launcher:
-        builder = _Builder(course, launcher, announce)
+        builder = _KeyBuild(course, launcher, announce)
         if unknown := [name for name in only if name.upper() not in builder.exercises]:
             raise UserError(f"There is no solution of {unknown[0]} in {course.solutions}.")
         chosen = [e for e in builder.exercises.values() if not only or e.id in map(str.upper, only)]
@@ -40,7 +40,7 @@ def build(
         stale = [exercise for exercise in chosen if force or exercise.id not in current]
         try:
             builder.build_all(stale, jobs)
-            # A shared fit that one exercise had to make again outdates the sheets of the others.
+            # A shared fit that one exercise had to make again outdates the expected values of the others.
             others = [e for e in builder.exercises.values() if e in stale or e.id in current]
             builder.build_all(list(filter(builder.is_stale, others)), jobs)
         finally:
@@ -50,14 +50,14 @@ def build(
     return [exercise.id for exercise in stale]
 
 
-class _Builder:
+class _KeyBuild:
     def __init__(self, course: Course, launcher: Launcher, announce: Callable[[str], None]) -> None:
         self.course, self._launcher, self._announce = course, launcher, announce
         self.exercises = read_exercises(course.solutions)
         self._fits = FitStore(course, announce)
 
     def _editions(self, exercise: Exercise) -> list[list[Dataset]]:
-        """The data sets as they are here, and with every stand-in if that is different."""
+        """Lists the exercise's data sets with every stand-in, and then with any real data that are here."""
         editions = [self.course.data.editions(name) for name in exercise.datasets]
         real, stand_ins = [each[0] for each in editions], [each[-1] for each in editions]
         return [stand_ins] if real == stand_ins else [stand_ins, real]
@@ -86,7 +86,7 @@ class _Builder:
         return self.course.content / "exercises" / f"{exercise.stem}.py"
 
     def build_all(self, exercises: list[Exercise], jobs: int) -> None:
-        """One exercise's slip does not stop the others, and all slips are told at once."""
+        """Builds exercises side by side. An error in one stops no other, and all are reported together."""
         slowest_first = sorted(exercises, key=lambda exercise: -exercise.rubric.sampling_seconds)
         with ThreadPoolExecutor(jobs) as pool:
             futures = [pool.submit(self._build, exercise) for exercise in slowest_first]
@@ -131,20 +131,20 @@ class _Builder:
     def _solution(self, exercise: Exercise, datasets: list[Dataset]) -> Solution:
         return Solution(self.course.solutions, exercise, datasets, self._launcher)
 
-    def _describe(
+    def _fitted(
         self,
         solution: Solution,
         model: Model,
         builder: str,
         candidate: Candidate,
         given: Iterable[RowNeed] = (),
-    ) -> Described:
+    ) -> FittedModel:
         rubric = solution.exercise.rubric
         spec = next((variant for variant in model.variants if variant.builder == builder), model)
         graded = rubric.graded_statistics(builder) | rubric.graded_statistics(model.name)
         used = {use.parameter for use in rubric.uses_of(model.name) if use.parameter}
         try:
-            parameters = describe(candidate, spec.parameters, model.ordered_levels, used)
+            parameters = stated_parameters(candidate, spec.parameters, model.ordered_levels, used)
         except BadParameters as error:
             raise solution.slip(f"{builder} {error}") from error
         if absent := set(graded) - set(spec.parameters):
@@ -156,7 +156,7 @@ class _Builder:
             raise solution.slip(f"{vectors[0]} of {builder} is a vector, where a single number is needed.")
         needs = rubric.row_needs(model.name).union(given)
         fit = self._fits.get(solution, builder, candidate, parameters, spec.sampler, graded, needs)
-        return Described(parameters, *fit)
+        return FittedModel(parameters, *fit)
 
     def _expected_values(self, solution: Solution) -> ExpectedValues:
         exercise = solution.exercise
@@ -164,7 +164,7 @@ class _Builder:
         redrawn = solution.redrawn(random)
         models = {
             model.name: model_key(
-                solution, model, redrawn, lambda *parts: self._describe(solution, *parts), random
+                solution, model, redrawn, lambda *parts: self._fitted(solution, *parts), random
             )
             for model in exercise.rubric.models
         }
@@ -203,8 +203,8 @@ class _Builder:
         datasets = [by_name[exercise.rubric.data]] if exercise.rubric.data else []
         with closing(self._solution(exercise, datasets)) as solution:
             candidate = solution.candidates(model_name, solution.redrawn(np.random.RandomState(0)))[0]
-            described = self._describe(solution, model, model_name, candidate, needs)
-        return GivenFit(fit=described.fit_id, parameters=described.parameters)
+            fitted = self._fitted(solution, model, model_name, candidate, needs)
+        return GivenFit(fit=fitted.fit_id, parameters=fitted.parameters)
 
     def write_index(self) -> None:
         entries = [
@@ -215,7 +215,7 @@ class _Builder:
         _write(self.course.public_key / "index.json", Index(exercises=entries), indent=1)
 
     def remove_unused(self) -> None:
-        """Key files of exercises that are gone, and fits that no exercise uses."""
+        """Deletes the key files of exercises that are gone, and the fits that no exercise uses."""
         public, used = self.course.public_key, set()
         for path in [
             *public.glob("*.json"),

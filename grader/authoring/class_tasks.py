@@ -1,4 +1,4 @@
-"""The grading tasks of a class: the key's, but with probes, outcomes and cases that no student has seen."""
+"""Makes a class's grading tasks, which have probes, outcomes and test cases that no student has seen."""
 
 import os
 import secrets
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.authoring.expected_values import Described, model_key
-from grader.authoring.parameters import describe
+from grader.authoring.expected_values import FittedModel, model_key
+from grader.authoring.parameters import stated_parameters
 from grader.authoring.solutions import Solution
 from grader.compare.candidate import Candidate
 from grader.course.course import Course, read_record, source_checksum
@@ -24,7 +24,7 @@ from grader.versions import marking_version
 
 
 def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, GradingTask]:
-    """The secret values are made on first use, and kept for regrades."""
+    """Gives each exercise's task. Its secret expected values are made on first use, and kept for regrades."""
     seed = _secret_seed()
     paths = {name: _secret_path(course, name, seed) for name in ids}
     secret_values = {}
@@ -55,10 +55,11 @@ def _secret_seed() -> str:
 
 
 def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
-    """Named by all that the expected values are made from, the grader included."""
+    """Names the file after all that its values are made from, the grader included."""
     course = course.home(exercise_id)
+    fingerprint = course.fingerprint(exercise_id)  # first, as a stale key may name data that are gone
     public = source_checksum(course.expected_values_path(exercise_id, course.datasets(exercise_id)))
-    name = digest(seed, course.fingerprint(exercise_id), public, marking_version())
+    name = digest(seed, fingerprint, public, marking_version())
     return user_folder() / "secret" / f"{exercise_id}-{name}.json"
 
 
@@ -68,13 +69,13 @@ def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launch
     public, rubric = task.expected_values, task.exercise.rubric
     random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
 
-    def as_built(model: Model, builder: str, candidate: Candidate) -> Described:
+    def as_built(model: Model, builder: str, candidate: Candidate) -> FittedModel:
         references = public.models[model.name].references
         reference = next(each for each in references if each.builder == builder)
         parameters, names = reference.parameters, [each.name for each in reference.parameters]
         if references[0].stated is None:  # a key of format 1 knows no bounds and no lines of maths
-            parameters = describe(candidate, names, model.ordered_levels, names)
-        return Described(parameters, reference.fit, task.fits[reference.fit], reference.stated)
+            parameters = stated_parameters(candidate, names, model.ordered_levels, names)
+        return FittedModel(parameters, reference.fit, task.fits[reference.fit], reference.stated)
 
     with closing(Solution(course.solutions, task.exercise, task.datasets, launcher)) as solution:
         redrawn = solution.redrawn(random)

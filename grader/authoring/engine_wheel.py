@@ -75,7 +75,10 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def _checkout() -> dict[str, Any]:
-    """An editable install's metadata is as old as the install, while its code is the checkout's."""
+    """Reads the checkout's own project table, if this is an editable install.
+
+    An editable install's metadata is as old as the install, while its code is the checkout's.
+    """
     project = BUNDLED_COURSE / "pyproject.toml"
     return tomllib.loads(project.read_text(encoding="utf-8"))["project"] if project.is_file() else {}
 

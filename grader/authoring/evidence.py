@@ -58,7 +58,10 @@ class Fits:
 
 
 def contradictions(course: Course, exercise: Exercise) -> Iterator[str]:
-    """`exercise` comes from the solutions and not from the key, which holds no functions."""
+    """Yields a message for each conclusion whose evidence does not hold.
+
+    `exercise` comes from the solutions and not from the key, which holds no functions.
+    """
     for values, edition in _editions(course, exercise):
         for check in exercise.rubric.checks:
             if isinstance(check, Conclusion) and check.evidence:
@@ -70,7 +73,10 @@ def contradictions(course: Course, exercise: Exercise) -> Iterator[str]:
 
 
 def _editions(course: Course, exercise: Exercise) -> Iterator[tuple[ExpectedValues, str]]:
-    """The key holds the fits of the real data even on a machine that has not fetched it."""
+    """Yields the expected values for the real and the stand-in data, each with the words that name it.
+
+    The key holds the fits of the real data even on a machine that has not fetched it.
+    """
     stand_ins = [course.data.editions(name)[-1] for name in exercise.datasets]
     real, simulated = (course.expected_values_path(exercise.id, datasets) for datasets in ([], stand_ins))
     editions = (

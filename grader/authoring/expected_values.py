@@ -28,7 +28,7 @@ _LARGEST_EFFECT = 5
 
 
 @dataclass
-class Described:
+class FittedModel:
     """What is known of a reference model whatever the seed."""
 
     parameters: list[Parameter]
@@ -37,24 +37,25 @@ class Described:
     stated: StatedModel | None = None  # if it has been read already
 
 
-Describer = Callable[[Model, str, Candidate], Described]  # given the builder's name and its model
+# Given the rubric's model, the name of the function that builds it or a variant, and what that built.
+Fitter = Callable[[Model, str, Candidate], FittedModel]
 
 
 def model_key(
-    solution: Solution, model: Model, redrawn: Columns, describe: Describer, random: np.random.RandomState
+    solution: Solution, model: Model, redrawn: Columns, fitter: Fitter, random: np.random.RandomState
 ) -> ModelKey:
     references = []
     for builder, label in [(model.name, ""), *((each.builder, each.label) for each in model.variants)]:
         candidates = solution.candidates(builder, redrawn)
-        described = describe(model, builder, candidates[0])
-        densities = [own_density(each, described.parameters) for each in candidates]
-        probes = Probes(described.parameters, _base_points(densities[0], described, random))
+        fitted = fitter(model, builder, candidates[0])
+        densities = [own_density(each, fitted.parameters) for each in candidates]
+        probes = Probes(fitted.parameters, _base_points(densities[0], fitted, random))
         values = [probe_values(density, probes) for density in densities]
         for each, where in zip(values, ("", " when its outcomes are redrawn"), strict=False):
             if not np.isfinite(each.prior + each.likelihood).all():
                 message = f"the density of {builder} is zero or undefined at typical values of its parameters"
                 raise solution.slip(f"{message}{where}.")
-        far, stated = densities[0].rough_prior(probes.far[0]), described.stated
+        far, stated = densities[0].rough_prior(probes.far[0]), fitted.stated
         if builder == model.name and stated is None:
             lines = ModelLines(solution.exercise.statement)
             stated = stated_model(candidates[0], probes, model, solution.data_view, lines)
@@ -62,12 +63,12 @@ def model_key(
             Reference(
                 builder=builder,
                 label=label,
-                parameters=described.parameters,
+                parameters=fitted.parameters,
                 base_points=probes.base_points.astype(np.float32),
                 probe_values=values,
                 far_prior=far.prior,
                 far_lowest=far.lowest,
-                fit=described.fit_id,
+                fit=fitted.fit_id,
                 stated=stated,
             )
         )
@@ -77,21 +78,21 @@ def model_key(
     return ModelKey(references=references, mistakes=mistakes)
 
 
-def _base_points(density: Density, described: Described, random: np.random.RandomState) -> np.ndarray:
-    """Four points that are typical of the prior, between two that are near the posterior.
+def _base_points(density: Density, fitted: FittedModel, random: np.random.RandomState) -> np.ndarray:
+    """Picks six points: one near the posterior, four typical of the prior, and another near the posterior.
 
     The first is the base of every move, and in the posterior its density has the least rounding.
     """
     model, named = density.joint.model, Function(density.tape, density.named)
     typical = named(typical_points(model, random.uniform(-0.9, 0.9, (4, model.tape.inputs))))
-    near = _near_posterior(described, typical[:2], random)
+    near = _near_posterior(fitted, typical[:2], random)
     if not density.free.all():  # stored draws are rounded, so a simplex's elements no longer add up
         near = named(density.solve(near).inputs)
     return np.vstack([near[0], typical, near[1]]).astype(np.float32)
 
 
-def _near_posterior(described: Described, typical: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    parameters, fit = described.parameters, described.fit
+def _near_posterior(fitted: FittedModel, typical: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    parameters, fit = fitted.parameters, fitted.fit
     rows = random.choice(len(fit.parameters[parameters[0].name].draws), 2, replace=False)
     parts = []
     for parameter, span in zip(parameters, spans(parameters).values(), strict=True):

@@ -19,7 +19,7 @@ from grader.submission.magics import ARCHIVE_NAME
 
 # Checksums of what was written, by which a later run tells its own files from a student's.
 MANIFEST = ".handout.json"
-_Manifest = TypeAdapter(dict[str, str])
+_CHECKSUMS = TypeAdapter(dict[str, str])
 _TEMPLATES = {
     "README.md": "README.md",
     "requirements.txt": "requirements.txt",
@@ -60,8 +60,7 @@ def _handout_files(course: Course, ids: Sequence[str], notebooks: bool, colab: b
     for name in ids:
         # Made afresh, since someone may have solved the course's own stub in place.
         exercise = course.exercise(name, private=True)
-        solution = (course.home(name).solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
-        stub = stub_text(solution, exercise.rubric)
+        stub = stub_text(course.solution_text(name), exercise.rubric)
         stubs[name] = f"exercises/{exercise.stem}.{'ipynb' if notebooks else 'py'}"
         files[stubs[name]] = (notebook_stub(stub, name) if notebooks else stub).encode()
         if colab:
@@ -96,8 +95,9 @@ def _has_downloads(course: Course, ids: Sequence[str]) -> bool:
 
 
 def _update(folder: Path, files: Files) -> Iterator[str]:
+    """Writes the files and removes those no longer wanted. It yields, and keeps, any that were edited."""
     try:
-        written = _Manifest.validate_json((folder / MANIFEST).read_bytes())
+        written = _CHECKSUMS.validate_json((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValidationError):
         written = {}
     for name in sorted({*files, *written}):
@@ -113,7 +113,7 @@ def _update(folder: Path, files: Files) -> Iterator[str]:
             if present != wanted:
                 write_atomically(path, files[name])
             written[name] = wanted
-    write_atomically(folder / MANIFEST, _Manifest.dump_json(written, indent=1))
+    write_atomically(folder / MANIFEST, _CHECKSUMS.dump_json(written, indent=1))
 
 
 def _checksum(content: bytes) -> str:

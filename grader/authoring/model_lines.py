@@ -41,14 +41,14 @@ class FormulaLine:
 
 
 def _bare(text: str) -> str:
-    """Without subscripts."""
+    """Removes the subscripts, so that `a[tank[i]]` becomes `a`."""
     while (shorter := re.sub(r"\[[^\[\]]*\]", "", text)) != text:
         text = shorter
     return text.strip()
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that are outside all brackets."""
+    """Splits the text at the commas that are outside all brackets."""
     parts, depth = [""], 0
     for character in text:
         depth += (character in "([") - (character in ")]")
@@ -65,7 +65,7 @@ def _family(name: str) -> str:
 
 
 def is_opaque(text: str) -> bool:
-    """Whether the grader could write only part of it."""
+    """Tells whether the grader could write only part of this maths."""
     return not is_spelt_out(text) or "X[" in text or ", where " in text
 
 
@@ -86,7 +86,7 @@ class ModelLines:
         return [line for line in self.distributions if name in line.names]
 
     def linear_models(self) -> list[FormulaLine]:
-        """The formulas of what a distribution's line takes as an argument, under a link that is known."""
+        """Lists the formulas that set an argument of a distribution, through a link that the grader knows."""
         arguments = {
             _bare(argument).rpartition("=")[2].strip()
             for line in self.distributions
@@ -98,13 +98,16 @@ class ModelLines:
         ]
 
     def fixes(self, name: str, prior: StatedPrior, parameters: list[str]) -> bool:
-        """Whether the statement gives this very prior, and leaves nothing in it to the student."""
+        """Tells whether the statement gives this very prior, and leaves nothing in it to the student."""
         return any(_compare(line, prior, parameters) for line in self.about(name))
 
     def disagreements(
         self, models: dict[str, StatedModel], open_models: set[str], columns: list[str]
     ) -> Iterator[str]:
-        """Each model that has a line's variable must fit one such line, and each line one such model."""
+        """Yields a message for each way in which the solution's models contradict the statement.
+
+        Each model that has a line's variable must fit one such line, and each line one such model.
+        """
         parameters = [name for model in models.values() for name in model.priors]
         for name in dict.fromkeys(name for line in self.distributions for name in line.names):
             lines, fits, found = self.about(name), {}, {}
@@ -154,7 +157,7 @@ def _unmatched(
 
 
 def _compare(line: DistributionLine, prior: StatedPrior, parameters: list[str]) -> bool | None:
-    """True if they are the same, False if they are not, and None if the line cannot be read that far."""
+    """Tells whether a line states this prior. It gives None if the line cannot be read that far."""
     stated, found = _family(line.family), _family(prior.family)
     if stated not in _KNOWN or found not in _KNOWN or "mvnormal" in (stated, found) or found == "truncated":
         return None
@@ -191,7 +194,7 @@ def _fits_likelihood(line: DistributionLine, likelihood: StatedLikelihood, param
 
 
 def _link(likelihood: StatedLikelihood) -> str:
-    """As its line is written: an ordered outcome has its link in the family's name."""
+    """Names the link on the left of the linear model. An ordered outcome has it in its family."""
     return next((name for name in LINKS if likelihood.formula.startswith(f"{name}(")), "identity")
 
 
@@ -212,5 +215,5 @@ def _fits_formula(
 
 
 def with_marks(text: str, names: list[str]) -> str:
-    """A line of the statement, with marks around these parameters' names."""
+    """Marks these parameters' names in a line of the statement, so that a student's can replace them."""
     return re.sub(r"[^\W\d]\w*", lambda word: marked(word[0]) if word[0] in names else word[0], text)

@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from grader.authoring.packing import Files, course_files, fit_paths, rendered
-from grader.course.course import Course
+from grader.course.course import Course, solution_files
 from grader.course.datasets import DataFolder
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
@@ -34,7 +34,7 @@ def new_exercise(
     if title is not None and not title.strip():
         raise UserError("The title is empty.")
     exercise_id, folder = exercise_id.upper(), _course_folder(folder)
-    if path := _solutions(folder).get(exercise_id):
+    if path := dict(solution_files(folder / "solutions")).get(exercise_id):
         raise UserError(f"The course has an exercise {exercise_id} already: {path}.")
     new = _copy(folder, exercise_id, title, original) if original else _example(folder, exercise_id, title)
     if (folder / "course.toml").is_file():
@@ -64,7 +64,7 @@ def _copy(folder: Path, exercise_id: str, title: str | None, original: str) -> N
         raise UserError("This is the students' build of the grader, which has no built-in course to copy.")
     built_in, new = Course.find(BUNDLED_COURSE), NewFiles()
     exercises = [built_in.exercise(built_in.select([original])[0], private=True)]
-    own = _solutions(folder)
+    own = dict(solution_files(folder / "solutions"))
     for exercise in exercises:  # the list grows while it is read
         for other in map(built_in.exercise, built_in.ids):
             if f"{other.stem}.py" not in exercise.sources or other.id in [each.id for each in exercises]:
@@ -113,7 +113,7 @@ def _write(folder: Path, new: NewFiles) -> list[str]:
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("ab") as file:
-                file.write(b"\n" * bool(file.tell()) + content)
+                file.write(b"\n" + content if file.tell() else content)
             written.append(path.parent if name.startswith("key/") else path)
     except OSError as error:
         raise UserError(f"{error.filename} cannot be written: {error.strerror}.") from error
@@ -127,10 +127,6 @@ def _stem_and_heading(exercise_id: str, title: str) -> tuple[str, str]:
     return stem, f"{exercise_id}: {in_docstring}"
 
 
-def _solutions(folder: Path) -> dict[str, Path]:
-    return {path.stem.partition("_")[0].upper(): path for path in folder.glob("solutions/[!_]*.py")}
-
-
 def _course_folder(named: Path | None) -> Path:
     """Finds the course to add to, which is never the built-in one from outside it."""
     if named and named.is_file():
@@ -140,6 +136,6 @@ def _course_folder(named: Path | None) -> Path:
     if folder is None:
         return candidates[0]
     course = Course(folder / "course.toml")
-    if course.public_key.is_dir() and not course.solutions.is_dir():
+    if course.is_students_copy and not course.solutions.is_dir():
         raise UserError(f"{folder} is a students' copy of a course. Start your own in another folder.")
     return folder

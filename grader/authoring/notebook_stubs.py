@@ -12,7 +12,10 @@ _METADATA = {
 
 
 def notebook_stub(stub: str, exercise_id: str, install: str = "") -> str:
-    """`install` is the code of a first cell, which Colab shows as a title with its code hidden."""
+    """Gives the text of the notebook's file.
+
+    `install` is the code of a first cell, which Colab shows as a title with its code hidden.
+    """
     module, lines = ast.parse(stub), stub.split("\n")
     docstring, *body = module.body
     imports, answers, start = [], [], docstring.end_lineno

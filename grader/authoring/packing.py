@@ -22,7 +22,7 @@ def packed(course: Course, ids: Sequence[str], private: bool = False) -> Files:
 
     Where the course's own exercises are mixed with built-in ones, the latter get a folder of their own.
     """
-    if not course.private_key.is_dir() and course.public_key.is_dir():
+    if course.is_students_copy:
         raise UserError(f"{course.folder} is a students' copy. Run this in the instructor's course.")
     borrowed = _borrowed(course, ids)
     files = _from_one_course(course, [name for name in ids if name not in borrowed], private)
@@ -51,11 +51,15 @@ def _refuse_shared_names(course: Course, ids: Sequence[str]) -> None:
 
 
 def _from_one_course(course: Course, ids: Sequence[str], private: bool) -> Files:
-    """A stale key is refused, and downloaded data are never included."""
+    """Packs exercises that share one course. It refuses a stale key, and leaves out downloaded data."""
     home, paths = course.home(ids[0]), []
     for name in ids:
         home.expected_values(name)
-        paths += [home.public_key / f"{name}.json", *_sheet_paths(home, name), *fit_paths(home, name)]
+        paths += [
+            home.public_key / f"{name}.json",
+            *_expected_values_paths(home, name),
+            *fit_paths(home, name),
+        ]
         if private:
             paths.append(home.private_key / f"{name}.json")
             paths += [home.solutions / source for source in home.exercise(name).sources]
@@ -73,15 +77,15 @@ def _from_one_course(course: Course, ids: Sequence[str], private: bool) -> Files
     }
 
 
-def _sheet_paths(course: Course, exercise_id: str) -> list[Path]:
+def _expected_values_paths(course: Course, exercise_id: str) -> list[Path]:
     """Lists the files of an exercise's expected values, for the real data and for the stand-in."""
     editions: tuple[list[Dataset], ...] = ([], course.datasets(exercise_id, shipped=True))
     return [path for data in editions if (path := course.expected_values_path(exercise_id, data)).exists()]
 
 
 def fit_paths(course: Course, exercise_id: str) -> list[Path]:
-    sheets = [read_record(path, ExpectedValues) for path in _sheet_paths(course, exercise_id)]
-    return [course.fit_path(fit) for fit in sorted({fit for sheet in sheets for fit in sheet.fit_ids})]
+    editions = [read_record(path, ExpectedValues) for path in _expected_values_paths(course, exercise_id)]
+    return [course.fit_path(fit) for fit in sorted({fit for each in editions for fit in each.fit_ids})]
 
 
 def course_files(course: Course, paths: Iterable[Path]) -> Files:

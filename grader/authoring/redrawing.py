@@ -4,19 +4,23 @@ import numpy as np
 
 from grader.course.columns import columns
 from grader.course.datasets import Columns, Dataset
+from grader.errors import UserError
+from grader.phrases import listing
+
+_TRIES = 1000  # a draw is repeated if it happens to have the sum of the real outcomes
 
 
 def redraw(dataset: Dataset | None, random: np.random.RandomState) -> Columns:
-    """The new outcomes are among the old ones, or within their trials, so they stay in the support.
+    """Draws new values for the outcome columns, and leaves their blanks blank.
 
-    A blank stays blank.
+    The values are taken from the real ones, or are counts within their trials, so they stay in the support.
     """
     if dataset is None or not dataset.spec.outcomes:
         return {}
     table = columns(dataset)
     outcomes = {name: table[name] for name in dataset.spec.outcomes}
     known = {name: ~_blank(values) for name, values in outcomes.items()}
-    while True:
+    for _ in range(_TRIES):
         if dataset.spec.trials:
             drawn = _counts(table[dataset.spec.trials], list(outcomes), random)
         elif len(outcomes) > 1 and all(each.all() for each in known.values()):
@@ -32,10 +36,14 @@ def redraw(dataset: Dataset | None, random: np.random.RandomState) -> Columns:
                 name: np.where(known[name], drawn[name].astype(object), np.array(None)).tolist()
                 for name in outcomes
             }
+    raise UserError(
+        f"No other outcomes can be drawn for {dataset.name}.csv, and the grader needs them to see that a "
+        f"model responds to its data. Check that {listing(list(outcomes))} can take more than one value."
+    )
 
 
 def restored(redrawn: Columns, dataset: Dataset, rows: np.ndarray) -> Columns:
-    """With the real outcomes back in these rows, which are counted among those that are not blank."""
+    """Puts the real outcomes back in these rows, which are counted among those that are not blank."""
     table, kept = columns(dataset), {}
     for name, values in redrawn.items():
         back = np.flatnonzero(~_blank(table[name]))[rows]
@@ -46,17 +54,13 @@ def restored(redrawn: Columns, dataset: Dataset, rows: np.ndarray) -> Columns:
 
 
 def _blank(values: np.ndarray) -> np.ndarray:
-    return (
-        np.isnan(values)
-        if values.dtype.kind == "f"
-        else values == ""
-        if values.dtype.kind == "U"
-        else np.zeros(values.size, bool)
-    )
+    if values.dtype.kind == "f":
+        return np.isnan(values)
+    return values == "" if values.dtype.kind == "U" else np.zeros(values.size, bool)
 
 
 def _has_moved(drawn: np.ndarray, outcomes: np.ndarray) -> bool:
-    """A model may use no more of its outcomes than their sum."""
+    """Tells whether outcomes have changed. Numbers must change their sum, as a model may use it alone."""
     return bool(drawn.sum() != outcomes.sum() if outcomes.dtype.kind in "if" else (drawn != outcomes).any())
 
 

@@ -33,8 +33,10 @@ Graded = dict[str, list[Statistic]]
 
 
 def fit_id(candidate: Candidate, parameters: list[Parameter], sampler: Sampler, data_checksum: str) -> str:
-    """From the density itself, so that exercises share the fit of one model, and an edit that leaves
-    the model alone leaves its fit alone."""
+    """Names a fit after its model's density at two points, its sampler and its data.
+
+    Exercises with the same model thus share one fit, and an edit that leaves the model alone keeps it.
+    """
     joint = candidate.joint
     density = own_density(candidate, parameters)
     point = np.concatenate([_plain_values(parameter) for parameter in parameters])
@@ -42,6 +44,7 @@ def fit_id(candidate: Candidate, parameters: list[Parameter], sampler: Sampler, 
     if not np.isfinite(values.prior + values.likelihood).all():  # those are outside the support
         values = density(Function(density.tape, density.named)(joint.points[:2]))
     numbers = [f"{value:.4e}" for value in (*values.prior, *values.likelihood)]
+    # A fit that may diverge is kept to show just that, so there the centred form differs from the other.
     form = (
         [f"{prior.name}:{bool(prior.scales.size)}" for prior in joint.model.free_variables]
         if sampler.allowance
@@ -57,17 +60,21 @@ def fit_id(candidate: Candidate, parameters: list[Parameter], sampler: Sampler, 
 
 
 def _plain_values(parameter: Parameter) -> np.ndarray:
+    """Gives values that most supports hold, and that differ a little between parameters."""
     return np.linspace(0.2, 0.9, parameter.size + 2)[1:-1] * (1 + len(parameter.name) / 50)
 
 
 def shortcomings(fit: FitSummary, graded: Graded, sampler: Sampler) -> list[str]:
+    """Lists what makes a fit too poor to grade by."""
     if sampler.allowance:
         return []
-    found = [f"{fit.divergences} divergences"] * bool(fit.divergences)
+    found = [f"{fit.divergences} divergences"] if fit.divergences else []
     for name in graded:
         posterior = fit.parameters[name]
-        found += [f"an R-hat of {posterior.r_hat:.3f} for {name}"] * (not posterior.r_hat <= MAX_R_HAT)
-        found += [f"an ESS of {posterior.ess:.0f} for {name}"] * (not posterior.ess >= MIN_ESS)
+        if not posterior.r_hat <= MAX_R_HAT:  # which a NaN fails too
+            found.append(f"an R-hat of {posterior.r_hat:.3f} for {name}")
+        if not posterior.ess >= MIN_ESS:
+            found.append(f"an ESS of {posterior.ess:.0f} for {name}")
     return found
 
 

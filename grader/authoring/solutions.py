@@ -51,10 +51,11 @@ class Solution:
             conversation.close()
 
     def slip(self, message: str) -> UserError:
+        """Makes the error for a mistake of the author's, with the rubric's path in front."""
         return UserError(f"{self._folder / 'rubrics' / self.exercise.stem}.py: {message}")
 
     def conversation(self, name: str) -> Conversation:
-        """With the first file that defines `name`: the solution, its rubric, or one that they import."""
+        """Opens the first file that defines `name`: the solution, its rubric, or one that they import."""
         main = next((each.file for each in self._scripts if each.definition(name)), self._files[0])
         if main.path not in self._conversations:
             work = Program(
@@ -88,7 +89,7 @@ class Solution:
         return DataView(self.data, self.datasets[bool(self.data) :])
 
     def redrawn(self, random: np.random.RandomState) -> Columns:
-        """Other outcomes, on which every model of the solution's has a density.
+        """Draws other outcomes, on which each of the solution's models has a density.
 
         Where the support differs from row to row, a row whose new outcome is outside it keeps its own.
         """
@@ -103,7 +104,7 @@ class Solution:
         return redrawn
 
     def candidates(self, builder: str, redrawn: Columns) -> list[Candidate]:
-        """The builder's model on the real outcomes, and on the redrawn ones if there is data."""
+        """Builds a model on the real outcomes, and again on the redrawn ones if there are data."""
         models = [self._model(builder, replaced) for replaced in ({}, redrawn)[: 1 + bool(redrawn)]]
         others = models[::-1] if redrawn else [None]
         return [Candidate(Joint(model, other)) for model, other in zip(models, others, strict=True)]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from grader.course.course import source_checksum
+from grader.course.course import solution_files, source_checksum
 from grader.course.key import Exercise
 from grader.course.rubric import Rubric
 from grader.errors import UserError
@@ -19,8 +19,7 @@ from grader.errors import UserError
 
 def solution_paths(folder: Path) -> dict[str, Path]:
     paths: dict[str, Path] = {}
-    for path in sorted(folder.glob("[!_]*.py")):
-        exercise_id = path.stem.partition("_")[0].upper()
+    for exercise_id, path in solution_files(folder):
         if exercise_id in paths:
             raise UserError(f"{paths[exercise_id]} and {path} are both solutions of {exercise_id}.")
         paths[exercise_id] = path
@@ -70,6 +69,7 @@ def rubric_path(solution: Path) -> Path:
 
 
 def lender(name: str, borrower: str) -> tuple[str, str]:
+    """Splits the name of a fit, such as "M1.tank_model", into an exercise's id and a model's name."""
     exercise_id, _, model = name.rpartition(".")
     return exercise_id.upper() or borrower, model
 
@@ -85,7 +85,7 @@ def _datasets(rubric: Rubric, lenders: list[Rubric], solution: list[Path]) -> li
 
 
 def _loaded(path: Path) -> Iterator[str]:
-    """The further tables that a solution reads for itself, with `load("name")`."""
+    """Yields the names of the tables that a solution reads for itself, with `load("name")`."""
     for node in ast.walk(_parsed(path)):
         match node:
             case ast.Call(
@@ -148,8 +148,8 @@ def _rubric(solution: Path) -> Rubric:
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else path
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, ValidationError):
-            slips = (f"{'.'.join(map(str, slip['loc']))}: {slip['msg']}" for slip in error.errors())
-            cause = f"{error.title}: {'; '.join(slips)}"
+            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            cause = f"{error.title}: {'; '.join(faults)}"
         raise UserError(f"{place}: {cause}") from error
     if not isinstance(rubric, Rubric):
         raise UserError(f"{path} must set `rubric = Rubric(...)`.")

@@ -115,7 +115,10 @@ def _borrowed(name: str, module: str) -> str:
 
 
 def _comment(paragraphs: list[str]) -> str:
-    """An indented paragraph is an option, whose later lines are set in past its letter."""
+    """Wraps a question as a comment.
+
+    An indented paragraph is an option, whose later lines are set in past its letter.
+    """
     return "".join(
         textwrap.fill(
             text, _WIDTH, initial_indent="# ", subsequent_indent="# " + "     " * text.startswith(" ")

@@ -43,9 +43,9 @@ def verify(
                     f"The stub {path.name} is not blank: it is {stub.status}, "
                     f"with {stub.score:g} marks. {stub.message}"
                 )
-            return found + ["There is no hint."] * (
-                not any(hint.strip() for hint in task.exercise.rubric.hints)
-            )
+            if not any(hint.strip() for hint in task.exercise.rubric.hints):
+                found.append("There is no hint.")
+            return found
 
         yield from zip(tasks.values(), pool.map(problems, tasks.values()), strict=True)
 

@@ -11,7 +11,7 @@ from grader.results.stored import Assignment, Origin, current_terms
 def current_assignment(
     course: Course, only: list[str], earlier: Assignment | None, origin: Origin | None = None
 ) -> Assignment:
-    """With `--only`, the exercises of earlier runs stay in the outputs."""
+    """Works out what this run's outputs cover. With `--only`, the exercises of earlier runs stay in them."""
     try:
         course.select(list(course.settings.points))
     except UserError as error:
@@ -45,13 +45,13 @@ def current_assignment(
 
 
 def _with_platform_policy(settings: Settings, origin: Origin | None) -> tuple[Settings, list[str]]:
-    """Where the platform has said whether it takes a late penalty, a penalty is taken just once."""
+    """Sets who takes the late penalty, where the platform's API has said whether it takes one itself."""
     if origin is None or settings.late is None or settings.late.applied_by == "platform":
         return settings, []
     deducts = origin.takes_late_penalty
     late = settings.late.model_copy(update={"applied_by": "platform" if deducts else "tadpole"})
-    notes = ["The course in Canvas has a late policy of its own, so Tadpole takes no penalty."] * deducts
-    return settings.model_copy(update={"late": late}), notes
+    note = "The course in Canvas has a late policy of its own, so Tadpole takes no penalty."
+    return settings.model_copy(update={"late": late}), [note] if deducts else []
 
 
 def _guides(course: Course, exercise_id: str) -> dict[str, str]:
@@ -60,7 +60,10 @@ def _guides(course: Course, exercise_id: str) -> dict[str, str]:
 
 
 def _refuse_another_assignment(course: Course, earlier: Assignment) -> None:
-    """It would inherit the overrides, the absent students and the gradebook's column of the earlier one."""
+    """Refuses to put a different assignment into a used output folder.
+
+    It would inherit the overrides, the absent students and the gradebook's column of the earlier one.
+    """
     before = {name.casefold() for name in earlier.settings.exercises or earlier.course_ids}
     now = {name.casefold() for name in course.select(had=earlier.course_ids)}
     if before.isdisjoint(now) or (before != now and earlier.settings.title != course.settings.title):

@@ -13,10 +13,17 @@ from grader.submission.reading import Work
 from grader.submission.unread import SkippedFile
 
 _CLOCK_SLACK = 60  # seconds by which files that were saved together can differ
+# Attempts are ordered by numbers that lie at least 1 apart. These steps back put one just before another.
+_CARRIED_MARKS = 0.25  # marks whose files were not kept, before the attempt that they came from
+_REMOVED_FILES = 0.5  # files that have gone from a folder, before what is left in it
+_OLDER_DOWNLOAD = 0.75  # a download that came afterwards, though its work was handed in earlier
 
 
 def read_attempts(submission: Submission, folder: str, stated: Receipt | None) -> list[StoredAttempt]:
-    """`folder` names the download if it is one. `stated` is what the gradebook says of the latest attempt."""
+    """Reads the files of each of a student's attempts.
+
+    `folder` names the download if it is one. `stated` is what the gradebook says of the latest attempt.
+    """
     attempts = []
     for each in [*submission.earlier, submission]:
         try:
@@ -75,7 +82,7 @@ def carried_attempts(marks: StudentMarks) -> list[StoredAttempt]:
     # They come just before the attempt itself, in case a download brings that again.
     return [
         StoredAttempt(
-            order=order - 0.25,
+            order=order - _CARRIED_MARKS,
             receipt=receipt,
             carried=answered(exercises),
             feedback_path=marks.person.feedback_path,
@@ -148,13 +155,13 @@ def _is_earlier(first: Receipt, second: Receipt) -> bool:
 
 
 def _placed(attempts: list[StoredAttempt], new: StoredAttempt) -> StoredAttempt:
-    """Where the platform gives no order, a download comes after those before it, unless dates say not."""
+    """Gives a new attempt its order. Without the platform's, it comes last unless dates say otherwise."""
     if new.order is not None:
         return new
     order, receipt = max(map(_order, attempts), default=0) // 1 + 1.0, new.receipt
     real = [attempt for attempt in attempts if attempt.carried is None]
     if later := [attempt for attempt in real if _is_earlier(receipt, attempt.receipt)]:
-        order = _order(later[0]) - 0.75
+        order = _order(later[0]) - _OLDER_DOWNLOAD
     elif real and not _is_earlier(real[-1].receipt, receipt):
         if 0 < _saved(new) < _saved(real[-1]) - _CLOCK_SLACK:
             order = _order(real[-1])  # the runs and the dates disagree, so both are graded
@@ -177,5 +184,8 @@ def _updated(attempts: list[StoredAttempt], old: StoredAttempt, new: StoredAttem
     now = new.model_copy(update={"order": order, "receipt": receipt, "folder": new.folder or old.folder})
     paths, texts = {file.path for file in new.files}, {file.text for file in new.files}
     if gone := [file for file in old.files if file.path not in paths and file.text not in texts]:
-        return [StoredAttempt(order=_order(old) - 0.5, removed=True, receipt=old.receipt, files=gone), now]
+        return [
+            StoredAttempt(order=_order(old) - _REMOVED_FILES, removed=True, receipt=old.receipt, files=gone),
+            now,
+        ]
     return [now]

@@ -22,6 +22,12 @@ class _Shown(Record):
 
 
 class Decisions:
+    """Keeps two views of a class's overrides in step: the history, and the file that staff may edit.
+
+    The history is what counts. A row that was added, changed or deleted in `overrides.csv` becomes a new
+    record of it, and every decision that stands is written back as one row.
+    """
+
     def __init__(
         self,
         out: OutFolder,
@@ -93,19 +99,15 @@ class Decisions:
             stored = _Shown(ids=sorted(shown))
             save(self._out.overrides_seen, stored)
             self.history.add(news)
-        if earlier is None:
-            own = set(students)
-            now = {
-                name
-                for name in shown
-                if name in self.history.records and self.history.records[name].student not in own
-            }
-            now |= {
-                each.id for student in students for each in self._show(student, file, rows[student], shown)
-            }
-            file.save()
-            if sorted(now) != stored.ids:
-                save(self._out.overrides_seen, _Shown(ids=sorted(now)))
+        if earlier is not None:
+            return
+        own, records = set(students), self.history.records
+        now = {name for name in shown if name in records and records[name].student not in own}
+        for student in students:
+            now |= {each.id for each in self._write_rows(student, file, rows[student], shown)}
+        file.save()
+        if sorted(now) != stored.ids:
+            save(self._out.overrides_seen, _Shown(ids=sorted(now)))
 
     def discard_unusable(self, student: str) -> None:
         """Deletes the student's rows that `read_edits` could not record. Any earlier decision stays."""
@@ -125,12 +127,18 @@ class Decisions:
     def _standing_ids(self, students: Collection[str]) -> set[str]:
         return {decision.id for student in students for decision in self.history.standing(student)}
 
+    def _known(self, student: str, shown: set[str]) -> list[Decision]:
+        """Lists the decisions that an unedited row can state: those that stand, and those last written."""
+        last_written = (each for each in self.history.of(student) if each.id in shown)
+        return [*self.history.standing(student), *last_written]
+
     def _edits(
         self, student: str, rows: dict[int, Override], shown: set[str], earlier: Assignment | None
     ) -> list[Decision]:
+        """Makes a decision of each row that states no known one, and a withdrawal of each deleted row."""
         standing = self.history.standing(student)
         news: list[Decision] = []
-        known = [*standing, *(each for each in self.history.of(student) if each.id in shown)]
+        known = self._known(student, shown)
         self._unusable[student] = {}
         for number, row in rows.items():
             if row.exercise in self.waiting or any(map(row.states, known)):
@@ -143,9 +151,10 @@ class Decisions:
             if any(decision.shares_mark(other) and decision.id != other.id for other in news):
                 if sum(each == row for each in rows.values()) == 1:
                     self._unusable[student][number] = f"Row {number} sets the same mark as another row."
-            elif not (
-                earlier and decision.share > 1 and earlier.settings.points != self._assignment.settings.points
-            ):
+                continue
+            # A score above the old points is likelier meant for the new ones, so it waits for the next call.
+            new_points = earlier and earlier.settings.points != self._assignment.settings.points
+            if not (new_points and decision.share > 1):
                 news.append(decision)
         for decision in standing:
             gone = decision.id in shown and not any(row.is_about(decision) for row in rows.values())
@@ -153,7 +162,7 @@ class Decisions:
                 news.append(decision.again(login(), "overrides.csv", score=None, comment=""))
         return news
 
-    def _show(
+    def _write_rows(
         self, student: str, file: OverrideFile, rows: dict[int, Override], shown: set[str]
     ) -> list[Decision]:
         """Gives each decision that stands one row, on the points that its mark is now worth."""
@@ -161,7 +170,7 @@ class Decisions:
         latest = [
             each for each in standing if each is self.history.rivals(each)[-1] and each.score is not None
         ]
-        known = [*standing, *(each for each in self.history.of(student) if each.id in shown)]
+        known = self._known(student, shown)
         # A row that states no known decision is an edit that could not be recorded, and stays as it is.
         spare = {number: [each for each in known if row.states(each)] for number, row in rows.items()}
         marks = self._marks_of(student) if latest else None
@@ -184,6 +193,7 @@ class Decisions:
         return latest
 
     def _worth(self, marks: StudentMarks | None, decision: Decision) -> float | None:
+        """Gives the points of the mark that a decision is about, as they are now."""
         result = marks and self._automatic(marks, decision.exercise, self._assignment)
         if not result:
             return decision.out_of

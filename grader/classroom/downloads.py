@@ -80,7 +80,7 @@ def _inside(wrapper: FileEntry) -> Sequence[FileEntry]:
 
 
 def _is_zipped_class(wrapper: FileEntry, inner: Sequence[FileEntry], download: Path) -> bool:
-    """Zipping a folder of students wraps them in that folder. A lone student's folder is no wrapper."""
+    """Tells a folder that was zipped with the whole class in it from the folder of a lone student."""
     if wrapper.on_disk or any(file_format(e) in ("py", "ipynb") or e.name == "course.toml" for e in inner):
         return False
     holders = [e for e in inner if not e.is_junk and (e.kind == "folder" or file_format(e))]

@@ -11,6 +11,7 @@ from grader.errors import UserError
 from grader.platforms.base import Gradebook, GradebookRow
 from grader.platforms.canvas.api import CanvasAssignment, CanvasClient, CanvasFailure, CanvasSubmission
 from grader.platforms.gradebook import rows_of
+from grader.reports.summary import StudentSummary
 from grader.reports.wording import counted
 from grader.results.lateness import deadline
 from grader.results.roster import name_list
@@ -18,6 +19,10 @@ from grader.results.settling import why_incomplete
 from grader.results.tables import format_number
 
 _FAILURES_IN_A_ROW = 3  # after these, Canvas is taken to be down
+_REPORT_SHOWS_PENALTY = (
+    "only the report is held back, as it shows a penalty that Canvas takes in its own way; "
+    'set `applied_by = "platform"` under [late] and run again'
+)
 
 
 @dataclass
@@ -41,7 +46,7 @@ class CanvasMark:
 
     @property
     def lacks_report(self) -> bool:
-        """The comment names the report's version, so a repeat can tell that it is there."""
+        """Tells whether Canvas lacks this version of the report, which the comment beside it names."""
         comments = self.members[0].submission_comments
         return bool(self.report_note) and not any(
             c.comment == self.report_note and c.attachments for c in comments
@@ -78,35 +83,19 @@ def plan_push(publisher: Publisher, client: CanvasClient, reports: bool | None) 
         owners[min(each.user_id for each in members)].append(student)
     for summary in summaries:
         student, members = summary.student, teams.get(summary.student, [])
-        if not members:
-            reason = "no single student in Canvas is theirs"
-        elif len(owners[min(each.user_id for each in members)]) > 1:
-            reason = "more than one submission is for the same student or group"
-        elif not summary.settled:
-            reason = "their marks are pending"
-        elif any(each.excused for each in members):
-            reason = "Canvas has them, or one of their group, as excused"
-        elif _has_newer_work(publisher, student, members[0]):
-            reason = "they have handed in work that was not graded; pull and run again"
-        else:
-            twice = deducts and summary.late_penalty > 0
-            score = summary.score + summary.late_penalty * twice
-            factor = (
-                (assignment.points_possible or summary.max_score) / summary.max_score
-                if summary.max_score
-                else 1
-            )
+        if reason := _why_not_sent(publisher, summary, members, owners):
+            plan.left_out[reason].append(student)
+            continue
+        score, note = summary.score, ""
+        if deducts and summary.late_penalty > 0:  # Canvas takes its own, so Tadpole's is given back
+            score += summary.late_penalty
+            plan.left_out[_REPORT_SHOWS_PENALTY].append(student)
+        elif reports is not False:
             version = checksum(publisher.out.student(student).report)[:8]
             note = f"Your marked work is attached (version {version})."
-            wanted = reports is not False and not twice
-            plan.deliveries.append(CanvasMark(student, members, format_number(score * factor), note * wanted))
-            if not twice:
-                continue
-            reason = (
-                "only the report is held back, as it shows a penalty that Canvas takes in its own way; "
-                'set `applied_by = "platform"` under [late] and run again'
-            )
-        plan.left_out[reason].append(student)
+        if assignment.points_possible and summary.max_score:
+            score *= assignment.points_possible / summary.max_score
+        plan.deliveries.append(CanvasMark(student, members, format_number(score), note))
     plan.notes += _notes(publisher, assignment, deducts, submissions, teams)
     return plan
 
@@ -157,6 +146,29 @@ def _refuse_unfit(publisher: Publisher, client: CanvasClient, assignment: Canvas
         raise UserError("Canvas hides who the students are. Turn anonymous grading off first.")
     if assignment.grading_type in ("pass_fail", "not_graded"):
         raise UserError("This assignment takes no points in Canvas. Change its “Display Grade as” to points.")
+
+
+def _why_not_sent(
+    publisher: Publisher,
+    summary: StudentSummary,
+    members: list[CanvasSubmission],
+    owners: dict[int, list[str]],
+) -> str:
+    """Gives the reason not to send a student's mark, if there is one.
+
+    `owners` lists the submissions that match each student or group, by its lowest user id.
+    """
+    if not members:
+        return "no single student in Canvas is theirs"
+    if len(owners[min(each.user_id for each in members)]) > 1:
+        return "more than one submission is for the same student or group"
+    if not summary.settled:
+        return "their marks are pending"
+    if any(each.excused for each in members):
+        return "Canvas has them, or one of their group, as excused"
+    if _has_newer_work(publisher, summary.student, members[0]):
+        return "they have handed in work that was not graded; pull and run again"
+    return ""
 
 
 def _teams(

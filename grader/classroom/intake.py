@@ -116,7 +116,7 @@ def time_order(moment: datetime | None) -> float | None:
 
 
 def _age(uploads: list[Upload]) -> tuple[float, float, str]:
-    """Where the platform's time cannot be read, the files' own times decide."""
+    """Orders attempts by the platform's time or, where that cannot be read, by their files' own."""
     first = uploads[0]
     if order := first.order or time_order(first.submitted):
         return order, 0, first.attempt

@@ -45,7 +45,7 @@ def checksums(paths: Iterable[Path]) -> dict[str, str]:
 
 
 def class_digest(stamps: Sequence[StudentStamp], *others: str) -> str:
-    """It changes whenever the class's own files have to be written again."""
+    """Gives a digest that changes whenever the class's own files have to be written again."""
     return digest(*others, *(stamp.basis + repr(stamp.checksums) for stamp in stamps))
 
 

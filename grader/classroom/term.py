@@ -20,10 +20,11 @@ from grader.results.tables import csv_text, format_number, parse_number
 from grader.results.term import TermColumn, TermPart, TermRow, add_up
 
 GRADEBOOK, PAGE = "term.csv", "term.html"
+_Key = tuple[str, str]  # such as ("canvas", "4021") or ("label", "s01")
 
 
-@dataclass
-class _Entry:
+@dataclass(eq=False)
+class _Enrolment:
     """One student in one assignment."""
 
     person: Person
@@ -31,15 +32,25 @@ class _Entry:
     labels: set[str]  # logins, addresses and student numbers, which any platform may use
     part: TermPart
 
+    @property
+    def keys(self) -> dict[str, list[_Key]]:
+        """Gives what the student can be recognised by, for each way of matching."""
+        name = "" if self.person.anonymous else name_key(self.person.name or self.person.student)
+        return {
+            "id": list(self.ids.items()),
+            "label": [("label", label) for label in self.labels],
+            "name": [("name", name)] if name else [],
+        }
+
 
 @dataclass(eq=False)
-class _Member:
+class _TermStudent:
     """One student over the term."""
 
-    entries: dict[int, _Entry] = field(default_factory=dict)  # by the assignment's position
+    entries: dict[int, _Enrolment] = field(default_factory=dict)  # by the assignment's position
     doubted: set[int] = field(default_factory=set)  # assignments in which a namesake's work may be theirs
 
-    def differs_from(self, entry: _Entry) -> bool:
+    def differs_from(self, entry: _Enrolment) -> bool:
         ids = (each.ids for each in self.entries.values())
         return any(own[giver] != entry.ids[giver] for own in ids for giver in own.keys() & entry.ids.keys())
 
@@ -52,7 +63,7 @@ class Term:
 
 
 def write_term(folders: Sequence[Path], out: Path, weights: Sequence[float] | None, drop: int) -> Term:
-    """Without `weights`, each assignment counts by its points."""
+    """Writes the term's gradebook and page. Without `weights`, each assignment counts by its points."""
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise UserError("A folder is named twice, and would count twice.")
     if weights is not None and (len(weights) != len(folders) or not any(weights)):
@@ -63,7 +74,8 @@ def write_term(folders: Sequence[Path], out: Path, weights: Sequence[float] | No
     titles = Counter(column.title for column in columns)
     for at, (column, folder) in enumerate(zip(columns, folders, strict=True)):
         column.weight = weights[at] if weights else column.max_score
-        column.title += f" ({folder})" * (titles[column.title] > 1)
+        if titles[column.title] > 1:
+            column.title += f" ({folder})"
     rows = sorted(
         (_row(member, columns) for member in _members(entries)), key=lambda row: folded(row.student)
     )
@@ -78,7 +90,7 @@ def write_term(folders: Sequence[Path], out: Path, weights: Sequence[float] | No
     return term
 
 
-def _read(folder: Path, out: Path) -> tuple[TermColumn, list[_Entry]]:
+def _read(folder: Path, out: Path) -> tuple[TermColumn, list[_Enrolment]]:
     with graded_class(folder) as publisher:
         summaries = {summary.student: summary for summary in publisher.write_class().students}
         if fault := why_incomplete(publisher.assignment):
@@ -108,7 +120,9 @@ def _read(folder: Path, out: Path) -> tuple[TermColumn, list[_Entry]]:
     return TermColumn(publisher.assignment.settings.title, points, points), entries
 
 
-def _entry(person: Person, gradebook: Gradebook | None, row: GradebookRow | None, part: TermPart) -> _Entry:
+def _entry(
+    person: Person, gradebook: Gradebook | None, row: GradebookRow | None, part: TermPart
+) -> _Enrolment:
     known = [(person.platform, "" if person.anonymous else person.platform_id)]
     labels = {person.student} if not (person.platform or row) else set()
     if person.platform and PLATFORMS[person.platform].shared_ids:
@@ -122,58 +136,27 @@ def _entry(person: Person, gradebook: Gradebook | None, row: GradebookRow | None
     ids = {giver: folded(own) for giver, own in known if giver and own and PLATFORMS[giver].lasting_ids}
     if row and (address := next((alias for alias in row.aliases if "@" in alias), None)):
         ids["address"] = folded(address)
-    return _Entry(person, ids, {folded(label) for label in labels} - {""}, part)
+    return _Enrolment(person, ids, {folded(label) for label in labels} - {""}, part)
 
 
-def _members(assignments: Sequence[list[_Entry]]) -> list[_Member]:
-    """Matches by id, then by login, then by name. Where that leaves a choice, the marks are pending."""
-    members: list[_Member] = []
-    index: dict[tuple[str, str], list[_Member]] = defaultdict(list)
-
-    def keys(entry: _Entry) -> list[list[tuple[str, str]]]:
-        name = "" if entry.person.anonymous else name_key(entry.person.name or entry.person.student)
-        return [
-            list(entry.ids.items()),
-            [("label", label) for label in entry.labels],
-            [("name", name)] * bool(name),
-        ]
-
+def _members(assignments: Sequence[list[_Enrolment]]) -> list[_TermStudent]:
+    """Follows each student through the assignments. Where a match is in doubt, the marks are pending."""
+    members: list[_TermStudent] = []
+    index: dict[_Key, list[_TermStudent]] = defaultdict(list)
     # Those with the most ids go first, since they tie together the entries that have only one each.
     for at, entries in sorted(
         enumerate(assignments), key=lambda each: -sum(len(e.ids) + len(e.labels) for e in each[1])
     ):
-        left = list(entries)
-        doubts: dict[int, list[_Member]] = defaultdict(list)  # by the entry's identity
-        for step in range(3):
-            options = [
-                list(
-                    {
-                        m: None
-                        for key in keys(e)[step]
-                        for m in index[key]
-                        if at not in m.entries and not m.differs_from(e)
-                    }
-                )
-                for e in left
-            ]
-            claims = Counter(member for found in options for member in found)
-            for entry, found in zip(left, options, strict=True):
-                if len(found) == 1 and claims[found[0]] == 1:
-                    found[0].entries[at] = entry
-                else:
-                    doubts[id(entry)] += found
-            placed = {id(member.entries[at]) for member in claims if at in member.entries}
-            left = [entry for entry in left if id(entry) not in placed]
-        for entry in left:
-            members.append(new := _Member({at: entry}))
-            for other in doubts[id(entry)]:
+        for entry, lookalikes in _join_known_students(at, entries, index):
+            members.append(new := _TermStudent({at: entry}))
+            for other in lookalikes:
                 other.doubted.add(at)
                 new.doubted |= other.entries.keys()
             if entry.person.anonymous:
                 new.doubted |= set(range(len(assignments)))
         for member in members:
             if at in member.entries:
-                for key in (key for step_keys in keys(member.entries[at]) for key in step_keys):
+                for key in (key for keys in member.entries[at].keys.values() for key in keys):
                     index[key].append(member)
     nameless = {at for at, entries in enumerate(assignments) if any(e.person.anonymous for e in entries)}
     for member in members:
@@ -181,7 +164,35 @@ def _members(assignments: Sequence[list[_Entry]]) -> list[_Member]:
     return members
 
 
-def _row(member: _Member, columns: Sequence[TermColumn]) -> TermRow:
+def _join_known_students(
+    at: int, entries: list[_Enrolment], index: dict[_Key, list[_TermStudent]]
+) -> list[tuple[_Enrolment, list[_TermStudent]]]:
+    """Gives the entries of assignment `at` to known students, by id, then by login, and then by name.
+
+    Only a one-to-one match counts. It returns the entries that are left, each with those whose it may be.
+    """
+    left: dict[_Enrolment, list[_TermStudent]] = {entry: [] for entry in entries}
+    for kind in ("id", "label", "name"):
+        options = {
+            entry: {
+                member
+                for key in entry.keys[kind]
+                for member in index[key]
+                if at not in member.entries and not member.differs_from(entry)
+            }
+            for entry in left
+        }
+        claims = Counter(member for found in options.values() for member in found)
+        for entry, found in options.items():
+            if [claims[member] for member in found] == [1]:
+                found.pop().entries[at] = entry
+                del left[entry]
+            else:
+                left[entry] += found
+    return list(left.items())
+
+
+def _row(member: _TermStudent, columns: Sequence[TermColumn]) -> TermRow:
     entries = [member.entries[at] for at in sorted(member.entries)]
     person = next((entry.person for entry in entries if entry.part.report), entries[0].person)
     name = max((entry.person.name for entry in entries), key=lambda name: " " in name)

@@ -29,7 +29,7 @@ def _column(text: str, name: str) -> np.ndarray:
 
 
 def column(dataset: Dataset, name: str) -> np.ndarray | None:
-    """Numbers where every cell is one or is blank, and otherwise text. None if there is no such column."""
+    """Gives a column as numbers if every cell is one or is blank, and else as text. None if it is absent."""
     return _column(dataset.csv, name).copy() if name in _cells(dataset.csv) else None
 
 
@@ -38,7 +38,7 @@ def columns(dataset: Dataset) -> dict[str, np.ndarray]:
 
 
 def outcomes_and_trials(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The first outcome's column, and each row's number of trials, in the rows where it is not blank."""
+    """Gives the first outcome and the number of trials, for each row in which that outcome is not blank."""
     outcomes = _column(dataset.csv, dataset.spec.outcomes[0])
     trials = column(dataset, dataset.spec.trials or "")
     known = ~np.isnan(outcomes) if outcomes.dtype.kind == "f" else slice(None)

@@ -34,6 +34,10 @@ class Course(CourseFolders):
         return DataFolder(self.content / "data")
 
     @property
+    def is_students_copy(self) -> bool:
+        return self.public_key.is_dir() and not self.private_key.is_dir()
+
+    @property
     def own_ids(self) -> list[str]:
         """Lists the exercises that are not borrowed from the built-in course."""
         return [name for name in self.ids if name in self._own_entries]
@@ -44,7 +48,7 @@ class Course(CourseFolders):
 
     @property
     def _solved(self) -> set[str]:
-        return {path.stem.partition("_")[0].upper() for path in self.solutions.glob("[!_]*.py")}
+        return {exercise_id for exercise_id, _ in solution_files(self.solutions)}
 
     @cached_property
     def _lender(self) -> "Course | None":
@@ -117,11 +121,12 @@ class Course(CourseFolders):
     def _too_new(self, had: Collection[str]) -> set[str]:
         """Finds the exercises that the course has gained since the assignment began."""
         added = {name.casefold() for name in self._content_settings.added_later}
-        listed = {name.casefold() for name in self.settings.order}
+        if had:
+            return added - {name.casefold() for name in had}
         # An `order` that lists all the others is a copy of the course's own, from before they were added.
+        listed = {name.casefold() for name in self.settings.order}
         is_copy = self.content != self.folder and listed >= {name.casefold() for name in self.ids} - added
-        before = {name.casefold() for name in had} or (listed if is_copy else added)
-        return added - before
+        return added - listed if is_copy else set()
 
     def exercise(self, exercise_id: str, private: bool = False) -> Exercise:
         if (home := self.home(exercise_id)) is not self:
@@ -135,6 +140,15 @@ class Course(CourseFolders):
             self._exercises[path] = read_record(path, Exercise)
         return self._exercises[path]
 
+    def points(self, exercise_id: str, private: bool = False) -> float:
+        """Gives what an exercise is worth: its points in course.toml, or else those of its rubric."""
+        points = self.settings.points_for(exercise_id)
+        return self.exercise(exercise_id, private).rubric.points if points is None else points
+
+    def solution_text(self, exercise_id: str) -> str:
+        path = self.home(exercise_id).solutions / f"{self._entries[exercise_id].stem}.py"
+        return path.read_text(encoding="utf-8-sig")
+
     def stub_path(self, exercise_id: str) -> Path:
         return self.home(exercise_id).content / "exercises" / f"{self._entries[exercise_id].stem}.py"
 
@@ -144,7 +158,7 @@ class Course(CourseFolders):
         return [data.editions(name, exercise.format > 1)[-1 if shipped else 0] for name in exercise.datasets]
 
     def fingerprint(self, exercise_id: str) -> str:
-        """Changes with the solution, the rubric or the data. A key that is behind them is refused."""
+        """Digests the solution, rubric and data. It refuses a key whose sources have changed."""
         exercise, home = self.exercise(exercise_id), self.home(exercise_id)
         for name, checksum in exercise.sources.items() if home.private_key.is_dir() else ():
             if source_checksum(home.solutions / name) != checksum:
@@ -159,11 +173,11 @@ class Course(CourseFolders):
         return self.public_key / "fits" / f"{fit_id}.json"
 
     def expected_values(self, exercise_id: str) -> ExpectedValues:
-        home = self.home(exercise_id)
+        home, fingerprint = self.home(exercise_id), self.fingerprint(exercise_id)
         expected_values = read_record(
             home.expected_values_path(exercise_id, self.datasets(exercise_id)), ExpectedValues
         )
-        if expected_values.built_from != self.fingerprint(exercise_id):
+        if expected_values.built_from != fingerprint:
             raise UserError(
                 f"The data of {exercise_id} is not what the key was built from. "
                 f"Restore the files in {home.data.path}, or run `grade build` if the course is yours."
@@ -188,6 +202,11 @@ class Course(CourseFolders):
         )
 
 
+def solution_files(folder: Path) -> list[tuple[str, Path]]:
+    """Lists each solution in a folder with its exercise's id. A name that starts with `_` is a helper's."""
+    return [(path.stem.partition("_")[0].upper(), path) for path in sorted(folder.glob("[!_]*.py"))]
+
+
 def source_checksum(path: Path) -> str:
     return digest(path.read_text(encoding="utf-8-sig")) if path.is_file() else ""
 
@@ -208,7 +227,7 @@ def read_record(path: Path, kind: type[R]) -> R:
     try:
         return kind.model_validate_json(text)
     except ValidationError as error:
-        if any(slip["loc"] == ("format",) for slip in error.errors()):
+        if any(problem["loc"] == ("format",) for problem in error.errors()):
             found = json.loads(text)["format"]
             raise UserError(
                 f"{path} has format {found}, and this grader reads {FORMAT}. Upgrade it."

@@ -174,7 +174,10 @@ def _decimal_marks(path: Path, name: str, cells: pd.Series) -> str:
 def _numbers(
     path: Path, name: str, cells: pd.Series, marks: str, proven: set[str], separator: str
 ) -> pd.Series:
-    """`proven` holds the decimal marks that some column of the file leaves no doubt about."""
+    """Rewrites a column as plain numbers, with a decimal point.
+
+    `proven` holds the decimal marks that some column of the file leaves no doubt about.
+    """
     if len(marks) > 1 and len(proven) == 1:
         [marks] = proven
     # 1,234 may be more than a thousand or little more than one. So may 1.234, between semicolons.

@@ -60,7 +60,7 @@ class DataFolder:
             raise UserError(f"{listing} cannot be read: {error}") from error
 
     def download_path(self, name: str) -> Path:
-        """Where `grade data fetch` keeps the real data set, as comma-separated text."""
+        """Gives the file in which `grade data fetch` keeps the real data set, as comma-separated text."""
         download = self.specs[name].download
         assert download is not None
         return user_folder() / "data" / f"{name}-{download.sha256[:12]}.csv"

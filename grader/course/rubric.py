@@ -68,7 +68,7 @@ class Rubric:
 
     @property
     def answer_names(self) -> list[str]:
-        """What a student's file must define."""
+        """Lists the names that a student's file must define."""
         return [
             *(model.name for model in self.models),
             *dict.fromkeys(name for check in self.checks for name in check.answer_names()),
@@ -89,7 +89,7 @@ class Rubric:
 
     @property
     def given_fits(self) -> dict[str, set[RowNeed]]:
-        """The reference fits that analyses are given, each with what it must hold about its rows."""
+        """Names the reference fits that analyses are given, each with what it must hold about its rows."""
         given: dict[str, set[RowNeed]] = {}
         for use in (use for check in self.checks for use in check.given_fits()):
             given.setdefault(use.model, set()).update([use.rows] if use.rows else [])

@@ -15,7 +15,7 @@ from grader.records import Record
 
 
 def _moment(value: Any) -> datetime:
-    """A day with no time of day lasts to its end."""
+    """Reads a date or a time. A date with no time of day lasts to its end."""
     if isinstance(value, str):
         try:
             value = date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
@@ -110,22 +110,22 @@ def read_settings(path: Path) -> Settings:
             "numbers are written as 7.5, and times as 2027-02-01T23:59:00."
         ) from error
     except ValidationError as error:
-        raise UserError("\n".join(f"{path}: {_explain(slip)}" for slip in error.errors())) from error
+        raise UserError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors())) from error
 
 
-def _explain(slip: ErrorDetails) -> str:
-    place = [str(part) for part in slip["loc"]]
-    reason = slip["msg"].removeprefix("Value error, ")
+def _explain(problem: ErrorDetails) -> str:
+    place = [str(part) for part in problem["loc"]]
+    reason = str(problem["ctx"]["error"]) if problem["type"] == "value_error" else problem["msg"]
     if not place:
         return f"{reason}."
     if len(place) > 1 and place[1] in Settings.model_fields:
         return f"the line that sets {place[1]} belongs above the first [section], not in [{place[0]}]."
-    if slip["type"] == "extra_forbidden":
+    if problem["type"] == "extra_forbidden":
         known = list((LatePolicy if place[0] == "late" and len(place) > 1 else Settings).model_fields)
         close = difflib.get_close_matches(place[-1].lower(), known, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"The settings here are {', '.join(known)}."
         return f"there is no setting {'.'.join(place)}. {advice}"
-    return f"{'.'.join(place)} = {slip['input']!r}: {reason}."
+    return f"{'.'.join(place)} = {problem['input']!r}: {reason}."
 
 
 def student_copy(settings: Settings) -> str:

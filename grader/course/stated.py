@@ -75,5 +75,5 @@ def names_in(text: str) -> list[str]:
 
 
 def spelt(text: str, names: Mapping[str, str] | None = None) -> str:
-    """The text with these names for the parameters, and otherwise with their own."""
+    """Removes a text's marks, and calls each parameter by its entry in `names` or else by its own name."""
     return re.sub("⟨(.*?)⟩", lambda found: (names or {}).get(found[1], found[1].removeprefix("+")), text)

@@ -20,7 +20,9 @@ _TAG_TIME = re.compile(r"submit/(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\dZ)")
 
 
 def classroom50_result(result: StudentResult, environment: Mapping[str, str]) -> str:
-    """Pending marks count in the maximum alone. Answers that are marked later count in neither figure.
+    """Gives the text of result.json.
+
+    Pending marks count in the maximum alone. Answers that are marked later count in neither figure.
 
     Classroom 50 takes only whole numbers, so where any mark has a fraction, all are in hundredths.
     """

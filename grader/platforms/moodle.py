@@ -112,7 +112,10 @@ def _grade_columns(headings: list[str]) -> _GradeColumns | None:
 
 
 def _name_column(table: CsvTable, identifier: int, grade: int) -> int | None:
-    """The name follows the identifier. Under blind marking the status does, and there is no address."""
+    """Finds the column of names in a worksheet that is not in English.
+
+    The name follows the identifier. Under blind marking the status does, and there is no address.
+    """
     rows = list(table.rows.values())
     has_address = any("@" in cell for cells in rows for cell in cells[identifier:grade])
     varied = 2 * len({cells[identifier + 1] for cells in rows}) > len(rows)

@@ -21,7 +21,7 @@ _OF_VERDICT = {"error": Urgency.BROKEN, "differs": Urgency.WRONG, "missing": Urg
 
 
 @dataclass
-class Slip:
+class SharedDifference:
     """One difference, with every model of the exercise that has it and the line at which each does."""
 
     difference: Difference
@@ -48,8 +48,8 @@ class Fix:
     of_check: bool = False  # and not of a model or the whole exercise
     checks: list[CheckResult] = field(default_factory=list)
     models: list[ModelResult] = field(default_factory=list)  # several, if mending the first shows how
-    slips: list[Slip] = field(default_factory=list)  # explained here, in place of `message`
-    repeats: list[Slip] = field(default_factory=list)  # explained under another model
+    differences: list[SharedDifference] = field(default_factory=list)  # explained here, in place of `message`
+    repeats: list[SharedDifference] = field(default_factory=list)  # explained under another model
 
     @property
     def subject(self) -> str:
@@ -63,7 +63,7 @@ class Fix:
         """Says where to look. Where each difference names its own line, this leaves the line out."""
         if self.location is None:
             return self.exercise.file or ""
-        has_lines = any(slip.locations for slip in self.slips)
+        has_lines = any(shared.locations for shared in self.differences)
         return file_and_cell(self.location) if has_lines else str(self.location)
 
     @property
@@ -73,7 +73,10 @@ class Fix:
         return min(lost, self.exercise.max_score - self.exercise.score)
 
     def explains(self, check: CheckResult) -> bool:
-        """A check may repeat another's advice, quote its model's message, or be on that model's fit."""
+        """Tells whether this fix is the cause of a failed check.
+
+        A check may repeat another's advice, quote its model's message, or be on that model's fit.
+        """
         if self.of_check:
             return bool(self.message) and (self.message, self.hint) == (check.message, check.hint)
         if self.models and check.models:  # results of format 1 name no models, and go by their locations
@@ -84,19 +87,19 @@ class Fix:
 
     @property
     def has_differences(self) -> bool:
-        return bool(self.slips or self.repeats)
+        return bool(self.differences or self.repeats)
 
     @property
     def repeats_note(self) -> str:
         """Points to where the model's other differences are explained."""
         if not self.repeats:
             return ""
-        others = listing(list(dict.fromkeys(slip.models[0] for slip in self.repeats)))
+        others = listing(list(dict.fromkeys(shared.models[0] for shared in self.repeats)))
         return f"It shares {counted(len(self.repeats), 'difference')} with {others}, explained there."
 
-    def has_just(self, slips: list[Slip]) -> bool:
-        own = self.slips + self.repeats
-        return len(own) == len(slips) and all(slip in own for slip in slips)
+    def has_just(self, differences: list[SharedDifference]) -> bool:
+        own = self.differences + self.repeats
+        return len(own) == len(differences) and all(shared in own for shared in differences)
 
     def add(self, check: CheckResult) -> None:
         self.checks.append(check)
@@ -159,12 +162,12 @@ def standing(result: StudentResult) -> str:
     return " ".join(sentences)
 
 
-def slips(exercise: ExerciseResult) -> list[Slip]:
-    found: dict[tuple[str, str, str], Slip] = {}
+def shared_differences(exercise: ExerciseResult) -> list[SharedDifference]:
+    found: dict[tuple[str, str, str], SharedDifference] = {}
     for model in exercise.models:
         for each in () if model.accepted else model.differences:
-            slip = found.setdefault((each.kind, each.variable, each.message), Slip(each, []))
-            slip.places.append((model.name, each.location or model.location))
+            shared = found.setdefault((each.kind, each.variable, each.message), SharedDifference(each, []))
+            shared.places.append((model.name, each.location or model.location))
     return list(found.values())
 
 
@@ -175,10 +178,10 @@ def exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
     if exercise.status != "graded":
         place = next((check.location for check in exercise.checks if check.message == exercise.message), None)
         found.append(Fix(exercise, exercise_state(exercise)[1], exercise.message, "", place, Urgency.BROKEN))
-    all_slips = slips(exercise)
+    everything = shared_differences(exercise)
     for model in exercise.models:
-        own = [slip for slip in all_slips if model.name in slip.models]
-        repeats = [slip for slip in own if slip.models[0] != model.name]
+        own = [shared for shared in everything if model.name in shared.models]
+        repeats = [shared for shared in own if shared.models[0] != model.name]
         if own and (same := next((fix for fix in found if fix.has_just(own)), None)):
             same.models.append(model)
             continue
@@ -186,7 +189,7 @@ def exercise_fixes(exercise: ExerciseResult) -> list[Fix]:
         if model_state(model)[0] == "failed" and (own or (model.message, model.location) not in said):
             urgency = _OF_VERDICT[model.verdict]
             fix = Fix(exercise, model.name, model.message, model.hint, model.location, urgency)
-            fix.models, fix.slips, fix.repeats = [model], [s for s in own if s not in repeats], repeats
+            fix.models, fix.differences, fix.repeats = [model], [s for s in own if s not in repeats], repeats
             found.append(fix)
     for check in exercise.checks:
         if check.outcome == "failed" and (check.message or not check.by_hand):

@@ -12,7 +12,7 @@ _LABEL_ROOM = 30  # characters that fit along an axis on a phone
 
 
 def drawable(*values: float) -> bool:
-    """False for NaN and the infinities too."""
+    """Tells whether all the values can be plotted, which NaN and the infinities cannot."""
     return all(abs(value) < _LARGEST for value in values)
 
 
@@ -31,7 +31,7 @@ class Axis:
 
     @classmethod
     def around(cls, values: Iterable[float]) -> "Axis":
-        """The values must be drawable. There may be none, or all may be equal."""
+        """Makes an axis that spans these drawable values. There may be none, or all may be equal."""
         ordered = sorted(values) or [0, 1]
         low, high = ordered[0], ordered[-1]
         size = max(abs(low), abs(high))

@@ -23,7 +23,7 @@ Point = tuple[float, float]
 
 
 @dataclass
-class Trace:
+class DrawnSeries:
     label: str
     look: str
     path: str
@@ -39,7 +39,7 @@ class Trace:
 class Plane:
     x: Axis
     y: Axis
-    traces: list[Trace]  # the student's is last, and so on top
+    traces: list[DrawnSeries]  # the student's is last, and so on top
     links: str
     crowded: bool
     left_out: int
@@ -69,7 +69,7 @@ def plane(figure: Scatter | Curves) -> Plane:
     ]
     draw, describe = (_line, _describe_curve) if isinstance(figure, Curves) else (_dots, _describe_dots)
     traces = [
-        Trace(one.label, look, draw(places), describe(list(points.values())))
+        DrawnSeries(one.label, look, draw(places), describe(list(points.values())))
         for one, look, places, points in zip(series, _looks(series), placed, kept, strict=True)
         if points
     ]
@@ -110,7 +110,7 @@ def _points(series: Series, stride: int) -> dict[int, Point]:
 
 
 def _looks(series: Iterable[Series]) -> list[str]:
-    """A series takes its role's look, or a spare one if that is taken."""
+    """Gives each series the look of its role, or a spare one if that is taken."""
     looks: list[str] = []
     for one in series:
         looks.append(next((look for look in (one.role, *_SPARE_LOOKS) if look not in looks), one.role))
@@ -118,12 +118,12 @@ def _looks(series: Iterable[Series]) -> list[str]:
 
 
 def _dots(places: dict[int, str]) -> str:
-    """A stroke too short to see, whose cap is the mark."""
+    """Draws each point as a stroke too short to see, whose rounded end is the mark."""
     return "".join(f"M{place}h.1" for place in dict.fromkeys(places.values()))
 
 
 def _line(places: dict[int, str]) -> str:
-    """With a gap wherever a point is left out."""
+    """Joins the points, with a gap wherever one is left out."""
     return "".join(f"L{place}" if i - 1 in places else f"M{place}h.1" for i, place in places.items())
 
 

@@ -30,7 +30,7 @@ _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def job_summary(result: StudentResult) -> str:
-    """To be appended to the file that $GITHUB_STEP_SUMMARY names."""
+    """Gives the Markdown to append to the file that $GITHUB_STEP_SUMMARY names."""
     summary = "".join(f"{line}\n" for line in _summary_lines(before_release(result))).encode()
     if len(summary) <= SUMMARY_BYTES:
         return summary.decode()
@@ -38,7 +38,7 @@ def job_summary(result: StudentResult) -> str:
 
 
 def annotations(result: StudentResult) -> str:
-    """Lines for standard output. Each is one whole command, whatever a student's text holds."""
+    """Gives lines for standard output. Each is one whole command, whatever a student's text holds."""
     result = before_release(result)
     problems = [problem for fix in advice.fixes(result) for problem in _problems(fix)]
     if missing := ", ".join(exercise.id for exercise in advice.unanswered(result)):
@@ -69,9 +69,9 @@ def _problems(fix: advice.Fix) -> Iterator[tuple[str, str, Location | str | None
     exercise = fix.exercise
     if not fix.has_differences:
         yield f"{exercise.id} {fix.subject}", with_hint(fix.message, fix.hint), fix.location or exercise.file
-    for slip in fix.slips:
-        title, difference = f"{exercise.id} {listing(slip.models)}", slip.difference
-        places: Sequence[Location | str | None] = slip.locations or [exercise.file]
+    for shared in fix.differences:
+        title, difference = f"{exercise.id} {listing(shared.models)}", shared.difference
+        places: Sequence[Location | str | None] = shared.locations or [exercise.file]
         for place in places:
             yield title, with_hint(difference.message, difference.hint), place
 
@@ -114,9 +114,14 @@ def _summary_lines(result: StudentResult) -> Iterator[str]:
 
 def _advice_lines(fix: advice.Fix) -> Iterator[str]:
     said = [] if fix.has_differences else [(fix.message, fix.hint)]
-    for slip in fix.slips:
-        places = places_within(slip.locations, fix.location)
-        said.append((f"{places}: " * bool(places) + slip.difference.message, slip.difference.hint))
+    for shared in fix.differences:
+        places = places_within(shared.locations, fix.location)
+        said.append(
+            (
+                f"{places}: {shared.difference.message}" if places else shared.difference.message,
+                shared.difference.hint,
+            )
+        )
     for message, hint in said:
         yield _text(message)
         if hint:
@@ -130,5 +135,5 @@ def _row(*cells: str) -> str:
 
 
 def _text(text: str) -> str:
-    """One line that Markdown shows as it is: no tag, link, mention, formula or end of a cell."""
+    """Escapes text so that Markdown shows it as it is, on one line, with no tag, link, mention or formula."""
     return re.sub(r"[\\`*_\[\]<>&|~$#@!:]|(?<=www)\.", r"\\\g<0>", one_line(text))

@@ -91,9 +91,11 @@ def highlighted(excerpt: Excerpt) -> list[Markup]:
 
 
 def _difference_remarks(exercise: ExerciseResult) -> Iterator[Remark]:
-    for slip in advice.slips(exercise):
-        places = slip.locations
-        yield Remark(places[0] if places else None, "failed", slip.difference.message, slip.difference.hint)
+    for shared in advice.shared_differences(exercise):
+        places = shared.locations
+        yield Remark(
+            places[0] if places else None, "failed", shared.difference.message, shared.difference.hint
+        )
         for place in places[1:]:
             yield Remark(place, "failed", f"The same as at {place_within(places[0], place)}.")
 

@@ -71,7 +71,10 @@ def mean_penalty(students: Sequence[StudentSummary]) -> float:
 
 
 def hardest_checks(students: Sequence[StudentSummary]) -> list[HardCheck]:
-    """Work that is missing or did not run fails every check alike, so it is left out."""
+    """Lists the checks by the share of students who failed them.
+
+    Work that is missing or did not run fails every check alike, so it is left out.
+    """
     graded = [mark for student in students for mark in student.exercises if mark.status == "graded"]
     attempts = Counter(mark.id for mark in graded)
     failures = Counter((mark.id, name) for mark in graded for name in mark.failed)

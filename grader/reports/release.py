@@ -6,7 +6,10 @@ from grader.results.totals import summed
 
 
 def withheld(check: CheckResult, exercise: ExerciseResult, result: StudentResult) -> bool:
-    """Knowing that a choice is wrong, a student could try each letter in turn."""
+    """Tells whether a check's outcome must stay secret for now.
+
+    Knowing that a choice is wrong, a student could try each letter in turn.
+    """
     marked_choice = check.kind == "conclusion" and check.outcome in ("passed", "failed")
     nothing_ran = exercise.status in ("missing", "error", "timeout")
     return check.hidden or (marked_choice and result.had_answers and not nothing_ran)
@@ -21,7 +24,7 @@ def before_release(result: StudentResult) -> StudentResult:
 
 
 def _waits(check: CheckResult, exercise: ExerciseResult, result: StudentResult) -> bool:
-    """A written answer is pending only because staff have yet to mark it."""
+    """Tells whether a check is shown as "marked later", as a secret one or an unmarked written answer is."""
     return withheld(check, exercise, result) or (check.written is not None and check.outcome == "pending")
 
 

@@ -57,7 +57,7 @@ class PrintedExercise:
 def write_sheet(course: Course, ids: Sequence[str], out: Path, solutions: bool) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A sheet is a web page, so its name should end in .html, unlike {out}.")
-    if not course.private_key.is_dir() and course.public_key.is_dir():
+    if course.is_students_copy:
         raise UserError(f"{course.folder} is a students' copy. Use `grade show` for a statement.")
     if solutions and any((folder / MANIFEST).exists() for folder in out.resolve().parents):
         raise UserError(f"{out} is inside a handout, where students would get it. Choose another place.")
@@ -74,7 +74,7 @@ def write_sheet(course: Course, ids: Sequence[str], out: Path, solutions: bool) 
 
 def _printed(course: Course, exercise_id: str, solutions: bool) -> PrintedExercise:
     exercise, task = course.exercise(exercise_id, private=True), course.task(exercise_id)
-    source = (course.home(exercise_id).solutions / f"{exercise.stem}.py").read_text(encoding="utf-8-sig")
+    source = course.solution_text(exercise_id)
     # The problem sheet is made from the stub, so it can hold no more of the solution than a handout does.
     source = source if solutions else stub_text(source, exercise.rubric)
     checks = [check for check in exercise.rubric.checks if isinstance(check, Conclusion | Written)]
@@ -89,11 +89,10 @@ def _printed(course: Course, exercise_id: str, solutions: bool) -> PrintedExerci
             text = "\n".join(lines[before.end_lineno : node.end_lineno]).strip()
             text = text.removesuffix("raise NotImplementedError").rstrip()
             code.append(Markup(highlight(text, PythonLexer(), HtmlFormatter(nowrap=True))))
-    points = course.settings.points_for(exercise_id)
     answers = values | exercise.answers if solutions else None
     return PrintedExercise(
         heading=f"{exercise.id}: {exercise.title}",
-        points=exercise.rubric.points if points is None else points,
+        points=course.points(exercise_id, private=True),
         statement=Markup(_MARKDOWN.render(exercise.statement.partition("\n")[2])),
         code=code,
         questions=[_question(check, answers) for check in checks],

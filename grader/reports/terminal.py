@@ -73,7 +73,7 @@ def print_class(students: Sequence[StudentSummary], findings: ClassFindings, out
 
 @contextmanager
 def progress(total: int, description: str) -> Iterator[Callable[[], None]]:
-    """A bar on stderr, if that is a terminal. Any thread may call the function that it yields."""
+    """Shows a bar on stderr, if that is a terminal. Any thread may call the function that it yields."""
     if not sys.stderr.isatty():
         yield lambda: None
         return
@@ -106,9 +106,9 @@ def _print_fix(console: Console, fix: advice.Fix) -> None:
         _print_advice(console, "", fix.message, fix.hint)
     for model in fix.models:
         _print_reading(console, model, named=len(fix.models) > 1)
-    for slip in fix.slips:
-        places = one_line(wording.places_within(slip.locations, fix.location))
-        _print_advice(console, places and f"{places}: ", slip.difference.message, slip.difference.hint)
+    for shared in fix.differences:
+        places = one_line(wording.places_within(shared.locations, fix.location))
+        _print_advice(console, places and f"{places}: ", shared.difference.message, shared.difference.hint)
     if fix.repeats:
         _say(console, (fix.repeats_note, "dim"), indent=2)
     console.print()
@@ -121,7 +121,7 @@ def _print_advice(console: Console, place: str, message: str, hint: str) -> None
 
 
 def _print_reading(console: Console, model: ModelResult, named: bool = False) -> None:
-    """The statement stands to the right where the terminal has room, and otherwise on the next line."""
+    """Prints a model as maths, with the statement beside it if there is room, and otherwise below it."""
     if not model.reading:
         return
     yours, theirs = wording.READING

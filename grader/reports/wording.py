@@ -58,7 +58,7 @@ def out_of(score: float, max_score: float) -> str:
 
 
 def unsettled_fault(exercise: ExerciseResult) -> bool:
-    """An override settles the pending marks, and leaves the status as it was."""
+    """Tells whether a grader fault still holds marks. An override settles those, but leaves the status."""
     return exercise.status == "grader_fault" and (exercise.marks("pending") > 0 or not exercise.checks)
 
 

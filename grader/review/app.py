@@ -3,6 +3,7 @@
 import secrets
 import threading
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import Blueprint, Flask, Response, abort, jsonify, redirect, request
 from werkzeug.exceptions import HTTPException
@@ -30,7 +31,10 @@ _HEADERS = {
 
 
 def create_app(desk: ReviewDesk, token: str, publisher: BackgroundPublisher, lock: threading.Lock) -> Flask:
-    """Every address starts with the token. A cookie would also go to any other server on this machine."""
+    """Makes the desk's web app.
+
+    Every address starts with the token. A cookie would also go to any other server on this machine.
+    """
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=5_000_000, MAX_FORM_MEMORY_SIZE=5_000_000)
     pages = _Pages(desk, f"/{token}", publisher)
@@ -206,8 +210,9 @@ class _Pages:
         return Group(key, [], [a for a in drawn.values() if a.student.id in self.desk.live.students])
 
     def _go(self, path: str, batch: str = "", shown: Answer | None = None) -> Reply:
-        query = [f"saved={batch}"] * bool(batch) + ([f"student={shown.student.key}"] if shown else [])
-        return redirect(self.root + path + "?" * bool(query) + "&".join(query), 303)
+        given = {"saved": batch, "student": shown.student.key if shown else ""}
+        query = urlencode({name: value for name, value in given.items() if value})
+        return redirect(f"{self.root}{path}?{query}" if query else self.root + path, 303)
 
     def _render(self, page: str, **context: object) -> str:
         saved = request.args.get("saved")

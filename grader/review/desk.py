@@ -76,7 +76,7 @@ class ReviewDesk:
 
     @property
     def students(self) -> list[LiveStudent]:
-        """With names hidden, the alphabetical order would give them away."""
+        """Lists the students on show, shuffled if names are hidden, since the order would tell them."""
         students = self.live.in_section(self.view.section)
         return sorted(students, key=lambda student: student.key) if self.view.hide_names else students
 
@@ -190,7 +190,7 @@ class ReviewDesk:
         return None
 
     def _exercise(self, answer: Answer) -> ExerciseResult:
-        """Where the grader picked out no code, as after a fault, the start of each file stands in."""
+        """Gives the exercise with its code. If the grader picked out none, each file's start stands in."""
         exercise = self.live.whole_exercise(answer.student, answer.exercise)
         if not exercise.code and (files := self._files(answer.student)[:5]):
             rows = range(MAX_LINES // len(files))

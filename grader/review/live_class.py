@@ -92,7 +92,7 @@ class LiveClass:
         self._follow_history()
 
     def save(self, decisions: list[Decision]) -> None:
-        """The decisions are on disk when this returns. The other files follow when they are published."""
+        """Writes decisions to disk at once. The other files follow when they are published."""
         self.out.upload.unlink(missing_ok=True)  # an upload must never be older than the marks
         self.history.add(decisions)
         self.out.upload.unlink(missing_ok=True)  # a run may have written one in between

@@ -31,9 +31,8 @@ class BackgroundPublisher:
 
     def __init__(self, out: OutFolder, afterwards: Callable[[], None]) -> None:
         self._out, self._afterwards = out, afterwards
-        self._published: tuple[FileState, FileState] | None = (
-            None  # the inputs of the last attempt that ended
-        )
+        # The inputs of the last attempt that ended.
+        self._published: tuple[FileState, FileState] | None = None
         self._waiting = False
         self.problem = ""
         self._stopping = threading.Event()

@@ -22,7 +22,7 @@ def print_list(course: Course, as_json: bool) -> None:
     titles = {name: course.exercise(name).title for name in ids}
     if as_json:
         rows = [
-            {"id": name, "title": titles[name], "max_score": _worth(course, name), "done": each.done}
+            {"id": name, "title": titles[name], "max_score": course.points(name), "done": each.done}
             | each.model_dump()
             for name, each in progress.items()
         ]
@@ -32,7 +32,7 @@ def print_list(course: Course, as_json: bool) -> None:
     names = {name: f"{name:{max(map(len, ids))}}  {one_line(titles[name])}" for name in ids}
     console.print(Text(one_line(course.settings.title), "bold"), end="\n\n")
     for name, each in progress.items():
-        marks = out_of(each.score, _worth(course, name)) if each.outcome else ""
+        marks = out_of(each.score, course.points(name)) if each.outcome else ""
         state = (one_line(each.state), STYLES[each.outcome]) if each.outcome else ("to do", "dim")
         row = (
             f"{'>' if name == upcoming else ' '} {names[name]:{max(map(len, names.values()))}} {marks:>10}  "
@@ -74,8 +74,3 @@ def _chosen(course: Course, name: str | None) -> str:
     if chosen := course.select([name])[0] if name else next_exercise(course):
         return chosen
     raise UserError("Every exercise is done. Name the one that you want to see.")
-
-
-def _worth(course: Course, exercise_id: str) -> float:
-    points = course.settings.points_for(exercise_id)
-    return course.exercise(exercise_id).rubric.points if points is None else points

@@ -17,7 +17,10 @@ from grader.submission.reading import Work
 def check_history(
     course: Course, name: str, history: list[str], launcher: Launcher, fit: FitMode
 ) -> StudentResult:
-    """`history` is the cells in the order that they ran, so "cell 7" is the one marked [7]."""
+    """Checks one exercise on the cells that a kernel has run.
+
+    `history` is the cells in the order that they ran, so "cell 7" is the one marked [7].
+    """
     task = course.task(course.select([name])[0])
     exercise_id = task.exercise.id
     # As in the kernel, a name means its last definition, whichever exercise that was written for.

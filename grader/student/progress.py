@@ -42,14 +42,14 @@ def record_check(course: Course, exercises: Sequence[ExerciseResult]) -> None:
 
 
 def take_hint(course: Course, exercise_id: str) -> list[str]:
-    """The hints given so far, and one more if there is one."""
+    """Returns the hints given so far, and one more if there is one."""
     hints = course.exercise(exercise_id).rubric.hints[: read_progress(course, exercise_id).hints + 1]
     _update(course, exercise_id, hints=len(hints))
     return hints
 
 
 def next_exercise(course: Course) -> str | None:
-    """The first that is begun and not done, or else the first that is not begun."""
+    """Picks the first exercise that is begun and not done, or else the first that is not begun."""
     left = {name: each for name in course.select() if not (each := read_progress(course, name)).done}
     return min(left, key=lambda name: left[name].outcome is None, default=None)
 

@@ -40,7 +40,7 @@ class Handout:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
-        """In place of pytest's own collector, which would import the file and run all of it."""
+        """Takes an answer's file from pytest's own collector, which would import it and run all of it."""
         others = yield
         if ids := self._ids_by_file.get(file_path.resolve()):
             return [AnswerFile.from_parent(parent, path=file_path, handout=self, ids=ids)]

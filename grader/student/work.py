@@ -28,7 +28,7 @@ class Selection:
 
     @classmethod
     def parse(cls, course: Course, targets: Sequence[str]) -> Self:
-        """An id wins over a folder of the same name, which is written ./w1."""
+        """Sorts arguments into ids and paths. An id wins over a folder of its name, written ./w1."""
         known = {name.casefold() for name in course.ids}
         ids: list[str] = []
         paths = []
@@ -81,7 +81,7 @@ class Selection:
 
 
 def exercises_folder(course: Course) -> Path | None:
-    """The stubs inside an installed package are nobody's work."""
+    """Gives the folder of the student's files, unless it is only the stubs inside an installed package."""
     folder = course.folder / "exercises"
     return folder if folder.is_dir() and not folder.is_relative_to(PACKAGE) else None
 
@@ -109,6 +109,6 @@ def attach_neighbours(files: Sequence[SourceFile], folder: Path) -> None:
 
 
 def _as_shown(path: Path) -> Path:
-    """From the current folder where it lies inside it, so that editors and CI can follow a location."""
+    """Makes a path relative to the current folder if it lies inside it, so that editors can follow it."""
     full = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow links)
     return full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full

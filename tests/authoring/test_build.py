@@ -109,6 +109,20 @@ def test_a_stale_key_is_refused_and_rebuilt_without_sampling_again(course):
     assert grade(course, "verify") == (0, "ok   X1 A mean\n1 of 1 exercises verified.\n")
 
 
+def test_a_stale_key_is_named_as_the_cause_even_if_its_data_set_is_gone(course):
+    edit(course / "solutions/rubrics/x1_mean.py", '"points"', '"dots"')
+    edit(course / "data/datasets.toml", "[points]", "[dots]")
+    for command in (["verify"], ["check", "X1"]):
+        assert "has changed since the key was built" in grade(course, *command)[1]
+
+
+def test_an_outcome_that_cannot_be_redrawn_is_refused(course):
+    edit(course / "data/datasets.toml", 'outcome = "y"', 'outcome = "y"\ntrials = "n"')
+    (course / "data/points.csv").write_text("y,n\n0,0\n0,0\n")
+    code, output = grade(course, "build")
+    assert (code, "y can take more than one value" in output) == (2, True), output
+
+
 def test_changed_data_is_refused(course):
     edit(course / "data/points.csv", "1.2", "1.3")
     code, output = grade(course, "verify")

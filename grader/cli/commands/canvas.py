@@ -118,6 +118,10 @@ def _show(plan: "PushPlan") -> None:
 
 def _change(delivery: "CanvasMark") -> str:
     before, size = delivery.members[0].entered_score, len(delivery.members)
-    parts = [f"{'no mark' if before is None else f'{before:g}'} -> {delivery.grade}"] * delivery.lacks_grade
-    parts += ["report"] * delivery.lacks_report
-    return f"{delivery.student}{f' (group of {size})' * (size > 1)}: {', '.join(parts)}"
+    parts = []
+    if delivery.lacks_grade:
+        parts.append(f"{'no mark' if before is None else f'{before:g}'} -> {delivery.grade}")
+    if delivery.lacks_report:
+        parts.append("report")
+    who = f"{delivery.student} (group of {size})" if size > 1 else delivery.student
+    return f"{who}: {', '.join(parts)}"

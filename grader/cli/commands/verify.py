@@ -19,7 +19,7 @@ def command(course_folder: Path | None, only: list[str], fit: FitMode, jobs: int
     course = Course.find(course_folder)
     ids, failures = course.select(only or course.own_ids), 0
     for task, problems in verify(course, ids, fit, workers(jobs)):
-        stand_in = " (stand-in data)" * task.on_stand_in
+        stand_in = " (stand-in data)" if task.on_stand_in else ""
         click.echo(f"{'FAIL' if problems else 'ok  '} {task.exercise.id} {task.exercise.title}{stand_in}")
         for problem in problems:
             click.echo(f"       {problem}")

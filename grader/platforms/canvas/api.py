@@ -121,12 +121,8 @@ class _Adapter(HTTPAdapter):
                 response = super().send(request, **options)
                 if not options.get("stream"):
                     response.content  # noqa: B018 - a reply can also break off halfway
-                throttled = response.status_code == 429 or (
-                    response.status_code == 403 and b"Rate Limit Exceeded" in response.content
-                )
-                if not (
-                    waits and (throttled or (repeatable and response.status_code in (500, 502, 503, 504)))
-                ):
+                is_passing_fault = repeatable and response.status_code in (500, 502, 503, 504)
+                if not (waits and (_is_throttled(response) or is_passing_fault)):
                     return response
                 response.close()
             except (
@@ -139,7 +135,7 @@ class _Adapter(HTTPAdapter):
             time.sleep(waits.pop(0))
 
 
-class _Session(requests.Session):
+class _CanvasSession(requests.Session):
     def __init__(self, site: str, token: str) -> None:
         super().__init__()
         self._site, self._token = site, token
@@ -160,6 +156,11 @@ class _Session(requests.Session):
                 f"{self._site} says that its list goes on at {_site_of(following)}, which was not asked. "
                 "If that is your Canvas, use it in the assignment's address."
             )
+
+
+def _is_throttled(response: requests.Response) -> bool:
+    status = response.status_code
+    return status == 429 or (status == 403 and b"Rate Limit Exceeded" in response.content)
 
 
 def _site_of(url: str) -> str:
@@ -190,7 +191,7 @@ class CanvasClient:
         self._assignment = f"{self._course}/assignments/{parts[3]}"
         self.address = f"{self.site}/{self._assignment}"
         self._requester = Requester(self.site, token)
-        self._requester._session = self._session = _Session(self.site, token)
+        self._requester._session = self._session = _CanvasSession(self.site, token)
 
     def assignment(self) -> CanvasAssignment:
         with self._explained("read the assignment"):
@@ -272,6 +273,7 @@ class CanvasClient:
         except exceptions.InvalidAccessToken:
             cause = f"Canvas does not accept the token in {TOKEN_VARIABLE}, which may have expired"
         except (exceptions.Unauthorized, exceptions.Forbidden) as error:
+            # Canvas can answer 403 to both, and only the body of its reply tells them apart.
             throttled = isinstance(error, exceptions.RateLimitExceeded) or "Rate Limit Exceeded" in str(error)
             cause = "Canvas's rate limit was reached" if throttled else "the token's user may not do that"
         except exceptions.ResourceDoesNotExist:

@@ -63,7 +63,10 @@ def uploads(entries: Sequence[FileEntry]) -> Iterator[Upload]:
 
 
 def _ways_to_read(text: str) -> list[_FileName]:
-    """A group's name can hold numbers, and so can a file's: `team_2_4021_880123_w1.py` has two ways."""
+    """Lists every way to split a file's name into its parts.
+
+    A group's name can hold numbers, and so can a file's: `team_2_4021_880123_w1.py` has two ways.
+    """
 
     def parts(name: str, match: re.Match[str]) -> _FileName:
         attachment, anonymous = int(match["attachment"] or 0), match.re is _ANONYMOUS
@@ -77,7 +80,10 @@ def _ways_to_read(text: str) -> list[_FileName]:
 
 
 def _likeliest(found: list[tuple[FileEntry, list[_FileName]]]) -> Iterator[tuple[FileEntry, _FileName]]:
-    """No two files have one attachment id, and the ids of one assignment are of about one size."""
+    """Picks one reading of each file's name, by what the other names show.
+
+    No two files have one attachment id, and the ids of one assignment are of about one size.
+    """
     certain = [ways[0].attachment for _, ways in found if len(ways) == 1 and ways[0].attachment]
     usual = median(certain) if certain else None
     # Counted for each place in the name, since one file's user id is its neighbour's too.

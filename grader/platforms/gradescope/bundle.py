@@ -21,7 +21,6 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
     if out.suffix.lower() != ".zip":
         raise UserError(f"The autograder is a zip, so its name should end in .zip, unlike {out}.")
     own, settings = packed(course, ids, private=True), settings_for(course, ids)
-    exercises = [course.exercise(name, private=True) for name in ids]
     own["course.toml"] = tomli_w.dumps(settings.model_dump(exclude_defaults=True)).encode()
 
     wheel, content = engine_wheel()
@@ -41,4 +40,4 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
         write_atomically(out, zipped(files))
     except OSError as error:
         raise UserError(f"{out} cannot be written: {error.strerror}.") from error
-    return sum(settings.points.get(exercise.id, exercise.rubric.points) for exercise in exercises)
+    return sum(course.points(name, private=True) for name in ids)

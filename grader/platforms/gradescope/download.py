@@ -60,7 +60,10 @@ def _from_yaml(metadata: FileEntry) -> Submitters:
 
 
 def _scalars(metadata: FileEntry) -> Iterator[tuple[list[str], str]]:
-    """Streamed, since the file holds every attempt's results; and as text, so that an id keeps its zeros."""
+    """Yields each value of the YAML file with its path, as text, so that an id keeps its leading zeros.
+
+    The file is streamed, since it holds the results of every attempt.
+    """
     import yaml
 
     # For each open collection: whether it is a mapping, how many nodes it has had, and its latest key.

@@ -9,12 +9,19 @@ from grader.reports.wording import OUTCOMES, PENDING, STAND_IN, check_text, coun
 from grader.results.exercise import CheckResult, ExerciseResult, tidy
 from grader.results.student import StudentResult
 
+_NOT_FINAL = "NOT FINAL: some marks are pending, and the total lacks them until your instructor settles them."
 _EARLIER = "The total is no lower than that of your last submission before the deadline."
 
 
 def gradescope_results(result: StudentResult, earlier_score: float | None = None) -> str:
-    """`earlier_score` is that of on-time work which this late submission replaces."""
-    overview = [*_not_final(result), *_overview(result), *[_EARLIER] * (earlier_score is not None)]
+    """Gives the text of results.json.
+
+    `earlier_score` is that of on-time work which this late submission replaces.
+    """
+    overview = [_NOT_FINAL] if result.holds else []
+    overview += _overview(result)
+    if earlier_score is not None:
+        overview.append(_EARLIER)
     flags = [f"{exercise.id}: {flag}" for exercise in result.exercises for flag in exercise.flags]
     tests = [
         _test(check, exercise, f"{i}.{j}", withheld(check, exercise, result))
@@ -39,14 +46,11 @@ def gradescope_results(result: StudentResult, earlier_score: float | None = None
     return json.dumps(results, indent=1, allow_nan=False)
 
 
-def _not_final(result: StudentResult) -> list[str]:
-    return [
-        "NOT FINAL: some marks are pending, and the total lacks them until your instructor settles them."
-    ] * bool(result.holds)
-
-
 def _pending_notices(result: StudentResult) -> list[dict[str, object]]:
-    """Gradescope has no pending state, but it shows a student no total while any test is hidden."""
+    """Makes the tests that stand for pending marks.
+
+    Gradescope has no pending state, but it shows a student no total while any test is hidden.
+    """
     if not result.holds:
         return []
     reasons = "\n".join(f"{hold.exercise}, {hold.reason}: {hold.message}" for hold in result.holds)
@@ -55,7 +59,7 @@ def _pending_notices(result: StudentResult) -> list[dict[str, object]]:
         {
             "name": "The total is not final",
             "status": "failed",
-            "output": _not_final(result)[0],
+            "output": _NOT_FINAL,
             "visibility": "visible",
         },
         {
@@ -68,7 +72,7 @@ def _pending_notices(result: StudentResult) -> list[dict[str, object]]:
 
 
 def _overview(result: StudentResult) -> Iterator[str]:
-    """It is always visible, so it is drawn from what a student may see now."""
+    """Yields the lines at the top of the page. They are always visible, so they give no secret away."""
     shown = before_release(result)
     yield advice.standing(shown)
     yield from filter(None, [shown.late_note, *shown.notes])
