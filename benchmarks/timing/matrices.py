@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pymc as pm
 
-from grader.model.function import Function
+from grader.model.totals import weighted_total
 from grader.model.traced import joined
 from grader.tracing.models import trace
 
@@ -46,11 +46,13 @@ def main() -> None:
         start, traced = time.process_time(), trace(model)
         tracing, point = time.process_time() - start, np.full(traced.tape.inputs, 0.1)
         terms = joined([each.terms for each in (*traced.free_variables, *traced.observed_variables)])
-        function = Function(traced.tape.without_parameter_checks(), terms)  # as the sampler has it
+        function, weights = weighted_total(
+            traced.tape.without_parameter_checks(), terms
+        )  # as the sampler has it
         report = (
             f"{build.__name__} of {size:,}: {function.tape.codes.size:,} steps, traced in {tracing:.1f} s"
         )
-        report += f", a gradient in {milliseconds(function.total_with_gradient(), point):.3g} ms"
+        report += f", a gradient in {milliseconds(function.total_with_gradient(weights), point):.3g} ms"
         if compiled:
             start, theirs = time.process_time(), model.logp_dlogp_function(ravel_inputs=True, mode="NUMBA")
             theirs.set_extra_values({})

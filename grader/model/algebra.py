@@ -11,40 +11,28 @@ row order. Of a triangular or symmetric matrix, only the lower triangle is there
 | DATA_PRODUCT | B, and room for a result | B and A B, where A is among the tape's constants |
 """
 
-import ctypes
 from functools import lru_cache
 
 import numpy as np
 
-from grader.model.tape import SHAPE_SIZE, Op, run_length
+from grader.model.tape import Op
 
 VALUES, SLOPES, ADJOINTS = range(3)  # what a pass over the tape computes
-_ANY_LENGTH = ctypes.c_double * 2**27  # one type for all views, since making a type is slow
 
 
-def run_step(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
-    """The compiled loops call this with the addresses of the step's shape, and of its run in each array.
-
-    `others_at` is among the slopes or the adjoints, as `task` says.
-    """
-    rows, inner, columns = shape = tuple(map(int, _view(shape_at, SHAPE_SIZE)))
-    length = int(run_length(code, *shape))
-    values, others = _view(values_at, length), _view(others_at, length)
-    if task != VALUES and not others.any():  # which also keeps out the NaN of a branch that is not taken
-        return
-    with np.errstate(all="ignore"):
-        if code == Op.CHOLESKY:
-            _cholesky(task, rows, values, others)
-        elif code == Op.SOLVE:
-            _solve(task, rows, values, others)
-        else:
-            first = rows * inner * (code == Op.PRODUCT)
-            data = values if first else _view(shape_at, SHAPE_SIZE + rows * inner)[SHAPE_SIZE:]
-            _product(task, data[: rows * inner].reshape(rows, inner), first, columns, values, others)
-
-
-def _view(address: int, length: int) -> np.ndarray:
-    return np.frombuffer(memoryview(_ANY_LENGTH.from_address(address)), float, length)
+def run_step(
+    code: int, task: int, shape: tuple[int, ...], data: np.ndarray, values: np.ndarray, others: np.ndarray
+) -> None:
+    """Does one step on its run's `values`, or on the `others` there: slopes or adjoints, as `task` says."""
+    rows, inner, columns = shape
+    if code == Op.CHOLESKY:
+        _cholesky(task, rows, values, others)
+    elif code == Op.SOLVE:
+        _solve(task, rows, values, others)
+    elif code == Op.PRODUCT:
+        _product(task, values[: rows * inner].reshape(rows, inner), rows * inner, columns, values, others)
+    else:
+        _product(task, data.reshape(rows, inner), 0, columns, values, others)
 
 
 @lru_cache(maxsize=8)
@@ -111,7 +99,7 @@ def _product(
     right, other_right = values[first:split].reshape(-1, columns), others[first:split].reshape(-1, columns)
     result = others[split:].reshape(-1, columns)
     if task == VALUES:
-        values[split:] = (left @ right).ravel()
+        np.dot(left, right, out=values[split:].reshape(-1, columns))
     elif task == SLOPES:
         result[:] = left @ other_right + (others[:first].reshape(left.shape) @ right if first else 0)
     else:

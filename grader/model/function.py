@@ -1,100 +1,137 @@
 """Some steps of a tape, as a function of its inputs."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
-from grader.model import kernels
+from grader.model import kernels, walks
+from grader.model.algebra import ADJOINTS, SLOPES, VALUES
 from grader.model.budget import spend
+from grader.model.compiling import kernel_address
 from grader.model.tape import Op, Tape
+
+_NO_DIRECTION = np.zeros(0)
 
 
 class Function:
     def __init__(self, tape: Tape, outputs: np.ndarray) -> None:
         self.tape, self.outputs = tape.computing(outputs)
-        self.cost = self.tape.cost
-        # Unsigned, so that the loops need not allow for an index that counts from the end.
-        self._program = (self.tape.codes, self.tape.operands.view(np.uint32), self.tape.constants)
+
+    @cached_property
+    def cost(self) -> float:
+        return self.tape.cost
+
+    @cached_property
+    def _program(self) -> tuple[np.ndarray, ...]:
+        """The arrays that `kernels.execute` takes first."""
+        tape = self.tape
+        runs = np.empty((tape.codes.size, walks.RUN_COLUMNS), np.int64)
+        runs = runs[: walks.find_runs(tape.codes, tape.operands, runs)].copy()
+        return (
+            tape.codes,
+            tape.operands,
+            np.require(tape.constants, requirements=["ALIGNED", "WRITEABLE"]),
+            runs,
+            self.outputs.ravel(),
+        )
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
-        """One row of outputs for each row of inputs."""
-        return self._evaluate(points, np.zeros(self.tape.inputs), 1)[0]
+        """Gives one row of outputs for each row of inputs."""
+        return self._evaluate(points, VALUES, _NO_DIRECTION)[0]
 
     def along(self, points: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        """The outputs, and their derivatives in one direction."""
-        return self._evaluate(points, direction, 2)
+        """Gives the outputs, and their derivatives in one direction."""
+        return self._evaluate(points, SLOPES, self._rows(direction[None])[0])
 
-    def _evaluate(self, points: np.ndarray, direction: np.ndarray, kinds: int) -> np.ndarray:
-        points = np.ascontiguousarray(points, dtype=float)
-        if points.shape[1:] != direction.shape or direction.shape != (self.tape.inputs,):
-            raise ValueError(f"the tape has {self.tape.inputs} inputs, not {points.shape[1:]}")
+    def _evaluate(self, points: np.ndarray, task: int, direction: np.ndarray) -> np.ndarray:
+        points, kinds = self._rows(points), 1 if task == VALUES else 2
         spend(kinds**2 * len(points) * self.cost, kinds * len(points) * self.outputs.size)
         results = np.empty((kinds, len(points), self.outputs.size))
-        work = np.empty((2, self.tape.codes.size))
-        kernels.evaluate(*self._program, self.outputs, points, direction, work, results)
+        kernels.execute(*self._program, task, points, direction, self._new_work(), False, results)
         return results
 
-    def total_with_gradient(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
-        """The sum of the outputs, as a sampler wants it."""
-        (codes, operands, constants), inputs = self._program, self.tape.inputs
-        weights, work = self._multiplicities(), np.empty((2, codes.size))
+    def _rows(self, points: np.ndarray) -> np.ndarray:
+        """Checks the shape, and copies, since an array of any other type would be compiled for anew."""
+        if points.shape[1:] != (self.tape.inputs,):
+            raise ValueError(f"the tape has {self.tape.inputs} inputs, not {points.shape[1:]}")
+        return np.array(points, float, order="C")
+
+    def _new_work(self) -> np.ndarray:
+        return np.empty(2 * self.tape.codes.size + kernels.SCRATCH)
+
+    def _gradient(
+        self, point: np.ndarray, weights: np.ndarray, work: np.ndarray, again: bool
+    ) -> tuple[float, np.ndarray]:
+        if weights.shape != (self.outputs.size,):
+            raise ValueError(f"the function has {self.outputs.size} outputs, not {weights.shape}")
+        points, gradient = self._rows(point[None]), np.empty((1, 1, self.tape.inputs))
+        total = kernels.execute(*self._program, ADJOINTS, points, weights, work, again, gradient)
+        return total, gradient[0, 0]
+
+    def total_with_gradient(
+        self, weights: np.ndarray | None = None
+    ) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
+        """Gives a function of one point: the weighted sum of the outputs, and its gradient."""
+        own = np.ones(self.outputs.size) if weights is None else np.array(weights, float)
+        work, again = self._new_work(), False
 
         def total(point: np.ndarray) -> tuple[float, np.ndarray]:
-            gradient = np.zeros(inputs)
-            return kernels.gradient(codes, operands, constants, weights, point, work, gradient), gradient
+            nonlocal again
+            result, again = self._gradient(point, own, work, again), True
+            return result
 
         return total
 
-    def _multiplicities(self) -> np.ndarray:
-        return np.bincount(self.outputs, minlength=self.tape.codes.size).astype(float)
-
     def gradients(self, point: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """For each row of `weights`, the gradient of the outputs' weighted sum."""
+        """Gives the gradient of the outputs' weighted sum, for each row of `weights`."""
         spend(2 * len(weights) * self.cost, weights.size)
-        results, work = np.zeros((len(weights), self.tape.inputs)), np.empty((2, self.tape.codes.size))
-        for row, result in zip(weights, results, strict=True):
-            by_step = np.bincount(self.outputs, row, self.tape.codes.size)
-            kernels.gradient(*self._program, by_step, np.ascontiguousarray(point, float), work, result)
+        results, work = np.empty((len(weights), self.tape.inputs)), self._new_work()
+        for index, row in enumerate(weights):
+            results[index] = self._gradient(point, np.array(row, float), work, index > 0)[1]
         return results
 
     def used_inputs(self) -> np.ndarray:
-        """For each input, whether any output depends on it."""
+        """Says for each input whether any output depends on it."""
         used = np.zeros(self.tape.inputs, bool)
         used[self.tape.operands[self.tape.codes == Op.INPUT, 0]] = True
         return used
 
     def pattern(self) -> np.ndarray:
-        """For each output and input, whether the one depends on the other."""
-        spend(self.tape.codes.size * self.tape.inputs / 64, self.outputs.size * self.tape.inputs)
-        marks = np.empty(self.tape.codes.size, np.int64)
-        words = np.zeros((self.outputs.size, self.tape.inputs // 64 + 1), "<i8")
-        for word in range(words.shape[1]):
-            kernels.mark_inputs(self.tape.codes, self.tape.operands, 64 * word, marks)
+        """Says for each output and input whether the one depends on the other."""
+        tape = self.tape
+        spend(tape.codes.size * tape.inputs / 64, self.outputs.size * tape.inputs)
+        steps = np.flatnonzero(tape.codes == Op.INPUT)
+        word_of, bit_of = np.divmod(tape.operands[steps, 0].astype(np.int64), 64)
+        words = np.zeros((self.outputs.size, tape.inputs // 64 + 1), "<i8")
+        for word in range(words.shape[1]):  # one pass follows 64 inputs, with a bit for each
+            marks = np.zeros(tape.codes.size, np.int64)
+            marks[steps] = (word_of == word) << bit_of
+            walks.spread_marks(tape.codes, tape.operands, marks)
             words[:, word] = marks[self.outputs]
-        return np.unpackbits(words.view(np.uint8), axis=1, count=self.tape.inputs, bitorder="little").view(
-            bool
-        )
+        return np.unpackbits(words.view(np.uint8), axis=1, count=tape.inputs, bitorder="little").view(bool)
 
 
 class NativeDensity:
-    """The sum of a function's outputs and its gradient, for compiled code to call at most `calls` times.
+    """The weighted sum of a function's outputs and its gradient, for compiled code to call.
 
-    The addresses hold for as long as this object lives.
+    The addresses hold for as long as this object lives. Only one thread may use them at a time.
     """
 
-    def __init__(self, function: Function, calls: int) -> None:
-        tape = function.tape
-        self._counts = np.array([tape.codes.size, tape.constants.size, calls], np.int64)
-        arrays = (self._counts, *function._program, function._multiplicities())
-        self._arrays = [np.ascontiguousarray(array) for array in arrays]
-        self._addresses = np.array([array.ctypes.data for array in self._arrays], np.uintp)
+    def __init__(self, function: Function, weights: np.ndarray) -> None:
+        codes, _, _, runs, outputs = function._program
+        weights, work = np.array(weights, float), function._new_work()
+        function._gradient(np.zeros(function.tape.inputs), weights, work, False)  # which loads the constants
+        self._counts = np.array([0, codes.size, len(runs), outputs.size], np.int64)
+        self._arrays = (*function._program, weights, work)
+        addresses = [self._counts.ctypes.data, kernel_address(kernels.execute)]
+        self._addresses = np.array(addresses + [array.ctypes.data for array in self._arrays], np.uintp)
         self.data_address = self._addresses.ctypes.data
-        self._functions = kernels.c_functions()
-        self.gradient_address, self.copy_address = (each.address for each in self._functions)
+        self.gradient_address, self.copy_address = (each.address for each in kernels.c_functions())
 
     @property
-    def exhausted(self) -> bool:
-        return bool(self._counts[2] < 0)
+    def calls(self) -> int:
+        return int(self._counts[0])
 
 
 def load_kernels() -> None:

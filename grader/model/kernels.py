@@ -1,294 +1,301 @@
-"""The compiled loops that run a tape. They are compiled once, whatever the model."""
+"""The compiled loops that evaluate and differentiate a tape. They are compiled once, whatever the model.
+
+They go through the tape in the runs that `walks.find_runs` found. Most of a tape lies in runs of one
+operation, and each of those is a tight loop that uses the processor's vector instructions.
+
+The loops check no index. They rely on the validation in `tape.py`, and on `function.py` for the sizes of
+their other arrays.
+"""
 
 import math
-from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.ccallback import CFunc
-from numba.core.runtime import rtsys
 
-from grader.model.algebra import ADJOINTS, SLOPES, VALUES, run_step
-from grader.model.tape import LIBRARY_FUNCTIONS, Op
+from grader.model import operations as op
+from grader.model import walks
+from grader.model.algebra import ADJOINTS, SLOPES, VALUES
+from grader.model.callbacks import call_back
+from grader.model.compiling import Pointer, address, at, c_function, call_kernel, inlined, inlined_sum, kernel
+from grader.model.walks import CODE, LAYOUTS, LONGEST_RUN, START, STOP, VARIES
 
-(
-    INPUT, CONSTANT, COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, ABS, SQRT, EXP, EXPM1, LOG, LOG1P,
-    SIGMOID, SOFTPLUS, LOG_GAMMA, ERF, ERFC, LESS, LESS_EQUAL, EQUAL, MAXIMUM, MINIMUM, SELECT, MULTIPLY_ADD,
-    SINH, ERFCX, TAN, PACK, UNPACK, CHOLESKY, SOLVE, PRODUCT, DATA_PRODUCT,
-) = map(int, Op)  # fmt: skip
-FIRST_LIBRARY_CODE = len(Op)
+SCRATCH = 6 * LONGEST_RUN  # room for one run's three operands, and for its partial derivatives by each
 
 
-class _QuickCache(FunctionCache):
-    """Loads compiled code without first importing all that Numba could compile, SciPy among it."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    # Without reference counting, passing an array to a function costs nothing.
-    compiled = numba.njit(error_model="numpy", _nrt=False)(function)
-    if not numba.config.DISABLE_JIT:
-        compiled._cache = _QuickCache(function)
-    return compiled
+class _Memory(NamedTuple):
+    codes: Pointer
+    operands: Pointer  # three for each step
+    constants: Pointer
+    values: Pointer
+    derivatives: Pointer  # each step's slope, or its adjoint
+    scratch: Pointer
 
 
-inlined = numba.njit(cache=True, error_model="numpy", forceinline=True)
-
-
-def _library(code: int, x: float, y: float, z: float) -> float:
-    import scipy.special
-
-    name = LIBRARY_FUNCTIONS[code - FIRST_LIBRARY_CODE]
-    function = getattr(scipy.special, name, None) or getattr(np, name)
-    with np.errstate(all="ignore"):
-        return float(function(*(x, y, z)[: function.nin]))
-
-
-@numba.njit(cache=True)
-def _rare(code: int, x: float, y: float, z: float) -> float:
-    if code == LOG_GAMMA:
-        return math.lgamma(x)
-    if code == TAN:
-        return math.tan(x)
-    if code == ERFCX:  # past 25, erfc underflows and the series is exact to ten digits
-        tail = 1 / (2 * x * x)
-        series = (1 - tail * (1 - 3 * tail * (1 - 5 * tail))) / (x * math.sqrt(math.pi))
-        return math.exp(x * x) * math.erfc(x) if x < 25 else series
-    with numba.objmode(result="float64"):
-        result = _library(code, x, y, z)
-    return result  # noqa: RET504 (a block in object mode cannot return)
-
-
-@numba.njit(cache=True)
-def _call_algebra(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
+@numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _call_python(code: int, task: int, count: int, first: int, second: int, third: int, last: int) -> None:
     with numba.objmode():
-        run_step(code, task, shape_at, values_at, others_at)
-
-
-@kernel
-def _whole_array(
-    code: int, task: int, step: int, operands: np.ndarray, constants: np.ndarray,
-    values: np.ndarray, others: np.ndarray,
-) -> None:  # fmt: skip
-    first, shape = operands[step, 0], operands[operands[step, 2], 0]
-    shape_at, values_at, others_at = constants[shape:].ctypes, values[first:].ctypes, others[first:].ctypes
-    _call_algebra(code, task, shape_at.data, values_at.data, others_at.data)
+        call_back(code, task, count, first, second, third, last)
 
 
 @inlined
-def _value(code: int, x: float, y: float, z: float) -> float:
-    if code == ADD:
-        return x + y
-    if code == MULTIPLY:
-        return x * y
-    if code == SUBTRACT:
-        return x - y
-    if code == SELECT:
-        return y if x != 0 else z
-    if code == COPY or PACK <= code <= UNPACK:
-        return x
-    if code == DIVIDE:
-        return x / y
-    if code == POWER:
-        return x**y
-    if code == NEGATE:
-        return -x
-    if code == ABS:
-        return abs(x)
-    if code == SQRT:
-        return math.sqrt(x)
-    if code == EXP:
-        return math.exp(x)
-    if code == EXPM1:
-        return math.expm1(x)
-    if code == LOG:
-        return math.log(x)
-    if code == LOG1P:
-        return math.log1p(x)
-    if code == SIGMOID:
-        return 1 / (1 + math.exp(-x))
-    if code == SOFTPLUS:
-        return max(x, 0.0) + math.log1p(math.exp(-abs(x)))
-    if code == ERF:
-        return math.erf(x)
-    if code == ERFC:
-        return math.erfc(x)
-    if code == LESS:
-        return 1.0 if x < y else 0.0
-    if code == LESS_EQUAL:
-        return 1.0 if x <= y else 0.0
-    if code == EQUAL:
-        return 1.0 if x == y else 0.0
-    if code == MAXIMUM:
-        return y if x < y else x
-    if code == MINIMUM:
-        return y if y < x else x
-    if code == MULTIPLY_ADD:
-        return x * y + z
-    if code == SINH:
-        return math.sinh(x)
-    return _rare(code, x, y, z)
-
-
-@inlined
-def _partials(code: int, x: float, y: float, z: float, result: float) -> tuple[float, float, float]:
-    if code == ADD:
-        return 1.0, 1.0, 0.0
-    if code == MULTIPLY:
-        return y, x, 0.0
-    if code == SUBTRACT:
-        return 1.0, -1.0, 0.0
-    if code == SELECT:
-        return (0.0, 1.0, 0.0) if x != 0 else (0.0, 0.0, 1.0)
-    if code == COPY or PACK <= code <= UNPACK:
-        return 1.0, 0.0, 0.0
-    if code == DIVIDE:
-        return 1 / y, -result / y, 0.0
-    if code == POWER:
-        return y * x ** (y - 1), result * math.log(x) if x > 0 else 0.0, 0.0
-    if code == NEGATE:
-        return -1.0, 0.0, 0.0
-    if code == ABS:
-        return math.copysign(1.0, x), 0.0, 0.0
-    if code == SQRT:
-        return 0.5 / result, 0.0, 0.0
-    if code == EXP:
-        return result, 0.0, 0.0
-    if code == EXPM1:
-        return result + 1, 0.0, 0.0
-    if code == LOG:
-        return 1 / x, 0.0, 0.0
-    if code == LOG1P:
-        return 1 / (1 + x), 0.0, 0.0
-    if code == SIGMOID:
-        return result * (1 - result), 0.0, 0.0
-    if code == SOFTPLUS:
-        return -math.expm1(-result), 0.0, 0.0
-    if ERF <= code <= ERFC:
-        return (2 if code == ERF else -2) * math.exp(-x * x) / math.sqrt(math.pi), 0.0, 0.0
-    if LESS <= code <= EQUAL:
-        return 0.0, 0.0, 0.0
-    if MAXIMUM <= code <= MINIMUM:
-        return (1.0, 0.0, 0.0) if result == x else (0.0, 1.0, 0.0)
-    if code == MULTIPLY_ADD:
-        return y, x, 1.0
-    if code == SINH:
-        return math.cosh(x), 0.0, 0.0
-    # The rare functions are differenced, with steps that keep an argument's sign.
-    h, i, j = 1e-6 * abs(x) + 1e-12, 1e-6 * abs(y) + 1e-12, 1e-6 * abs(z) + 1e-12
-    return (
-        (_rare(code, x + h, y, z) - _rare(code, x - h, y, z)) / (2 * h),
-        (_rare(code, x, y + i, z) - _rare(code, x, y - i, z)) / (2 * i),
-        (_rare(code, x, y, z + j) - _rare(code, x, y, z - j)) / (2 * j),
-    )
-
-
-@kernel
-def _run(
-    codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, point: np.ndarray, values: np.ndarray
+def _hand_back(
+    memory: _Memory, run: Pointer, task: int, x: Pointer, y: Pointer, z: Pointer, out: Pointer
 ) -> None:
-    for step in range(codes.size):
-        code, first = codes[step], operands[step, 0]
-        if code == CONSTANT:
-            values[step] = constants[first]
-        elif code == INPUT:
-            values[step] = point[first]
-        elif CHOLESKY <= code <= DATA_PRODUCT:
-            values[step] = 0
-            _whole_array(code, np.int64(VALUES), step, operands, constants, values, values)
+    """Has Python do a whole-array step, or a run of a library's function."""
+    code, own = run[CODE], at(memory.operands, 3 * run[START])
+    if code < op.FIRST_LIBRARY_CODE:
+        out[0] = 0.0  # the step itself has no value: its results are in the PACK steps
+        x = at(memory.constants, memory.operands[3 * own[2]])
+        y, z = at(memory.values, own[0]), at(memory.derivatives, own[0])
+    _call_python(code, task, run[STOP] - run[START], address(x), address(y), address(z), address(out))
+
+
+@inlined
+def _gathered(memory: _Memory, run: Pointer, place: int, numbers: Pointer) -> Pointer:
+    """Points to the numbers of one operand of a run, side by side. They are copied if they are not so yet."""
+    steps, layout = at(memory.operands, 3 * run[START] + place), run[LAYOUTS + place]
+    count, room = run[STOP] - run[START], at(memory.scratch, place * LONGEST_RUN)
+    if layout == walks.CONSECUTIVE:
+        return at(numbers, steps[0])
+    if layout == walks.SHARED:
+        shared = numbers[steps[0]]
+        for i in range(count):
+            room[i] = shared
+    elif layout == walks.SCATTERED:
+        for i in range(count):
+            room[i] = numbers[steps[3 * i]]
+    return room
+
+
+@inlined
+def _step_values(memory: _Memory, run: Pointer, point: Pointer) -> None:
+    """Computes a run's values one step at a time."""
+    values = memory.values
+    for step in range(run[START], run[STOP]):
+        code, own = np.int64(memory.codes[step]), at(memory.operands, 3 * step)
+        if code == op.CONSTANT:
+            values[step] = memory.constants[own[0]]
+        elif code == op.INPUT:
+            values[step] = point[own[0]]
         else:
-            values[step] = _value(code, values[first], values[operands[step, 1]], values[operands[step, 2]])
+            values[step] = op.value(code, values[own[0]], values[own[1]], values[own[2]])
 
 
-@kernel
-def evaluate(
-    codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, outputs: np.ndarray,
-    points: np.ndarray, direction: np.ndarray, work: np.ndarray, results: np.ndarray,
-) -> None:  # fmt: skip
-    """Fills `results[0]` with the outputs at each point, and `results[1]`, if there is one, with
-    their derivatives along `direction`."""
-    values, slopes = work[0], work[1]
-    for row in range(len(points)):
-        _run(codes, operands, constants, points[row], values)
-        if len(results) > 1:
-            for step in range(codes.size):
-                code, a, b, c = codes[step], operands[step, 0], operands[step, 1], operands[step, 2]
-                slopes[step] = direction[a] if code == INPUT else 0.0
-                if CHOLESKY <= code <= DATA_PRODUCT:
-                    _whole_array(code, np.int64(SLOPES), step, operands, constants, values, slopes)
-                elif code > CONSTANT and (slopes[a] != 0 or slopes[b] != 0 or slopes[c] != 0):
-                    partials = _partials(code, values[a], values[b], values[c], values[step])
-                    for place in range(3):
-                        slope = slopes[operands[step, place]]
-                        if slope != 0 and partials[place] != 0:
-                            slopes[step] += partials[place] * slope
-        for kind in range(len(results)):
-            for column in range(outputs.size):
-                results[kind, row, column] = work[kind, outputs[column]]
+@inlined
+def _apply(code: int, count: int, x: Pointer, y: Pointer, results: Pointer) -> None:
+    for i in range(count):
+        results[i] = op.value(code, x[i], y[i], 0.0)
 
 
-@kernel
-def gradient(
-    codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, weights: np.ndarray,
-    point: np.ndarray, work: np.ndarray, result: np.ndarray,
-) -> float:  # fmt: skip
-    """The weighted sum of all steps at `point`. Its gradient is added to `result`."""
-    values, adjoints = work[0], work[1]
-    _run(codes, operands, constants, point, values)
+@inlined
+def _run_values(code: int, count: int, x: Pointer, y: Pointer, results: Pointer) -> None:
+    """Computes the values of a run of one operation. Each call of `_apply` becomes a loop for that one."""
+    if code == op.ADD:
+        _apply(op.ADD, count, x, y, results)
+    elif code == op.SUBTRACT:
+        _apply(op.SUBTRACT, count, x, y, results)
+    elif code == op.MULTIPLY:
+        _apply(op.MULTIPLY, count, x, y, results)
+    elif code == op.DIVIDE:
+        _apply(op.DIVIDE, count, x, y, results)
+    elif code == op.EXP:
+        _apply(op.EXP, count, x, y, results)
+    elif code == op.LOG:
+        _apply(op.LOG, count, x, y, results)
+    elif code == op.SIGMOID:
+        _apply(op.SIGMOID, count, x, y, results)
+    else:
+        _apply(op.COPY, count, x, y, results)
+
+
+@inlined
+def _chained(partial: float, derivative: float) -> float:
+    """Multiplies by the chain rule. A zero wins over a NaN, which keeps out a branch that is not taken."""
+    return partial * derivative if (partial != 0.0) & (derivative != 0.0) else 0.0
+
+
+@inlined_sum
+def _chained_sum(count: int, partials: Pointer, derivatives: Pointer) -> float:
     total = 0.0
-    for step in range(codes.size):
-        adjoints[step] = weights[step]
-        if weights[step] != 0:
-            total += weights[step] * values[step]
-    for step in range(codes.size - 1, -1, -1):
-        code, adjoint = codes[step], adjoints[step]
-        if CHOLESKY <= code <= DATA_PRODUCT:
-            _whole_array(code, np.int64(ADJOINTS), step, operands, constants, values, adjoints)
+    for i in range(count):
+        total += _chained(partials[i], derivatives[i])
+    return total
+
+
+@inlined
+def _step_derivatives(memory: _Memory, run: Pointer, task: int, by_input: Pointer) -> None:
+    """Carries slopes forwards through a run, or adjoints backwards, one step at a time."""
+    values, derivatives, start, stop = memory.values, memory.derivatives, run[START], run[STOP]
+    for i in range(stop - start):
+        step = start + i if task == SLOPES else stop - 1 - i
+        code, own, adjoint = np.int64(memory.codes[step]), at(memory.operands, 3 * step), derivatives[step]
+        a, b, c = own[0], own[1], own[2]
+        if code == op.CONSTANT or (task == ADJOINTS and adjoint == 0.0):
             continue
-        # Skipping zeros also keeps the NaN of a branch not taken out of the gradient.
-        if adjoint == 0 or code == CONSTANT:
+        if code == op.INPUT:
+            if task == SLOPES:
+                derivatives[step] = by_input[a]
+            else:
+                by_input[a] += adjoint
             continue
-        a, b, c = operands[step, 0], operands[step, 1], operands[step, 2]
-        if code == INPUT:
-            result[a] += adjoint
+        da, db, dc = op.partials(code, values[a], values[b], values[step])
+        if task == SLOPES:
+            slope = _chained(da, derivatives[a]) + _chained(db, derivatives[b])
+            derivatives[step] = slope + _chained(dc, derivatives[c])
             continue
-        da, db, dc = _partials(code, values[a], values[b], values[c], values[step])
-        adjoints[a] += adjoint * da
-        if db != 0:
-            adjoints[b] += adjoint * db
-        if dc != 0:
-            adjoints[c] += adjoint * dc
+        if da != 0.0:
+            derivatives[a] += adjoint * da
+        if db != 0.0:
+            derivatives[b] += adjoint * db
+        if dc != 0.0:
+            derivatives[c] += adjoint * dc
+
+
+@inlined
+def _differentiate(code: int, count: int, x: Pointer, y: Pointer, results: Pointer, found: Pointer) -> None:
+    for i in range(count):
+        found[i], found[LONGEST_RUN + i], _ = op.partials(code, x[i], y[i], results[i])
+
+
+@inlined
+def _run_partials(code: int, count: int, x: Pointer, y: Pointer, results: Pointer, found: Pointer) -> None:
+    """Computes the partial derivatives of a run of one operation."""
+    if code == op.SUBTRACT:
+        _differentiate(op.SUBTRACT, count, x, y, results, found)
+    elif code == op.MULTIPLY:
+        _differentiate(op.MULTIPLY, count, x, y, results, found)
+    elif code == op.DIVIDE:
+        _differentiate(op.DIVIDE, count, x, y, results, found)
+    elif code == op.EXP:
+        _differentiate(op.EXP, count, x, y, results, found)
+    elif code == op.LOG:
+        _differentiate(op.LOG, count, x, y, results, found)
+    elif code == op.SIGMOID:
+        _differentiate(op.SIGMOID, count, x, y, results, found)
+    else:  # a copy's derivative is 1, as a sum's are
+        _differentiate(op.ADD, count, x, y, results, found)
+
+
+@inlined
+def _chain_run(memory: _Memory, run: Pointer, task: int, found: Pointer) -> None:
+    """Carries slopes forwards through a run, or adjoints backwards, given its partial derivatives."""
+    derivatives, count = memory.derivatives, run[STOP] - run[START]
+    own = at(derivatives, run[START])
+    for place in range(3):
+        if not run[VARIES + place]:
+            continue
+        steps, layout = at(memory.operands, 3 * run[START] + place), run[LAYOUTS + place]
+        partials, theirs = at(found, place * LONGEST_RUN), at(derivatives, steps[0])
+        if task == SLOPES or layout == walks.CONSECUTIVE:
+            source = _gathered(memory, run, place, derivatives) if task == SLOPES else own
+            sink = own if task == SLOPES else theirs
+            for i in range(count):
+                sink[i] += _chained(partials[i], source[i])
+        elif layout == walks.SHARED:
+            theirs[0] += _chained_sum(count, partials, own)
+        else:
+            for i in range(count):
+                derivatives[steps[3 * i]] += _chained(partials[i], own[i])
+
+
+@inlined
+def _whole_run(memory: _Memory, run: Pointer, task: int) -> None:
+    """Does one pass's work on a run of one operation."""
+    code, count, found = run[CODE], run[STOP] - run[START], at(memory.scratch, 3 * LONGEST_RUN)
+    x = y = z = results = at(memory.values, run[START])
+    # Most derivatives do not read the operands.
+    if task == VALUES or op.MULTIPLY <= code <= op.DIVIDE or code == op.LOG or code >= op.CHOLESKY:
+        for place in range(3):
+            x, y, z = y, z, _gathered(memory, run, place, memory.values)
+    if code >= op.CHOLESKY:
+        _hand_back(memory, run, task, x, y, z, results if task == VALUES else found)
+    elif task == VALUES:
+        _run_values(code, count, x, y, results)
+    else:
+        _run_partials(code, count, x, y, results, found)
+    if task != VALUES:
+        _chain_run(memory, run, task, found)
+
+
+@inlined
+def _sweep(memory: _Memory, runs: Pointer, count: int, task: int, by_input: Pointer, again: bool) -> None:
+    """Makes one pass over the tape. `by_input` is the point, the direction, or room for the gradient."""
+    for index in range(count):
+        run = at(runs, (count - 1 - index if task == ADJOINTS else index) * walks.RUN_COLUMNS)
+        code = run[CODE]
+        if code != walks.MIXED and code != op.CONSTANT:
+            _whole_run(memory, run, task)
+        elif task == VALUES and (code == walks.MIXED or not again):
+            _step_values(memory, run, by_input)
+        elif code == walks.MIXED:
+            _step_derivatives(memory, run, task, by_input)
+
+
+@kernel
+def execute(
+    codes: np.ndarray, operands: np.ndarray, constants: np.ndarray, runs: np.ndarray, outputs: np.ndarray,
+    task: int, points: np.ndarray, given: np.ndarray, work: np.ndarray, again: bool, results: np.ndarray,
+) -> float:  # fmt: skip
+    """Runs a tape at each row of `points`. What it does depends on the task.
+
+    - VALUES fills `results[0]` with a row of outputs for each point.
+    - SLOPES also fills `results[1]` with their derivatives in the direction `given`.
+    - ADJOINTS returns the sum of the outputs at one point, with the weights `given`, and fills `results` with
+      its gradient.
+
+    `work` has room for two numbers for each step, and for SCRATCH more. If this tape has used it before,
+    `again` may say so, and the constants in it are kept.
+    """
+    steps, (rows, inputs), columns, total = codes.size, points.shape, outputs.size, 0.0
+    values, derivatives, places, vector = at(work, 0), at(work, steps), at(outputs, 0), at(given, 0)
+    memory = _Memory(
+        at(codes, 0), at(operands, 0), at(constants, 0), values, derivatives, at(work, 2 * steps)
+    )
+    for row in range(rows):
+        for kind in range(1 if task == VALUES else 2):  # the values first, and then any derivatives
+            sweep = task if kind else VALUES
+            by_input = vector if kind else at(points, row * inputs)
+            for step in range(steps * kind):
+                derivatives[step] = 0.0
+            if sweep == ADJOINTS:
+                by_input = at(results, 0)
+                for i in range(inputs):
+                    by_input[i] = 0.0
+                for i in range(columns):
+                    derivatives[places[i]] += vector[i]
+                    total += vector[i] * values[places[i]]
+            _sweep(memory, at(runs, 0), len(runs), sweep, by_input, again or row > 0)
+            if task != ADJOINTS:
+                found, source = at(results, (kind * rows + row) * columns), at(work, kind * steps)
+                for i in range(columns):
+                    found[i] = source[places[i]]
     return total
 
 
 def _gradient_for_c(size: int, point: Any, result: Any, total: Any, data: Any) -> int:
-    """`data` points to the counts and the arrays that `NativeDensity` lays out."""
-    counts = numba.carray(data[0], 3, np.int64)
-    steps = counts[0]
-    counts[2] -= 1
-    if counts[2] < 0:
-        return -1  # nutpie ends the run on a negative code, and takes a positive one for a divergence
-    slopes = numba.carray(result, size)
-    for place in range(slopes.size):
-        slopes[place] = 0
-    total[0] = gradient(
-        numba.carray(data[1], steps, np.uint8),
-        numba.carray(data[2], (steps, 3), np.uint32),
-        numba.carray(data[3], counts[1], np.float64),
-        numba.carray(data[4], steps, np.float64),
-        numba.carray(point, size),
-        np.empty((2, steps)),
-        slopes,
+    """`data` holds the addresses that `NativeDensity` lays out. A length of 0 is one that is never read."""
+    counts = numba.carray(data[0], (4,), np.int64)
+    steps, runs, outputs = counts[1], counts[2], counts[3]
+    counts[0] += 1
+    arguments = (
+        numba.carray(data[2], (steps,), np.uint8),
+        numba.carray(data[3], (steps, 3), np.int32),
+        numba.carray(data[4], (0,), np.float64),
+        numba.carray(data[5], (runs, walks.RUN_COLUMNS), np.int64),
+        numba.carray(data[6], (outputs,), np.int32),
+        ADJOINTS,
+        numba.carray(point, (1, size)),
+        numba.carray(data[7], (0,), np.float64),
+        numba.carray(data[8], (0,), np.float64),
+        True,
+        numba.carray(result, (1, 1, size)),
     )
-    for place in range(slopes.size):
-        if not math.isfinite(slopes[place]):
+    total[0] = call_kernel(data[1], arguments)
+    # nutpie takes a positive status for a divergence. A negative one can make it panic.
+    for place in range(size):
+        if not math.isfinite(result[place]):
             return 3
     return 0 if math.isfinite(total[0]) else 4
 
@@ -302,56 +309,9 @@ def _copy_for_c(size: int, _same_size: int, point: Any, result: Any, _data: Any)
 @cache
 def c_functions() -> tuple[Any, Any]:
     """Gives the two C functions that nutpie calls: the log density with its gradient, and a draw's copy."""
-    size, code = numba.uint64, numba.int64
+    size = numba.int64
     numbers, data = numba.types.CPointer(numba.float64), numba.types.CPointer(numba.types.voidptr)
-    functions: tuple[Any, Any] = (
-        CFunc(_gradient_for_c, ((size, numbers, numbers, numbers, data), code), {}, {}),
-        CFunc(_copy_for_c, ((size, size, numbers, numbers, data), code), {}, {}),
+    return (
+        c_function(_gradient_for_c, (size, numbers, numbers, numbers, data)),
+        c_function(_copy_for_c, (size, size, numbers, numbers, data)),
     )
-    for function in functions:
-        function._cache = _QuickCache(function._pyfunc)
-        function.compile()
-    return functions
-
-
-@kernel
-def mark_needed(codes: np.ndarray, operands: np.ndarray, needed: np.ndarray) -> None:
-    for step in range(codes.size - 1, -1, -1):
-        if needed[step] and codes[step] > CONSTANT:
-            for place in range(3):
-                needed[operands[step, place]] = True
-
-
-@kernel
-def copy_needed(
-    codes: np.ndarray, operands: np.ndarray, needed: np.ndarray, places: np.ndarray,
-    new_codes: np.ndarray, new_operands: np.ndarray,
-) -> None:  # fmt: skip
-    """Copies the needed steps to a shorter tape, and notes each one's place there."""
-    count = 0
-    for step in range(codes.size):
-        if needed[step]:
-            places[step], new_codes[count] = count, codes[step]
-            for place in range(3):
-                operand = operands[step, place]
-                new_operands[count, place] = places[operand] if codes[step] > CONSTANT else operand
-            count += 1
-
-
-@kernel
-def mark_downstream(codes: np.ndarray, operands: np.ndarray, marks: np.ndarray) -> None:
-    for step in range(codes.size):
-        if codes[step] > CONSTANT:
-            for place in range(3):
-                marks[step] |= marks[operands[step, place]]
-
-
-@kernel
-def mark_inputs(codes: np.ndarray, operands: np.ndarray, first: int, marks: np.ndarray) -> None:
-    """Sets a bit of each step's mark for each of the 64 inputs from `first` that it depends on."""
-    for step in range(codes.size):
-        a, b, c = operands[step, 0], operands[step, 1], operands[step, 2]
-        if codes[step] > CONSTANT:
-            marks[step] = marks[a] | marks[b] | marks[c]
-        else:
-            marks[step] = 1 << (a - first) if codes[step] == INPUT and 0 <= a - first < 64 else 0

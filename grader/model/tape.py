@@ -129,7 +129,7 @@ class Tape(Record):
 
     def computing(self, outputs: np.ndarray) -> tuple["Tape", np.ndarray]:
         """The tape of only those steps that `outputs` need, and the places of `outputs` in it."""
-        from grader.model.kernels import copy_needed
+        from grader.model.walks import copy_needed
 
         needed = self.upstream(outputs)
         count, places = np.count_nonzero(needed), np.empty(needed.size, np.int32)
@@ -153,7 +153,7 @@ class Tape(Record):
 
     def upstream(self, steps: np.ndarray) -> np.ndarray:
         """For each step, whether any of `steps` is computed from it, or is it."""
-        from grader.model.kernels import mark_needed
+        from grader.model.walks import mark_needed
 
         marks = np.zeros(self.codes.size, bool)
         marks[steps] = True
@@ -162,12 +162,12 @@ class Tape(Record):
 
     def downstream(self, steps: np.ndarray) -> np.ndarray:
         """For each step, whether it is computed from any of `steps`, or is one of them."""
-        from grader.model.kernels import mark_downstream
+        from grader.model.walks import spread_marks
 
-        marks = np.zeros(self.codes.size, bool)
-        marks[steps] = True
-        mark_downstream(self.codes, self.operands, marks)
-        return marks
+        marks = np.zeros(self.codes.size, np.int64)
+        marks[steps] = 1
+        spread_marks(self.codes, self.operands, marks)
+        return marks.astype(bool)
 
     def repeated(
         self, steps: np.ndarray, sources: np.ndarray, values: np.ndarray, outputs: np.ndarray

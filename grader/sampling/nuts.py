@@ -1,7 +1,7 @@
 """Samples a tape with nutpie's NUTS.
 
-nutpie runs on a thread of its own and calls the compiled loops directly, so sampling never holds the
-interpreter's lock. No student code runs here: the tape was validated when it arrived.
+nutpie runs each chain on a thread of its own and calls the compiled loops directly, so sampling never
+holds the interpreter's lock. No student code runs here: the tape was validated when it arrived.
 """
 
 import inspect
@@ -15,6 +15,8 @@ import numpy as np
 
 from grader.libraries import module_alone
 from grader.model.function import Function, NativeDensity
+from grader.model.tape import Tape
+from grader.model.totals import weighted_total
 from grader.sampling.jobs import SamplingJob, SamplingOutcome
 from grader.sampling.summaries import summarise
 
@@ -54,57 +56,64 @@ def sample(job: SamplingJob) -> SamplingOutcome:
             # PyMC's parameter checks only cut regions out of a density. If no draw lies in one, leaving
             # them out made no difference.
             quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
-            inputs, divergences = _draws(job, Function(quick.tape, job.terms))
+            inputs, divergences = _draws(job, quick.tape)
             flat = inputs.reshape(-1, job.tape.inputs)
             if np.isfinite(checked(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
                 return SamplingOutcome(fit=summarise(quick, inputs, divergences))
-        return SamplingOutcome(fit=summarise(job, *_draws(job, checked)))
+        return SamplingOutcome(fit=summarise(job, *_draws(job, job.tape)))
     except RuntimeError as error:
         return SamplingOutcome(problem=f"The sampler stopped: {error}"[:300])
     except _OutOfTime:
         return SamplingOutcome(problem=f"Sampling was stopped after about {job.settings.seconds:g} seconds.")
 
 
-def _draws(job: SamplingJob, function: Function) -> tuple[np.ndarray, int]:
-    """Gives the draws, as chains by draws by inputs, and how many of them diverged."""
+def _draws(job: SamplingJob, tape: Tape) -> tuple[np.ndarray, int]:
+    """Gives the draws, as chains by draws by inputs, and how many of them diverged.
+
+    The chains run side by side. Each has a sampler and a seed of its own, so none depends on another's pace.
+    """
+    function, weights = weighted_total(tape, job.terms)
+    chains, tune = job.settings.chains, job.settings.tune
+    densities = [NativeDensity(function, weights) for _ in range(chains)]
+    samplers = [_start(job, chain, density) for chain, density in enumerate(densities)]
+    cost = function.cost + _STEPS_FOR_AN_INPUT * tape.inputs
+    _finish(samplers, densities, allowed=job.settings.seconds * _STEPS_A_SECOND / cost)
+    draws, diverging = zip(*map(_results, samplers), strict=True)
+    return np.reshape(draws, (chains, -1, tape.inputs))[:, tune:], int(np.array(diverging)[:, tune:].sum())
+
+
+def _finish(samplers: list[Any], densities: list[NativeDensity], allowed: float) -> None:
+    """Waits for the chains. They are out of time if they need more than the `allowed` number of gradients."""
+    stop, running = _stop.get(), list(samplers)
+    try:
+        while sum(density.calls for density in densities) <= allowed:
+            if not running:
+                return
+            if stop and stop.is_set():
+                raise Interrupted
+            with suppress(TimeoutError):
+                running[-1].wait(0.2)
+                running.pop()
+        raise _OutOfTime
+    finally:
+        for sampler in running:
+            with suppress(RuntimeError):
+                sampler.abort()
+
+
+def _results(sampler: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Gives one chain's draws end to end, tuning included, and whether each diverged."""
     from arro3.core import list_flatten
 
-    cost = function.cost + _STEPS_FOR_AN_INPUT * job.tape.inputs
+    [trace], [statistics] = sampler.take_results().get_arrow_trace()
+    return list_flatten(trace.column("inputs")).to_numpy(), statistics.column("diverging").to_numpy()
+
+
+def _start(job: SamplingJob, chain: int, density: NativeDensity) -> Any:
     library = module_alone("nutpie._lib")  # the package imports ArviZ, which takes longer than most fits
-    density = NativeDensity(function, calls=int(job.settings.seconds * _STEPS_A_SECOND / cost))
-    sampler = _start(library, job, density)
-    try:
-        _wait(sampler)
-    except RuntimeError:
-        if density.exhausted:
-            raise _OutOfTime from None
-        raise
-    except BaseException:
-        with suppress(RuntimeError):
-            sampler.abort()
-        raise
-    if density.exhausted:
-        raise _OutOfTime
-    chains, statistics = sampler.take_results().get_arrow_trace()
-    draws = np.stack([list_flatten(chain.column("inputs")).to_numpy() for chain in chains])
-    diverging = np.stack([chain.column("diverging").to_numpy() for chain in statistics])
-    tune = job.settings.tune
-    return draws.reshape(len(chains), -1, job.tape.inputs)[:, tune:], int(diverging[:, tune:].sum())
-
-
-def _wait(sampler: Any) -> None:
-    stop = _stop.get()
-    while not (stop and stop.is_set()):
-        with suppress(TimeoutError):
-            sampler.wait(0.2)
-            return
-    raise Interrupted
-
-
-def _start(library: Any, job: SamplingJob, density: NativeDensity) -> Any:
     size, wanted = job.tape.inputs, job.settings
-    settings = library.PyNutsSettings.LowRank(wanted.seed)
-    options = {"num_tune": wanted.tune, "num_draws": wanted.draws, "num_chains": wanted.chains}
+    settings = library.PyNutsSettings.LowRank(wanted.seed * wanted.chains + chain)
+    options = {"num_tune": wanted.tune, "num_draws": wanted.draws, "num_chains": 1}
     for name, value in (options | _LOW_RANK | {"target_accept": wanted.target_accept}).items():
         setattr(settings, name, value)
     sizes: dict[str, int] = {}  # nutpie fills it in

@@ -10,7 +10,7 @@ from grader.model.joint import Joint
 from grader.model.tape import Op
 from grader.model.traced import joined
 from grader.sampling.jobs import SamplerSettings
-from grader.sampling.nuts import Interrupted, stopped_by
+from grader.sampling.nuts import Interrupted, sample, stopped_by
 from grader.sampling.target import Target
 from grader.tracing import matrices
 from grader.tracing.models import trace
@@ -45,6 +45,17 @@ def test_a_known_posterior_is_found_and_the_seed_fixes_the_draws(with_library_fu
 def test_a_fit_that_takes_too_long_is_stopped(seconds):
     outcome = target().sample(settings(seconds=seconds))
     assert outcome.fit is None and "was stopped after" in outcome.problem
+
+
+def test_a_long_fit_is_stopped_soon_after_its_time_is_up():
+    assert "was stopped after" in target().sample(settings(seconds=0.01, draws=50_000_000)).problem
+
+
+def test_a_density_that_is_nowhere_finite_is_reported():
+    job = target()._job(settings())
+    tape, [nan] = job.tape.with_constants(np.array([np.nan]))
+    outcome = sample(job.model_copy(update={"tape": tape, "terms": np.append(job.terms, nan)}))
+    assert outcome.fit is None and "The sampler stopped" in outcome.problem
 
 
 def test_another_thread_can_end_a_fit():
