@@ -24,14 +24,14 @@ from grader.course.rubric import Model
 from grader.errors import UserError
 from grader.records import Record, digest, write_atomically
 from grader.sampling.fits import FitSummary, RowNeed
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.launcher import FOR_MANY, Launcher
 
 
 def build(
     course: Course, only: Sequence[str], jobs: int, announce: Callable[[str], None], force: bool = False
 ) -> list[str]:
     """Gives the ids that were built again. With `force` all are, but a good fit is kept."""
-    with Launcher(confined=False) as launcher:
+    with Launcher(confined=False, handler=FOR_MANY) as launcher:
         builder = _KeyBuild(course, launcher, announce)
         if unknown := [name for name in only if name.upper() not in builder.exercises]:
             raise UserError(f"There is no solution of {unknown[0]} in {course.solutions}.")

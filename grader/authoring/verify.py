@@ -11,7 +11,7 @@ from grader.course.key import GradingTask
 from grader.effort import FitMode
 from grader.judging.exercise import grade_exercise
 from grader.results.exercise import ExerciseResult
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.launcher import FOR_MANY, Launcher
 from grader.submission.reading import read_paths
 
 
@@ -19,7 +19,7 @@ def verify(
     course: Course, ids: Sequence[str], fit: FitMode, jobs: int
 ) -> Iterator[tuple[GradingTask, list[str]]]:
     """Lists each exercise's problems, grading it both as a class run and as a student's own check would."""
-    with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
+    with Launcher(confined=False, handler=FOR_MANY) as launcher, ThreadPoolExecutor(jobs) as pool:
         tasks = class_tasks(course, ids, jobs)
         homes = {course.home(name) for name in ids}
         files = {home: read_paths(sorted(home.solutions.glob("*.py"))).files for home in homes}

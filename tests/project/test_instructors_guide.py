@@ -2,7 +2,7 @@ import csv
 import zipfile
 
 import pytest
-from student.test_new_course import STEP
+from authoring.test_new_course import STEP
 
 from grader.sandbox.confinement import confinement_problem
 
