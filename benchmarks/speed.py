@@ -1,36 +1,16 @@
 """Times Tadpole, with its sandbox on, beside otter-grader on the same submissions and cores."""
 
 import argparse
-import json
 import math
-import os
 import platform
-import subprocess
-import sys
 import tempfile
-from collections import Counter
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.timing import peer
-from benchmarks.timing.stopwatch import Timing, measure, median
-from benchmarks.timing.students import write_class
-from grader.course.course import Course
-from grader.locations import user_folder
-
-GRADE = Path(sys.executable).with_name("grade")
-TIMED = [
-    f"{group}{n + 1}" for group, count in zip("WEMHL", (7, 5, 6, 4, 3), strict=True) for n in range(count)
-]
-TROLLEY = ["H2", "H3"]
-ASSIGNMENT = ["W1", "W3", "E2", "M1", "H1", "L2"]
-CORES = os.cpu_count() or 1
-
-
-def say(label: str, timing: Timing) -> Timing:
-    print(f"{label}: {timing}", flush=True)
-    return timing
+from benchmarks.timing.runs import ASSIGNMENT, CORES, TIMED, TROLLEY, say
+from benchmarks.timing.width import Width
 
 
 def compare(label: str, ours: float, theirs: float, goal: float) -> None:
@@ -38,16 +18,10 @@ def compare(label: str, ours: float, theirs: float, goal: float) -> None:
     print(f"==> {label}: {times:.1f} times as fast as the peer; the goal is {goal}\n", flush=True)
 
 
-class Benchmark:
-    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
-        self.folder, self.options, self.course = folder, options, Course.find()
-        self.small = [name for name in TIMED if name not in TROLLEY]
-        self._count = 0
-        self._warmed: set[str] = set()
-        # Empty at first, but for the downloaded data: no secret probes and no compiled kernels.
-        (folder / "home" / "tadpole-grader").mkdir(parents=True)
-        (folder / "home" / "tadpole-grader" / "data").symlink_to(user_folder() / "data")
-        self.environment = {"XDG_DATA_HOME": str(folder / "home"), "NUMBA_CACHE_DIR": str(folder / "numba")}
+class Benchmark(Width):
+    """The parts that have a goal against the peer, or against PyTensor."""
+
+    small = [name for name in TIMED if name not in TROLLEY]
 
     @cached_property
     def peer(self) -> peer.Peer:
@@ -55,53 +29,12 @@ class Benchmark:
             self.options.peer or peer.install(self.folder / "otter"), self.course, TIMED, self.folder / "peer"
         )
 
-    def fresh(self, name: str) -> Path:
-        self._count += 1
-        return self.folder / f"{name}{self._count}"
-
-    def students(self, ids: list[str], size: int = 1, unusual: float = 0) -> Path:
-        folder = self.fresh("class")
-        return write_class(self.course, folder, ids, size, self.options.seed * 100 + self._count, unusual)
-
-    def ours(
-        self,
-        label: str,
-        students: Path,
-        ids: list[str],
-        *options: str,
-        out: Path | None = None,
-        cores: int = CORES,
-    ) -> Timing:
-        out = out or self.fresh("out")
-        command = [GRADE, "run", students, "--out", out, "--only", ",".join(ids), *options]
-        if cores < CORES:
-            command = ["taskset", "--cpu-list", f"0-{cores - 1}", *command]
-        timing = say(f"Tadpole, {label}", measure(command, environment=self.environment))
-        results = [json.loads(path.read_text()) for path in out.glob("students/*/results.json")]
-        marks = [sum(result[key] for result in results) for key in ("score", "max_score", "pending")]
-        models = [m for result in results for each in result["exercises"] for m in each["models"]]
-        verdicts, fits = (Counter(model[key] for model in models) for key in ("verdict", "fit"))
-        print(
-            "  ({:g} of {:g} marks, {:g} pending;".format(*marks),
-            f"{dict(verdicts)}; fits: {dict(fits)})",
-            flush=True,
-        )
-        return timing
-
     def theirs(self, label: str, students: Path, ids: list[str], count: int = 1) -> float:
         """The peer's time on the clock, or NaN if it is left out."""
         if self.options.no_peer:
             return math.nan
         chosen = sorted(students.iterdir())[:count]
         return say(f"otter, {label}", self.peer.grade(chosen, ids, CORES, self.options.peer_limit)).wall
-
-    def warm(self, ids: list[str]) -> None:
-        """Compiles the loops and makes the secret probes, unless an earlier part has."""
-        if not self._warmed:
-            self.ours("warming the sampler up", self.students(["W1"]), ["W1"], "--fit", "always")
-        if missing := [name for name in ids if name not in self._warmed]:
-            self.ours("warming up", self.students(missing), missing)
-            self._warmed.update(missing)
 
     @cached_property
     def submission(self) -> Path:
@@ -127,8 +60,8 @@ class Benchmark:
     def stages(self) -> None:
         """Where the processor's time goes for a right submission."""
         self.warm(TIMED)
-        command = [sys.executable, "-m", "benchmarks.timing.stages", self.submission, ",".join(TIMED)]
-        subprocess.run(command, env=os.environ | self.environment, check=True)
+        self.run_module("stages", self.submission, ",".join(TIMED))
+        self.run_module("floor", self.submission, ",".join(TIMED))
 
     def mixed(self) -> None:
         """A class with one model in ten wrong or recoded. The peer grades a sample of it."""
@@ -137,6 +70,8 @@ class Benchmark:
         students, out = self.students(ASSIGNMENT, size, unusual=0.1), self.fresh("out")
         ours = self.ours(f"a class of {size}, on {', '.join(ASSIGNMENT)}", students, ASSIGNMENT, out=out)
         self.ours("the same again, with nothing changed", students, ASSIGNMENT, out=out)
+        self.run_module("stages", self.students(ASSIGNMENT, size // 5, unusual=0.1), ",".join(ASSIGNMENT))
+        self.run_module("floor", students, ",".join(ASSIGNMENT))
         theirs = self.theirs(f"{sample} of that class", students, ASSIGNMENT, sample) * size / sample
         compare(f"the class, with the peer's time scaled to {theirs:.0f} s", ours.wall, theirs, 60)
 
@@ -151,42 +86,11 @@ class Benchmark:
         print(f"==> two cores are {one.wall / two.wall:.2f} times as fast as one; the goal is 1.8\n")
 
     def matrices(self) -> None:
-        environment = os.environ | self.environment | {"OPENBLAS_NUM_THREADS": "1"}
-        subprocess.run([sys.executable, "-m", "benchmarks.timing.matrices"], env=environment, check=True)
-
-    def scale(self) -> None:
-        self.warm(["W1"])
-        self.ours("W1 for one student", self.students(["W1"]), ["W1"])
-        for size in (100, self.options.largest_class):
-            students, out = self.students(["W1"], size), self.fresh("out")
-            self.ours(f"W1 for {size} students", students, ["W1"], out=out)
-            self.ours("the same again, with nothing changed", students, ["W1"], out=out)
-
-    def commands(self) -> None:
-        handout, options = self.fresh("handout"), {"environment": self.environment, "codes": (0, 1)}
-        say(
-            "grade handout",
-            measure([GRADE, "handout", handout, "--notebooks", "--only", ",".join(TIMED)], **options),
-        )
-        for path in (self.students(TIMED) / "s0000").glob("*.py"):
-            path.replace(handout / "exercises" / path.name)
-        for notebook in handout.rglob("*.ipynb"):
-            notebook.unlink()
-        inside = options | {"cwd": handout}
-        measure([GRADE, "check", "W1"], **inside)  # which compiles the loops, if no earlier part has
-        pymc = say("import pymc", median(5, sys.executable, "-c", "import pymc"))
-        check = say("grade check W1", median(5, GRADE, "check", "W1", **inside))
-        print(f"==> grade check W1 takes {check.wall / pymc.wall:.2f} times the import; the goal is 1.3")
-        for arguments in (["--help"], ["list"], ["show", "W1"]):
-            say(f"grade {' '.join(arguments)}", median(5, GRADE, *arguments, **inside))
-        say("grade check, all 25", median(3, GRADE, "check", *TIMED, **inside))
-        say("pytest in the handout", measure([sys.executable, "-m", "pytest", "-q"], **inside))
-        say("grade build, with nothing changed", measure([GRADE, "build"], **options))
-        say("grade verify", measure([GRADE, "verify"], **options))
+        self.run_module("matrices")
 
 
 def main() -> None:
-    parts = ["one", "stages", "mixed", "cores", "commands", "matrices", "scale"]
+    parts = ["one", "stages", "mixed", "cores", "matrices", "commands", "authoring", "gradescope", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
     parser.add_argument("--peer", type=Path, help="an environment with otter-grader; by default one is made")

@@ -1,4 +1,4 @@
-"""Grades one submission on one thread, and prints the processor time of each stage. It needs Linux.
+"""Grades submissions on one thread, and prints the processor time of each stage. It needs Linux.
 
 Usage: python -m benchmarks.timing.stages SUBMISSIONS IDS
 """
@@ -78,7 +78,7 @@ def main(submissions: str, ids: str) -> None:
         run_class(Course.find(), Path(submissions), Path(out), RunOptions(only=ids.split(","), jobs=1))
     stages.charge()
     total = stages.seconds.total()
-    print(f"One right submission takes {total:.2f} s of CPU:")
+    print(f"Graded on one thread, these submissions take {total:.2f} s of CPU:")
     for stage, seconds in stages.seconds.most_common():
         print(f"  {seconds:5.2f} s {seconds / total:4.0%}  {stage}")
 
