@@ -13,7 +13,7 @@ from grader.authoring.packing import Files, packed, rendered, settings_for
 from grader.authoring.stubs import stub_text
 from grader.course.course import Course
 from grader.course.settings import read_settings, student_copy
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.records import write_atomically
 from grader.submission.magics import ARCHIVE_NAME
 
@@ -47,10 +47,8 @@ def write_handout(
     ):
         raise UserError(f"{folder} holds the course or its solutions. Give the handout a folder of its own.")
     files = _handout_files(course, ids, notebooks, colab)
-    try:
+    with writing_to(folder):
         return list(_update(target, files))
-    except OSError as error:
-        raise UserError(f"The handout cannot be written to {folder}: {error.strerror}.") from error
 
 
 def _handout_files(course: Course, ids: Sequence[str], notebooks: bool, colab: bool) -> Files:

@@ -10,7 +10,7 @@ import tomli_w
 from grader.authoring.packing import Files, course_files, fit_paths, rendered
 from grader.course.course import Course, solution_files
 from grader.course.datasets import DataFolder
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.locations import BUNDLED_COURSE
 
 
@@ -106,7 +106,7 @@ def _add_data(new: NewFiles, own: DataFolder, built_in: DataFolder, name: str) -
 
 def _write(folder: Path, new: NewFiles) -> list[str]:
     written = []
-    try:
+    with writing_to(folder):
         for name, content in [*new.whole.items(), *new.appended]:
             path = folder / name
             if path.exists() and (name in new.whole or content in path.read_bytes()):
@@ -115,8 +115,6 @@ def _write(folder: Path, new: NewFiles) -> list[str]:
             with path.open("ab") as file:
                 file.write(b"\n" + content if file.tell() else content)
             written.append(path.parent if name.startswith("key/") else path)
-    except OSError as error:
-        raise UserError(f"{error.filename} cannot be written: {error.strerror}.") from error
     return [os.path.relpath(path) for path in dict.fromkeys(written)]
 
 

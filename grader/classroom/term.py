@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.adjusting import graded_class
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.platforms.base import Gradebook, GradebookRow
 from grader.platforms.gradebook import rows_of
 from grader.platforms.registry import PLATFORMS
@@ -82,11 +82,9 @@ def write_term(folders: Sequence[Path], out: Path, weights: Sequence[float] | No
     for row in rows:
         add_up(row, columns, drop)
     term = Term(list(columns), rows, drop)
-    try:
+    with writing_to(out):
         write_atomically(out / GRADEBOOK, _gradebook(term))
         write_atomically(out / PAGE, render("term.html", term=term))
-    except OSError as error:
-        raise UserError(f"{out} cannot be written: {error.strerror}.") from error
     return term
 
 

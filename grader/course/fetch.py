@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from grader.course.datasets import DataFolder, Download
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.records import write_atomically
 
 TIMEOUT_SECONDS = 30
@@ -24,10 +24,8 @@ def fetch(data: DataFolder, name: str, source: Path | None = None, progress: boo
     if target.exists():
         return False
     content = _from_folder(download, source) if source else _from_network(download, progress)
-    try:
+    with writing_to(target):
         write_atomically(target, _comma_separated(content, download.separator))
-    except OSError as error:
-        raise UserError(f"{target} cannot be written: {error.strerror}.") from error
     return True
 
 

@@ -24,7 +24,7 @@ from grader.checks.conclusions import Conclusion
 from grader.checks.written import Written
 from grader.course.course import Course
 from grader.course.key import GradingTask
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.records import write_atomically
 from grader.reports.html import render
 from grader.sampling.fits import Statistic
@@ -66,10 +66,8 @@ def write_sheet(course: Course, ids: Sequence[str], out: Path, solutions: bool) 
     page = render(
         "sheet.html", title=course.settings.title, due=due, exercises=exercises, solutions=solutions
     )
-    try:
+    with writing_to(out):
         write_atomically(out, page)
-    except OSError as error:
-        raise UserError(f"{out} cannot be written: {error.strerror}.") from error
 
 
 def _printed(course: Course, exercise_id: str, solutions: bool) -> PrintedExercise:

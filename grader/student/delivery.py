@@ -8,7 +8,7 @@ import webbrowser
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.errors import UserError
+from grader.errors import writing_to
 from grader.platforms.classroom50 import classroom50_result
 from grader.reports import github
 from grader.reports.terminal import print_student
@@ -71,9 +71,7 @@ def _warnings(result: StudentResult) -> list[str]:
 
 
 def _write(path: Path, text: str, mode: str = "w") -> None:
-    try:
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open(mode, encoding="utf-8") as file:
             file.write(text)
-    except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror}.") from error

@@ -20,6 +20,12 @@ def words(page):
     return html.unescape(re.sub(r"<[^>]+>", "", page))
 
 
+def test_a_sheet_that_cannot_be_written_gets_a_message(builtin_course, tmp_path):
+    (tmp_path / "file").write_text("")
+    with pytest.raises(UserError, match="sheet.html cannot be written"):
+        write_sheet(builtin_course, ["W1"], tmp_path / "file/sheet.html", solutions=False)
+
+
 def test_only_the_solution_sheet_has_answers(builtin_course, pages):
     problems, solutions = map(words, pages)
     checks = [c for name in builtin_course.ids for c in builtin_course.exercise(name, True).rubric.checks]

@@ -8,7 +8,7 @@ import tomli_w
 from grader.authoring.engine_wheel import engine_wheel, tested_versions, zipped
 from grader.authoring.packing import packed, rendered, settings_for
 from grader.course.course import Course
-from grader.errors import UserError
+from grader.errors import UserError, writing_to
 from grader.locations import user_folder
 from grader.records import write_atomically
 
@@ -36,8 +36,6 @@ def write_autograder(course: Course, ids: Sequence[str], out: Path, minutes: int
             path = course.home(name).data.download_path(dataset.name)
             # The scripts set XDG_DATA_HOME to state/.
             files[f"state/{path.relative_to(user_folder().parent).as_posix()}"] = path.read_bytes()
-    try:
+    with writing_to(out):
         write_atomically(out, zipped(files))
-    except OSError as error:
-        raise UserError(f"{out} cannot be written: {error.strerror}.") from error
     return sum(course.points(name, private=True) for name in ids)
