@@ -1,7 +1,7 @@
 """One pytest test for each check. Only a handout's pytest.ini loads it, so no other project notices it."""
 
 from collections.abc import Generator, Iterator
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 import pytest
 
 from grader.course.course import Course
+from grader.effort import workers
 from grader.errors import UserError
 from grader.reports.wording import check_text
 from grader.results.exercise import CheckResult
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.launcher import FOR_MANY, FOR_ONE, Launcher
 from grader.student.work import Selection
 from grader.submission.locate import locate
+
+_PER_CORE = 3  # exercises in a batch; with many more, `pytest -x` would stop late
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -36,6 +39,7 @@ class Handout:
             located = locate(self._work.files, name, course.catalogue)
             path = course.folder / located.file.path if located else course.settings_path
             self._ids_by_file.setdefault(path if path.is_file() else course.settings_path, []).append(name)
+        self._selected: list[str] = []
         self._results: dict[str, dict[str, CheckResult]] = {}
 
     @pytest.hookimpl(wrapper=True)
@@ -48,17 +52,28 @@ class Handout:
 
     @cached_property
     def _launcher(self) -> Launcher:
-        launcher = Launcher(confined=False)
+        launcher = Launcher(confined=False, handler=FOR_MANY if len(set(self._selected)) > 1 else FOR_ONE)
         self._config.add_cleanup(launcher.close)
         return launcher
 
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._selected = [item.parent.name for item in session.items if isinstance(item, CheckItem)]
+
     def results(self, exercise_id: str) -> dict[str, CheckResult]:
+        """Grades the next few selected exercises along with this one, so that no core is idle."""
         if exercise_id not in self._results:
             launcher = self._launcher
             from grader.student.checking import Checker
 
-            result = Checker(self.course, launcher).check([self.course.task(exercise_id)], self._work)
-            self._results[exercise_id] = {check.name: check for check in result.exercises[0].checks}
+            waiting = [
+                name for name in dict.fromkeys([exercise_id, *self._selected]) if name not in self._results
+            ]
+            tasks = [self.course.task(exercise_id)]
+            for name in waiting[1 : _PER_CORE * workers(None)]:
+                with suppress(UserError):  # it is raised again when that exercise's own tests run
+                    tasks.append(self.course.task(name))
+            for exercise in Checker(self.course, launcher).check(tasks, self._work).exercises:
+                self._results[exercise.id] = {check.name: check for check in exercise.checks}
         return self._results[exercise_id]
 
 

@@ -15,7 +15,7 @@ from pymc.logprob.abstract import _logprob
 from pytensor.tensor.type_other import NoneConst
 
 from grader.tracing.graphs import Tracer
-from grader.tracing.recorder import Steps, Value, broadcast
+from grader.tracing.recorder import Operand, Steps, broadcast
 
 _FAMILIES = (pm.Normal, pm.HalfNormal, pm.Exponential, pm.Binomial, pm.Bernoulli, pm.Poisson, pm.Uniform)
 _OPS = {type(family.rv_op): family.rv_op for family in _FAMILIES}
@@ -25,12 +25,12 @@ def has_shared_graphs(rv: Any) -> bool:
     return type(rv.owner.op) in _OPS
 
 
-def shared_log_density(tracer: Tracer, rv: Any) -> Value:
+def shared_log_density(tracer: Tracer, rv: Any) -> Operand:
     """Records the log density of a variable, whose value the tracer knows already."""
     return _traced(tracer, _log_density(rv.owner.op.__class__), [rv, *rv.owner.op.dist_params(rv.owner)])
 
 
-def shared_centre(tracer: Tracer, rv: Any) -> Value:
+def shared_centre(tracer: Tracer, rv: Any) -> Operand:
     """Records a typical value of a variable, given its parents."""
     op = rv.owner.op
     centre, size = _traced(tracer, _centre(op.__class__), op.dist_params(rv.owner)), op.size_param(rv.owner)
@@ -43,7 +43,7 @@ def build_shared_graphs() -> None:
         _centre(op.__class__)
 
 
-def _traced(tracer: Tracer, graph: tuple[list[Any], Any], operands: list[Any]) -> Value:
+def _traced(tracer: Tracer, graph: tuple[list[Any], Any], operands: list[Any]) -> Operand:
     inputs, result = graph
     values = [each if isinstance(each, Steps) else np.asarray(each, float) for each in map(tracer, operands)]
     return Tracer(tracer.tape, dict(zip(inputs, values, strict=True)))(result)  # type: ignore[no-any-return]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.model.tape import LIBRARY_FUNCTIONS, Op
-from grader.tracing.recorder import Recorder, Steps, Value, broadcast
+from grader.tracing.recorder import Operand, Recorder, Steps, broadcast
 
 
 class Unsupported(Exception):
@@ -25,20 +25,20 @@ DIRECT = {
 }  # fmt: skip
 
 
-def _power(tape: Recorder, base: Value, exponent: Value) -> Steps:
+def _power(tape: Recorder, base: Operand, exponent: Operand) -> Steps:
     if not isinstance(exponent, Steps) and exponent.size == 1 and exponent.item() == 2:
         return tape.apply(Op.MULTIPLY, base, base)
     return tape.apply(Op.POWER, base, exponent)
 
 
-def _times(tape: Recorder, first: Value, second: Value) -> Steps:
+def _times(tape: Recorder, first: Operand, second: Operand) -> Steps:
     """A constant 0 times anything is 0, or `(n - y) * log(1 - p)` would be NaN where p rounds to 1."""
     product = tape.apply(Op.MULTIPLY, first, second)
     known = second if isinstance(first, Steps) else first
     return product if isinstance(known, Steps) or np.all(known) else tape.select(known, product, 0)
 
 
-def _both(tape: Recorder, first: Value, second: Value) -> Steps:
+def _both(tape: Recorder, first: Operand, second: Operand) -> Steps:
     """A constant operand decides elements at once, which drops most of PyMC's guards."""
     if isinstance(first, Steps) and isinstance(second, Steps):
         return tape.apply(Op.MINIMUM, first, second)
@@ -46,7 +46,7 @@ def _both(tape: Recorder, first: Value, second: Value) -> Steps:
     return tape.select(known, other, 0)
 
 
-COMPOSED: dict[str, Callable[..., Value]] = {
+COMPOSED: dict[str, Callable[..., Operand]] = {
     "Pow": _power,
     "AND": _both,
     "Mul": lambda tape, *factors: reduce(lambda left, right: _times(tape, left, right), factors),
@@ -73,7 +73,7 @@ COMPOSED: dict[str, Callable[..., Value]] = {
 }
 
 
-def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> Value:
+def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Operand]) -> Operand:
     name = type(scalar_op).__name__
     if name == "Cast":
         dtype = np.dtype(scalar_op.o_type.dtype)
@@ -92,7 +92,7 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Value]) -> V
     return _library(tape, (spec[0] if spec else name).rpartition(".")[2].lower(), values)
 
 
-def _library(tape: Recorder, name: str, values: list[Value]) -> Steps:
+def _library(tape: Recorder, name: str, values: list[Operand]) -> Steps:
     if name not in LIBRARY_FUNCTIONS:
         raise Unsupported(f"the function {name}")
     return tape.apply(len(Op) + LIBRARY_FUNCTIONS.index(name), *values)

@@ -21,7 +21,7 @@ from grader.model.tape import Op
 from grader.tracing import matrices
 from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
 from grader.tracing.loops import unrolled
-from grader.tracing.recorder import Recorder, Steps, Value, broadcast, check_size
+from grader.tracing.recorder import Operand, Recorder, Steps, broadcast, check_size
 
 # These only move the elements of their first input, so their own code can move steps instead.
 _MOVES = {
@@ -113,7 +113,7 @@ class Tracer:
     def _record(self, node: Apply, op: Any, values: list[Any]) -> Any:
         """Puts one operation on the tape, by the kind that it belongs to."""
         name = type(op).__name__
-        if hasattr(op, "impl"):  # an operation on scalars
+        if hasattr(op, "impl"):  # only PyTensor's operations on scalars have this method
             return record_elementwise(self.tape, op, values)
         if isinstance(op, CAReduce) and type(op.scalar_op).__name__ in DIRECT:
             return self._reduced(op, values[0])
@@ -126,11 +126,15 @@ class Tracer:
             return matrices.BY_NAME[name](self.tape, op, *operands)  # type: ignore[operator]
         if name in _COMBINATIONS:
             return self._combined(op, values)
-        # From here on, the operands after the array (and what is written into it) are indices or sizes.
+        return self._rearranged(node, op, values)
+
+    def _rearranged(self, node: Apply, op: Any, values: list[Any]) -> Any:
+        """Records an operation on one array, whose other operands are indices or sizes."""
+        name = type(op).__name__
         varying = [isinstance(value, Steps) for value in values]
         if "Subtensor" in name and name in _MOVES and sum(varying[1:]) == 1:
             return self._indexed_by_parameter(node, values, varying.index(True, 1))
-        if any(varying[2 if name in _WRITES else 1 :]):
+        if any(varying[2 if name in _WRITES else 1 :]):  # what is written into the array may vary too
             raise Unsupported(f"{name} with a parameter as an index, a size or a second operand")
         if name in _WRITES:
             return self._written(node, values[0], values[1], values[2:])
@@ -196,7 +200,7 @@ class Tracer:
                 logs = matrices.log_softmax(tape, array, _axes(op.axis, array))
                 return tape.apply(Op.EXP, logs) if name == "Softmax" else logs
 
-    def _checked(self, op: CheckAndRaise, value: Value, conditions: list[Value]) -> Value:
+    def _checked(self, op: CheckAndRaise, value: Operand, conditions: list[Operand]) -> Operand:
         """An invalid parameter gives NaN, which keeps it apart from a point outside the support."""
         for condition in conditions:
             if isinstance(condition, Steps):
@@ -205,7 +209,7 @@ class Tracer:
                 raise (ValueError if isinstance(op, CheckParameterValue) else op.exc_type)(op.msg)
         return value
 
-    def _written(self, node: Apply, target: Value, source: Value, where: list[Any]) -> Steps:
+    def _written(self, node: Apply, target: Operand, source: Operand, where: list[Any]) -> Steps:
         tape, index = self.tape, self.tape.index(source)
         if node.op.set_instead_of_inc:
             return Steps(np.asarray(_computed(node, [tape.index(target).copy(), index, *where])[0], np.int32))
@@ -263,13 +267,13 @@ def _computed(node: Apply, values: list[Any]) -> list[Any]:
     return [_widened(result) for [result] in results]
 
 
-def _moved(node: Apply, array: Steps, settings: list[Any]) -> list[Value]:
+def _moved(node: Apply, array: Steps, settings: list[Any]) -> list[Operand]:
     if type(node.op).__name__ == "Alloc":
         return [broadcast(array, tuple(map(int, settings)))]
     return [Steps(np.asarray(moved, np.int32)) for moved in _computed(node, [array.index, *settings])]
 
 
-def _shuffled(op: DimShuffle, value: Value) -> Value:
+def _shuffled(op: DimShuffle, value: Operand) -> Operand:
     array = value.index if isinstance(value, Steps) else np.asarray(value)
     shape = [1 if axis == "x" else array.shape[axis] for axis in op.new_order]
     array = array.transpose([*op.shuffle, *op.drop]).reshape(shape)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.tracing.elementwise import Unsupported
-from grader.tracing.recorder import Recorder, Steps, TooLarge, Value
+from grader.tracing.recorder import Operand, Recorder, Steps, TooLarge
 
 # Steps times the operations in the body. Tracing this many takes a few seconds.
 MAX_UNROLLED = 100_000
@@ -52,7 +52,7 @@ def unrolled(tape: Recorder, op: Any, values: list[Any], body: Body) -> list[Any
     return [*(stacked(tape, history) for history in histories), *states]
 
 
-def stacked(tape: Recorder, parts: list[Value]) -> Value:
+def stacked(tape: Recorder, parts: list[Operand]) -> Operand:
     """Joins arrays along a new first axis. The result is a plain array if all of them are."""
     if any(isinstance(part, Steps) for part in parts):
         return tape.move(lambda *indices: np.stack(indices), *parts)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from grader.model.tape import Op
-from grader.tracing.recorder import Recorder, Steps, Value
+from grader.tracing.recorder import Operand, Recorder, Steps
 
 LARGE = 20_000  # multiplications, from which BLAS is worth its call
 
 
-def _is_large(multiplications: int, *matrices: Value) -> bool:
+def _is_large(multiplications: int, *matrices: Operand) -> bool:
     """A batch of several matrices is always spelt out."""
     return multiplications >= LARGE and all(math.prod(each.shape[:-2]) == 1 for each in matrices)
 
@@ -24,7 +24,7 @@ def _matrix(array: np.ndarray) -> np.ndarray:
     return array.reshape(array.shape[-2:])
 
 
-def product(tape: Recorder, left: Value, right: Value) -> Steps:
+def product(tape: Recorder, left: Operand, right: Operand) -> Steps:
     rows = left[None] if len(left.shape) == 1 else left
     columns = right[:, None] if len(right.shape) == 1 else right
     # A whole-array step takes two steps for each result, which is no gain for the shortest of sums.
@@ -36,7 +36,7 @@ def product(tape: Recorder, left: Value, right: Value) -> Steps:
     return _spelt_product(tape, Steps(tape.index(left)), Steps(tape.index(right)))
 
 
-def _large_product(tape: Recorder, left: Value, right: Value) -> np.ndarray | None:
+def _large_product(tape: Recorder, left: Operand, right: Operand) -> np.ndarray | None:
     """Gives None if so many rows of the data are equal that scalar steps, which they share, do better."""
     if isinstance(left, Steps) and not isinstance(right, Steps):
         result = _large_product(tape, right.swapaxes(-1, -2), _transposed(left))

@@ -31,7 +31,7 @@ from grader.tracing.elementwise import Unsupported
 from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
 from grader.tracing.lines import line_of
-from grader.tracing.recorder import Recorder, Steps, TooLarge, Value
+from grader.tracing.recorder import Operand, Recorder, Steps, TooLarge
 
 _MAX_ARGUMENT = 1_000_000  # elements of one argument that are worth sending for the feedback
 
@@ -97,7 +97,7 @@ class _ModelTracer:
             expression = rewrite_graph(clone_replace(expression), include=("lower_xtensor",), clone=False)
         return self.tracer(expression)
 
-    def _flat(self, value: Value) -> np.ndarray:
+    def _flat(self, value: Operand) -> np.ndarray:
         return self.tape.index(value).ravel()
 
     def _free_variable(self, rv: Any) -> FreeVariable:
@@ -145,7 +145,7 @@ class _ModelTracer:
                 return list(values)
         raise Unsupported(f"a discrete parameter, {rv.name}, that has too many values to sum over")
 
-    def _centre(self, rv: Any, transform: Any) -> Value:
+    def _centre(self, rv: Any, transform: Any) -> Operand:
         try:
             if has_shared_graphs(rv) and not self.uses_dims_module:
                 point = rv.type()

@@ -30,10 +30,10 @@ class Steps:
         return Steps(np.asarray(self.index[where]))
 
 
-Value = Steps | np.ndarray
+Operand = Steps | np.ndarray
 
 
-def broadcast(value: Value, shape: tuple[int, ...]) -> Value:
+def broadcast(value: Operand, shape: tuple[int, ...]) -> Operand:
     """Gives a view, since the result can be far larger than the array."""
     if value.shape == shape:
         return value
@@ -86,7 +86,7 @@ class Recorder:
             raise TooLarge(f"more than {MAX_INPUTS:,} parameters")
         return Steps(self._write(Op.INPUT, operand_rows((np.arange(first, self._inputs),))).reshape(shape))
 
-    def index(self, value: Value) -> np.ndarray:
+    def index(self, value: Operand) -> np.ndarray:
         if isinstance(value, Steps):
             return value.index
         numbers = np.asarray(value, dtype=float)
@@ -127,7 +127,7 @@ class Recorder:
             self._known[key] = self._write(Op.UNPACK, operand_rows((packs[-run[-1].size :], step, step)))
         return self._known[key].reshape(run[-1].shape)
 
-    def apply(self, op: int, *values: Value | float) -> Steps:
+    def apply(self, op: int, *values: Operand | float) -> Steps:
         """An elementwise operation. Elements with equal operands share a step, so that rows of the
         data with the same predictors cost as much as one."""
         operands = tuple(self.index(value) for value in values)  # type: ignore[arg-type]
@@ -146,16 +146,16 @@ class Recorder:
                 self._known[key] = self._write(op, rows)
         return Steps(self._known[key].reshape(shape))
 
-    def move(self, function: Callable[..., Any], *values: Value) -> Steps:
+    def move(self, function: Callable[..., Any], *values: Operand) -> Steps:
         """Applies a NumPy function that only rearranges elements."""
         return Steps(np.asarray(function(*map(self.index, values)), np.int32))
 
-    def select(self, condition: Value, chosen: Value | float, otherwise: Value | float) -> Steps:
+    def select(self, condition: Operand, chosen: Operand | float, otherwise: Operand | float) -> Steps:
         if isinstance(condition, Steps):
             return self.apply(Op.SELECT, condition, chosen, otherwise)
         return self.move(lambda a, b: np.where(condition, a, b), chosen, otherwise)  # type: ignore[arg-type]
 
-    def reduce(self, op: int, value: Value, axes: tuple[int, ...], empty: float = 0) -> Steps:
+    def reduce(self, op: int, value: Operand, axes: tuple[int, ...], empty: float = 0) -> Steps:
         index = self.index(value)
         kept = [size for axis, size in enumerate(index.shape) if axis not in axes]
         length = int(np.prod([index.shape[axis] for axis in axes]))

@@ -197,7 +197,7 @@ def old_spelling(incident: Incident) -> Failure | None:
     node = incident.node
     if isinstance(node, ast.Subscript) and isinstance(incident.value(node.value), pd.DataFrame | xr.Dataset):
         return None
-    hint = modern_spelling(own_words(incident), incident.line)
+    hint = modern_spelling(incident.error, node)
     return (
         error(f"{_shown(incident.node)} is not how today's PyMC or ArviZ is written.", hint) if hint else None
     )

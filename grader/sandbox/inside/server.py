@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from grader.sandbox.inside.loop import answer_requests, run_and_exit, warm_up
-from grader.sandbox.inside.settling import movable_home, settle
+from grader.sandbox.inside.separation import movable_home, separate
 from grader.sandbox.linux import die_with_parent
 from grader.sandbox.scratch import remove
 from grader.sandbox.startup import Setup
@@ -80,7 +80,7 @@ class Server:
         die_with_parent()
         if os.getppid() != server:
             return
-        settle(scratch, self._home, self._setup.limits, keep=(requests, replies))
+        separate(scratch, self._home, self._setup.limits, keep=(requests, replies))
         self._enter_jail(scratch)
         answer_requests(self._handler, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
 

@@ -1,5 +1,6 @@
 """Today's spelling for what PyMC3, Theano, Aesara and older ArviZ wrote differently."""
 
+import ast
 import functools
 import inspect
 import re
@@ -36,30 +37,57 @@ _ATTRIBUTES = {
     "test_point|check_test_point": "Use `model.initial_point()` and `model.point_logps()`.",
     "test_value": "Test values are gone: use `.eval()` or `pm.draw`.",
 }
-# A pattern for the error's message, then a newline and the student's line; and the hint.
-_SPELLINGS = [
-    (r"No module named 'pymc3", "PyMC3 is now PyMC: write `import pymc as pm`."),
-    (r"No module named '(theano|aesara)", "That is now PyTensor: write `import pytensor.tensor as pt`."),
-    *((rf"unexpected keyword argument:? '{name}'", hint) for name, hint in _ARGUMENTS.items()),
-    *((rf"(has no attribute|cannot import name) '({names})'", hint) for names, hint in _ATTRIBUTES.items()),
-    (r"Variable' object has no attribute 'logp'", "`x.logp(value)` is now `pm.logp(x, value)`."),
-    (r"Variable' object has no attribute 'random'", "`x.random()` is now `pm.draw(x)`."),
-    (r"'DataTree' object has no attribute", "For that method, take `fit.posterior.to_dataset()` first."),
-    (r"DensityDist API has changed", "Write `pm.CustomDist(name, *parameters, logp=function, observed=y)`."),
-    (
-        r"Ordered.*missing .* argument|'Ordered' object is not callable",
-        "Write `transforms.ordered`, uncalled.",
-    ),
-    (
-        r"^KeyError.*\n.*\b(trace|fit|idata)\w*\[",
-        'Draws are now in `fit.posterior["name"]`, by chain and draw.',
-    ),
-]
+_MODULES = {
+    "pymc3": "PyMC3 is now PyMC: write `import pymc as pm`.",
+    "theano|aesara": "That is now PyTensor: write `import pytensor.tensor as pt`.",
+}
+_VARIABLE_METHODS = {
+    "logp": "`x.logp(value)` is now `pm.logp(x, value)`.",
+    "random": "`x.random()` is now `pm.draw(x)`.",
+}
 
 
-def modern_spelling(message: str, line: str) -> str:
-    text = f"{' '.join(message[:1000].split())}\n{line[:1000]}"
-    return next((hint for pattern, hint in _SPELLINGS if re.search(pattern, text)), "")
+def modern_spelling(error: BaseException, node: ast.AST | None) -> str:
+    """Gives a hint if `node`, the code that raised the error, is an old spelling. Otherwise it gives ""."""
+    match error, node:
+        case ModuleNotFoundError(name=str(name)), _:
+            return _hint(_MODULES, name.partition(".")[0])
+        case ImportError(name=str(module)), ast.ImportFrom(names=names):
+            lacking = (each.name for each in names if not hasattr(sys.modules.get(module), each.name))
+            return _hint(_ATTRIBUTES, next(lacking, ""))
+        case AttributeError(name=str(name), obj=owner), _:
+            return _for_attribute(owner, name)
+        case KeyError(), ast.Subscript(value=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return _hint(_ATTRIBUTES, "get_values") if re.match("trace|fit|idata", name) else ""
+        case TypeError(), _:
+            return _for_call(error, node)
+    return ""
+
+
+def _for_attribute(owner: object, name: str) -> str:
+    kinds = {kind.__name__ for kind in type(owner).__mro__}
+    if hint := _hint(_ATTRIBUTES | _VARIABLE_METHODS if "TensorVariable" in kinds else _ATTRIBUTES, name):
+        return hint
+    return "For that method, take `fit.posterior.to_dataset()` first." if "DataTree" in kinds else ""
+
+
+def _for_call(error: BaseException, node: ast.AST | None) -> str:
+    match node:
+        case ast.Call(func=ast.Attribute(attr="DensityDist" | "CustomDist"), keywords=keywords) if not (
+            {"logp", "dist", None} & {each.arg for each in keywords}
+        ):
+            return "Write `pm.CustomDist(name, *parameters, logp=function, observed=y)`."
+        case ast.Call(func=ast.Attribute(attr="ordered") | ast.Name(id="ordered")):
+            return "Write `transforms.ordered`, uncalled."
+    # Python names a refused keyword nowhere but in its message, where it stands in quotes.
+    given = {each.arg for each in getattr(node, "keywords", [])}
+    return next(
+        (hint for name, hint in _ARGUMENTS.items() if given & {name, None} and repr(name) in str(error)), ""
+    )
+
+
+def _hint(hints: dict[str, str], name: str) -> str:
+    return next((hint for names, hint in hints.items() if name in names.split("|")), "")
 
 
 def refuse_ignored_arguments() -> None:

@@ -22,7 +22,7 @@ def movable_home() -> int:
     return home
 
 
-def settle(scratch: Path, home: int, limits: Limits, keep: Collection[int]) -> None:
+def separate(scratch: Path, home: int, limits: Limits, keep: Collection[int]) -> None:
     os.setsid()
     _disown_descriptors(keep={0, 1, 2, home, *keep})
     _move_home(home, scratch / "home")
