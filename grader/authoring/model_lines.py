@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.compare.data_names import is_spelt_out
+from grader.compare.data_names import is_opaque
 from grader.course.stated import StatedLikelihood, StatedModel, StatedPrior, marked, names_in, spelt
 from grader.model.families import FAMILIES, LINKS, simplest
 
@@ -62,11 +62,6 @@ def _split(text: str) -> list[str]:
 def _family(name: str) -> str:
     name = re.sub(r"[\W_]", "", name).casefold()
     return _OTHER_SPELLINGS.get(name, name)
-
-
-def is_opaque(text: str) -> bool:
-    """Tells whether the grader could write only part of this maths."""
-    return not is_spelt_out(text) or "X[" in text or ", where " in text
 
 
 class ModelLines:

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from grader.authoring.model_lines import ModelLines, is_opaque, with_marks
+from grader.authoring.model_lines import ModelLines, with_marks
 from grader.authoring.parameters import own_alignment
 from grader.compare.aligned import AlignedModel
 from grader.compare.candidate import Candidate
 from grader.compare.conditionals import Conditionals, PriorProbes
+from grader.compare.data_names import is_opaque
 from grader.compare.data_view import DataView
 from grader.compare.likelihood import Likelihood, labelled_likelihoods, merged
 from grader.compare.likelihood_differences import argument_probes

@@ -32,13 +32,15 @@ class ModelParameter:
 
 
 class AlignedModel:
+    """`found` has the parameters that the model lets vary, and `extra` those that the statement lacks."""
+
     def __init__(self, candidate: Candidate, parameters: list[Parameter], alignment: Alignment) -> None:
         self.candidate, self.joint, self.alignment = candidate, candidate.joint, alignment
         self.stated = {each.name: each for each in parameters}
         self.tape, named = candidate.named_steps(parameters, alignment)
         self._coordinates: dict[bytes, Coordinates] = {}
         self.tied: list[str] = []  # found, but fixed or tied to others where the statement lets them vary
-        while True:
+        while True:  # one parameter after another is set aside as tied, until the rest can be solved for
             self.found = {
                 name: ModelParameter(
                     name, alignment[name], steps, self._free(name, steps.size), np.zeros(0, int)
@@ -74,7 +76,7 @@ class AlignedModel:
                 raise TooFewInputs(inverse.systems[0])
 
     def _largest_sharing(self, outputs: np.ndarray) -> str:
-        """The largest parameter that shares an input with the last that could not be set."""
+        """Names the largest parameter that shares an input with the last that could not be set."""
         keys = [each.key for each in self.found.values() for _ in range(each.free.sum())]
         last = self.found[keys[outputs[-1]]]
         inputs = self.candidate.inputs(last.binding)
@@ -84,7 +86,7 @@ class AlignedModel:
         return max([last, *sharing], key=lambda each: each.size).key
 
     def _extra(self) -> list[ModelParameter]:
-        """What is left of the variables that matter to the data or to a parameter of the statement's."""
+        """Lists the variables that no parameter has taken, and that matter to the data or to a parameter."""
         candidate, model, inverse = self.candidate, self.candidate.model, self.inverse
         bound = [candidate.inputs(binding) for binding in self.alignment.values()]
         left = self.joint.needed_with(np.any([np.zeros(model.tape.inputs, bool), *bound], axis=0))[0].copy()
@@ -104,7 +106,7 @@ class AlignedModel:
         return extra
 
     def _restated(self, free: FreeVariable) -> str:
-        """The name of the Deterministic that non-centred effects are used as, or else the variable's own."""
+        """Names the Deterministic that is made from these raw scores, or else the variable itself."""
         candidate, own = self.candidate, self.candidate.whole(free.name)
         for name, variable in candidate.named.items():
             whole = candidate.whole(name)
@@ -117,7 +119,7 @@ class AlignedModel:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """What to call each parameter that was found: the student's name, unless that is of a part of it."""
+        """Gives each parameter the student's name, or the statement's if it is no variable of the model."""
         own = {
             key: self.candidate.name_of(each)
             for key, each in self.alignment.items()
@@ -130,7 +132,7 @@ class AlignedModel:
         """Whether the parameter is no variable of the model, as `a_bar + sigma * z` is not `z`."""
         binding = self.alignment[key]
         unnamed = binding.variables[0] not in self.candidate.named or binding.scale != "identity"
-        return unnamed or bool(self.candidate.taken_in(self.stated[key], self.alignment))
+        return unnamed or bool(self.candidate.applied_later(self.stated[key], self.alignment))
 
     @cached_property
     def missing(self) -> list[str]:
@@ -170,21 +172,20 @@ class AlignedModel:
         return "neither" if in_prior == in_value else "centred" if in_prior else "non-centred"
 
     def unbounded_tape(self, parameters: list[ModelParameter], tape: Tape) -> Tape:
-        """The tape without these parameters' transforms, so that they can be set to any value.
+        """Takes these parameters' transforms off the tape, so that they can be set to any value.
 
         A parent with the wrong support then hides nothing about its children.
         """
-        model = self.candidate.model
+        model, results, copies = self.candidate.model, [], []
         for each in parameters:
             free = self.free_variable(each)
             if free.transformed and each.free.all() and self.is_direct(each):
                 steps = self.candidate.named[free.name].steps.ravel()
-                whole = np.isin(
-                    np.flatnonzero(model.owners == model.owners[each.drivers[0]]), each.drivers
-                ).all()
-                if whole and steps.size == free.copies.size and (later := steps > free.copies).any():
-                    tape = tape.rewrite(steps[later], Op.COPY, free.copies[later])
-        return tape
+                inputs = np.flatnonzero(model.owners == model.owners[each.drivers[0]])
+                if np.isin(inputs, each.drivers).all() and steps.size == free.copies.size:
+                    results.append(steps[steps > free.copies])
+                    copies.append(free.copies[steps > free.copies])
+        return tape.rewrite(joined(results), Op.COPY, joined(copies)) if joined(results).size else tape
 
     def density(
         self,
@@ -192,7 +193,7 @@ class AlignedModel:
         bounded: list[ModelParameter],
         conditional: Conditional | None = None,
     ) -> Density:
-        """A density over some of the parameters, of which only those in `bounded` keep their transforms."""
+        """Gives a density over some parameters, of which only those in `bounded` keep their transforms."""
         tape = self.unbounded_tape([each for each in parameters if each not in bounded], self.tape)
         free = np.concatenate([np.zeros(0, bool), *(each.free for each in parameters)])
         drivers = np.isin(np.arange(tape.inputs), self.inverse.drivers)
@@ -201,7 +202,7 @@ class AlignedModel:
         )
 
     def targets(self, parameters: list[ModelParameter], probes: Probes, points: np.ndarray) -> np.ndarray:
-        """The statement's points for these parameters. One of another size repeats or drops elements."""
+        """Picks these parameters out of the statement's points, repeating or dropping elements to fit."""
         columns = [
             np.resize(np.arange(points.shape[1])[probes.spans[each.key]], each.size) for each in parameters
         ]

@@ -16,6 +16,7 @@ from grader.model.traced import joined
 
 _LOCATED = {name for name, family in FAMILIES.items() if family.location_and_scale}
 Scale = Literal["identity", "log", "variance", "precision"]
+Role = Literal["centre", "scale"]  # of a parent, in the prior of a vector of effects
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Binding:
     variables: tuple[str, ...]  # several, if the student made its parts one by one
     elements: tuple[int, ...]  # of those variables, laid end to end
     scale: Scale = "identity"  # what the variable is of the parameter
-    # Effects take in their "centre" and "scale" if those reach the data another way, unless listed here.
-    apart: tuple[str, ...] = ()
-    less: str = ""  # a parameter that the student made these effects' mean, and the statement has elsewhere
+    # A student may add the mean of some effects, or multiply by their scale, only in the linear model. The
+    # binding then stands for the effects with those applied, but for the roles that are listed here.
+    not_applied: tuple[Role, ...] = ()
+    minus: str = ""  # a parameter that is these effects' mean in the model, but not in the statement
+    guessed: bool = False  # nothing in the model shows that it is this parameter rather than another
+
+    def __hash__(self) -> int:
+        return hash((self.variables, self.elements[:2], len(self.elements)))  # hashing them all is slow
 
     def reordered(self, order: np.ndarray) -> "Binding":
         return replace(self, elements=tuple(np.array(self.elements)[order].tolist()))
@@ -36,8 +42,17 @@ class Binding:
 Alignment = dict[str, Binding]  # by the statement's name
 
 
+def with_every_element(parameters: list[Parameter], alignment: Alignment) -> list[Parameter]:
+    """Lists the parameters that an alignment has, and has in the statement's size."""
+    found = (each for each in parameters if each.name in alignment)
+    return [each for each in found if len(alignment[each.name].elements) == each.size]
+
+
 class Candidate:
-    """A model, with what is needed to guess at its variables."""
+    """A student's model, with what is needed to guess at its variables.
+
+    A set of inputs is an array that is true at each of them.
+    """
 
     def __init__(self, joint: Joint) -> None:
         self.joint, self.model = joint, joint.model
@@ -70,7 +85,7 @@ class Candidate:
         return np.asarray(self.pattern(binding).any(axis=0))
 
     def _own_inputs(self, binding: Binding) -> np.ndarray:
-        """Its inputs, without the hyperparameters that a non-centred vector is built from."""
+        """Marks its inputs, without the hyperparameters that a non-centred vector is built from."""
         pattern = self.pattern(binding)
         private = pattern.sum(axis=0) == 1
         if len(pattern) > 1 and pattern[:, private].any(axis=1).all():
@@ -150,30 +165,33 @@ class Candidate:
     def named_steps(
         self, parameters: list[Parameter], alignment: Alignment
     ) -> tuple[Tape, dict[str, np.ndarray]]:
-        """The tape with steps for each parameter of the alignment, and those steps."""
+        """Adds steps to the tape that compute each parameter of the alignment, and gives those steps too."""
         tape, named = self.model.tape, {}
         parameters = [each for each in parameters if each.name in alignment]
         for each in parameters:
             binding = alignment[each.name]
             tape, named[each.name] = _rescaled(tape, self.steps(binding), binding.scale)
         for each in parameters:
-            for parent, op in self.taken_in(each, alignment):
+            for parent, op in self.applied_later(each, alignment):
                 tape, named[each.name] = tape.append(op, named[each.name], named[parent])
         return tape, named
 
-    def taken_in(self, parameter: Parameter, alignment: Alignment) -> list[tuple[str, int]]:
-        """The scale and the mean that belong to these effects, though the student applies them later."""
+    def applied_later(self, parameter: Parameter, alignment: Alignment) -> list[tuple[str, int]]:
+        """Lists the parents that the student applies to these effects only later, each with its operation.
+
+        With `a_bar + sigma * z[tank]` in the linear model, `z` stands for `a` once both are applied to it.
+        """
         binding = alignment[parameter.name]
-        steps: list[tuple[str, int]] = [(binding.less, Op.SUBTRACT)] if binding.less in alignment else []
+        steps: list[tuple[str, int]] = [(binding.minus, Op.SUBTRACT)] if binding.minus in alignment else []
         for role, parent, op in (
             ("scale", parameter.scale, Op.MULTIPLY),
             ("centre", parameter.centre, Op.ADD),
         ):
-            if parent is None or parent not in alignment or role in binding.apart:
+            if parent is None or parent not in alignment or role in binding.not_applied:
                 continue
             inputs = self.inputs(alignment[parent])
             elsewhere = (inputs & self.in_likelihood).any() or any(
-                other.less == parent for other in alignment.values()
+                other.minus == parent for other in alignment.values()
             )
             fits = len(alignment[parent].elements) in (1, len(binding.elements))
             if elsewhere and fits and not (inputs & self.lineage(binding)).any():
@@ -191,14 +209,16 @@ class Candidate:
         return Density(self.joint, tape, joined(list(named.values())), free, self.taken(alignment))
 
     def name_of(self, binding: Binding) -> str:
-        """What the student calls it. An unnamed expression goes by its free variable."""
+        """Gives what the student calls it. An unnamed expression goes by its free variable."""
         first = self.variables[binding.variables[0]]
         if first.name not in self.named:
             owners = self.model.owners[self.own_inputs(binding)]
             name = self.model.free_variables[owners[-1]].name if owners.size else "a constant"
-        elif len(binding.elements) == 1 < first.steps.size:
-            place = np.unravel_index(binding.elements[0], first.steps.shape)
-            name = f"{first.name}[{', '.join(map(str, place))}]"
+        elif len(binding.variables) == 1 and (len(binding.elements) == 1 or first.steps.ndim > 1):
+            # An element, a row or a column has its place, as in `ab[:, 0]`.
+            places = np.unravel_index(binding.elements, first.steps.shape or (1,))
+            index = ", ".join(":" if np.ptp(each) else str(each[0]) for each in places)
+            name = first.name if len(binding.elements) == first.steps.size else f"{first.name}[{index}]"
         else:
             name = ", ".join(binding.variables[:3]) + ", …" * (len(binding.variables) > 3)
         return name[:60]

@@ -1,5 +1,6 @@
-"""Each parameter's own density given its parents, so that a wrong child hides no wrong parent."""
+"""Compares each parameter's density given its parents, so that one wrong prior hides no other."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,7 +30,7 @@ class PriorProbes:
         self.level, self.near, self.far, self.forbidden = (kinds == kind for kind in range(4))
 
 
-@dataclass
+@dataclass(frozen=True)
 class PriorFinding:
     differs: bool | None  # None if that could not be shown either way
     narrower: bool = False  # it rules out values that the statement allows
@@ -76,7 +77,7 @@ class Conditionals:
 
     @cached_property
     def groups(self) -> list[list[str]]:
-        """The parameters, in sets whose densities cannot be taken apart in one of the two models."""
+        """Sorts the parameters into sets whose densities cannot be taken apart in one of the two models."""
         together = [{key, *self._shared.get(key, ())} for key in self._order]
         together += [set(self.model.owners[rows]) for rows in self.model.inverse.systems]
         for key in self._order:
@@ -92,6 +93,7 @@ class Conditionals:
         return [sorted(group, key=list(self.model.stated).index) for group in groups]
 
     def _involved(self, group: list[str]) -> list[ModelParameter]:
+        """Lists the group, its parents, and every parameter that they are computed from."""
         found, keys = self.model.found, {*group, *(parent for key in group for parent in self.parents(key))}
         while True:
             inputs = np.any([self._inputs(found[key]) for key in keys], axis=0)
@@ -101,7 +103,7 @@ class Conditionals:
             keys = wider
 
     def auxiliary(self, group: list[str]) -> np.ndarray:
-        """The inputs in these priors that are none of the statement's, such as a scale mixture's weights."""
+        """Marks the inputs in these priors that the statement lacks, such as a scale mixture's weights."""
         found, joint = self.model.found, self.joint
         spare = np.ones(self.model.tape.inputs, bool)
         spare[self.model.inverse.drivers] = False
@@ -116,8 +118,24 @@ class Conditionals:
             inputs = wider
         return inputs
 
+    def identity(self, group: list[str], unordered: set[str]) -> Hashable:
+        """Gives all that `compared` depends on, which is equal under alignments that differ elsewhere."""
+        model, involved = self.model, self._involved(group)
+        parameters = tuple(
+            (
+                each.key,
+                each.binding,
+                each.drivers.tobytes(),
+                each.key in unordered,
+                *model.candidate.applied_later(model.stated[each.key], model.alignment),
+            )
+            for each in involved
+        )
+        terms = np.any([self._owners[key] for key in group], axis=0)
+        return tuple(group), parameters, terms.tobytes(), self.auxiliary(group).tobytes()
+
     def density(self, group: list[str], integrate: bool = True) -> tuple[Density, list[ModelParameter]]:
-        """The density of a group, over its parameters and the others that are returned with it."""
+        """Gives the density of a group, and the parameters that it is a function of."""
         involved, auxiliary = self._involved(group), self.auxiliary(group) & integrate
         terms = np.any([self._owners[key] for key in group], axis=0) | self.joint.own_terms[:, auxiliary].any(
             axis=1
@@ -136,7 +154,7 @@ class Conditionals:
         unordered: set[str],
         centre: str = "",
     ) -> dict[str, PriorFinding]:
-        """`expected` is the statement's log density at the probes.
+        """Compares a group's density with `expected`, which is the statement's log density at the probes.
 
         `unordered` are vectors whose elements may be in another order than the statement's. With `centre`,
         the statement's parameter of that name stands for whatever mean the student gave these effects.
@@ -196,7 +214,7 @@ class Conditionals:
         return findings
 
     def _centre(self, parameter: ModelParameter) -> np.ndarray:
-        """Its value when its own variable is at its centre, and all others are where densities start."""
+        """Gives the mean that the student gave these effects, at the point where solving starts."""
         distances = jitter(6, self.model.tape.inputs, 0.4)[:1]
         distances[:, parameter.drivers] = 0
         return Function(self.model.tape, parameter.steps)(typical_points(self.joint.model, distances))[0]

@@ -11,6 +11,8 @@ _MAX_COLUMNS = 24
 _MAX_LEVELS = 8  # of a column whose levels are worth an indicator each
 _MAX_PRODUCTS = 300
 UNKNOWN = "…"
+DESIGN_MATRIX = "X[i, k]"  # stands for predictors that have no names
+WHERE = ", where "  # joins a formula to the prior of the variable that it is made from
 
 
 def function_of(names: Iterable[str]) -> str:
@@ -20,6 +22,11 @@ def function_of(names: Iterable[str]) -> str:
 
 def is_spelt_out(text: str) -> bool:
     return UNKNOWN not in text and not re.search(r"\bf\(", text)
+
+
+def is_opaque(text: str) -> bool:
+    """Tells whether a line has a part that is unknown, or that is written only in a roundabout way."""
+    return not is_spelt_out(text) or DESIGN_MATRIX in text or WHERE in text
 
 
 def number(value: float) -> str:
@@ -74,14 +81,13 @@ class DataNames:
     def _simple(self) -> dict[str, np.ndarray]:
         """The columns that vary, and the indicators of their levels."""
         found = {name: values for name, values in self._plain.items() if np.ptp(values)}
-        for name, values in self.columns.items():
-            levels = np.unique(values)
-            if (
-                values.dtype.kind != "f"
-                and (2 if values.dtype.kind == "i" else 1) < levels.size <= _MAX_LEVELS
-            ):
-                for level in levels.tolist():
-                    found[f"({name}{self._subscript} = {level})"] = (values == level).astype(float)
+        labelled = {name: values for name, values in self.columns.items() if values.dtype.kind != "f"}
+        levels = {name: np.unique(values).tolist() for name, values in labelled.items()}
+        # A yes-or-no column is a likelier predictor than one level of a wider column that equals it.
+        for name in sorted(labelled, key=lambda name: (name in self._outcomes, len(levels[name]))):
+            fewest = 3 if labelled[name].dtype.kind == "i" else 2  # two numbers need no indicator
+            for level in levels[name] if fewest <= len(levels[name]) <= _MAX_LEVELS else ():
+                found[f"({name}{self._subscript} = {level})"] = (labelled[name] == level).astype(float)
         return found
 
     def _candidates(self) -> Iterator[list[tuple[str, np.ndarray]]]:
@@ -100,7 +106,7 @@ class DataNames:
         yield [(f"{first} * {second}", one * other) for (first, one), (second, other) in pairs]
 
     def values(self, found: np.ndarray) -> str:
-        """Such as `log(population[i])`, `1 - condition[i]` or `density[i] - surv[i]`."""
+        """Writes an array as, say, `log(population[i])`, `1 - condition[i]` or `density[i] - surv[i]`."""
         if not np.isfinite(found).all():
             return number(found.flat[0]) if (found == found.flat[0]).all() else UNKNOWN
         if _equal(found, found.flat[0]):
@@ -117,7 +123,7 @@ class DataNames:
         return self._whole_combination(found) or UNKNOWN
 
     def outcome(self, found: np.ndarray) -> str:
-        """As `values`, with the outcomes tried first. A single row's value is named too."""
+        """Writes an observed array as `values` does, but tries the outcomes first."""
         for name in [*self._outcomes, *self.columns]:
             if name + self._subscript in self._plain and _equal(found, self._plain[name + self._subscript]):
                 return name + self._subscript
@@ -152,8 +158,9 @@ class DataNames:
         return ""
 
     def index(self, found: np.ndarray, dimension: str = "") -> str:
-        """Such as `actor[i]`, whatever numbers the levels were given. Rows that take no element have -1.
+        """Writes an index as, say, `actor[i]`, whatever numbers the levels were given.
 
+        Rows that take no element have -1.
         `dimension` is the statement's word for the clusters, which settles a choice between columns.
         """
         used = found >= 0

@@ -24,21 +24,31 @@ from grader.model.inverse import TooFewInputs
 
 # Below this, a density written as log(pdf) underflows, and -inf says nothing about the support.
 UNDERFLOW = -600
-_MAX_FORMS = 5
-_FIRST_TRIES = 2
+_MAX_FORMS = 5  # of one variable
+_FIRST_TRIES = 2  # alignments, in a search that is not thorough
+_IMPROVED = 2  # of the nearest matches, in one that is
 
 
 @dataclass
 class Comparison:
-    near: LogDensities
+    near: LogDensities  # at the base points, and at the moves of one parameter from the first of them
     prior_differs: bool = False
     likelihood_differs: bool = False
     moved: set[str] = field(default_factory=set)  # the parameters whose moves showed the prior to differ
     unsure: bool = False  # the solver gave up at a point that matters
+    mixed: bool = (
+        False  # a Potential holds parts of both the prior and the likelihood, so only the sum counts
+    )
+    lacks_tails: bool = False  # the far points could be compared too, and have not been yet
 
     @property
     def same(self) -> bool:
         return not (self.prior_differs or self.likelihood_differs or self.unsure)
+
+    def blame(self, parameters: set[str]) -> None:
+        """Notes that the priors of these parameters differ."""
+        self.prior_differs |= bool(parameters)
+        self.moved |= parameters
 
 
 @dataclass
@@ -53,7 +63,7 @@ class Match:
 
     @property
     def distance(self) -> float:
-        """Roughly how far from the reference it is, to choose which match is worth improving."""
+        """Says roughly how far from the reference it is, to choose which match is worth improving."""
         if (found := self.comparison) is None:
             return 100 if self.density else 200
         unreachable = found.unsure or bool(found.near.outside.any())
@@ -83,47 +93,56 @@ class Matcher:
         promised = spec.parameters if spec.required is None else spec.required
         self.aligner = Aligner(candidate, reference.parameters, set(promised))
 
-    def best(self, first: Alignment | None = None, thorough: bool = True) -> Match | None:
-        """`first` is an alignment that held on other data, where the tails were compared already."""
-        if (
-            first
-            and all(map(self.candidate.has, first.values()))
-            and (match := self.match(first, tails=False)).same
-        ):
-            return match
+    def best(self, thorough: bool = True) -> Match | None:
+        """Finds an alignment under which the model is the same, or else the one that comes nearest."""
         matches = []
         for alignment in islice(self.aligner.complete(), None if thorough else _FIRST_TRIES):
-            matches.append(self.match(alignment))
+            matches.append(self._screened(alignment))
             if matches[-1].same:
                 return matches[-1]
-        for match in sorted(matches, key=lambda each: each.distance)[: 2 * thorough]:
+        for match in sorted(matches, key=lambda each: each.distance)[: _IMPROVED if thorough else 0]:
             matches.append(self._improved(match))
             if matches[-1].same:
                 break
-        return min(matches, key=lambda each: each.distance, default=None)
+        return self._with_tails(min(matches, key=lambda each: each.distance)) if matches else None
 
-    def match(self, alignment: Alignment, tails: bool = True) -> Match:
-        """Compares under an alignment, once its slopes and clusters are in the likelihood's order."""
-        match = self._compared(alignment, tails)
+    def confirms(self, alignment: Alignment) -> bool:
+        """Tests a model that was the same on other outcomes, where its tails were compared already."""
+        if all(map(self.candidate.has, alignment.values())) and self.near_match(alignment).same:
+            return True
+        match = self.best()
+        return bool(match and match.same)
+
+    def match(self, alignment: Alignment) -> Match:
+        return self._with_tails(self.near_match(alignment))
+
+    def near_match(self, alignment: Alignment) -> Match:
+        """Compares near the base points alone, once slopes and clusters are in the likelihood's order."""
+        match = self._compared(alignment)
         if match.density and match.comparison and match.comparison.likelihood_differs:
             with suppress(CannotIntegrate, TooFewInputs):
                 if (ordered := self._in_order(match.density, alignment)) != alignment:
-                    return self._compared(ordered, tails)
+                    return self._compared(ordered)
         return match
+
+    def _screened(self, alignment: Alignment) -> Match:
+        """The tails are slow to compare, so they are spared for an alignment that has failed already."""
+        match = self.near_match(alignment)
+        return self._with_tails(match) if match.same else match
 
     def _improved(self, match: Match) -> Match:
         """Tries each parameter's other named forms and each relabelling, and keeps those that come nearer."""
         by_hand = any(each.distribution is None for each in self.candidate.joint.data_variables)
         for parameter in self.probes.parameters:
             binding = match.alignment[parameter.name]
-            forms = self.aligner.forms(parameter, match.alignment)
+            forms = self.aligner.bindings.forms(parameter, match.alignment)
             forms = [each for each in forms if each.variables[0] in self.candidate.named][:_MAX_FORMS]
             if parameter.name in self.aligner.by_name:
                 forms = [
                     each for each in forms if each.variables == binding.variables and each.scale == "identity"
                 ]
             if by_hand and parameter.parents:  # its prior may be inside that Potential
-                forms.append(replace(binding, apart=("centre", "scale")))
+                forms.append(replace(binding, not_applied=("centre", "scale")))
             match = self._nearest(match, [match.alignment | {parameter.name: each} for each in forms])
         fixed = set(self.spec.ordered_levels)
         # A likelihood that is the same in any order of the labels leaves them to the prior.
@@ -133,10 +152,11 @@ class Matcher:
     def _nearest(self, match: Match, alignments: list[Alignment]) -> Match:
         for alignment in alignments:
             if not match.same:
-                match = min(match, self.match(alignment), key=lambda each: each.distance)
+                match = min(match, self._screened(alignment), key=lambda each: each.distance)
         return match
 
     def _in_order(self, density: Density, alignment: Alignment) -> Alignment:
+        """Reorders unnamed slopes, and then clusters, by how the likelihood responds to each."""
         probes, expected = self.probes, self.expected
         slopes = [each for each in self.aligner.slopes if each.name not in self.aligner.by_name]
         tied = responses(density, probes.tied)
@@ -151,36 +171,39 @@ class Matcher:
 
     @cached_property
     def _left_over(self) -> np.ndarray:
-        """Inputs that are not worth integrating out: those with a statement's name but another size."""
+        """Marks the inputs with a statement's name but another size, which are not worth integrating out."""
         names = [name for key, name in self.aligner.namesakes.items() if key not in self.aligner.by_name]
         return self.candidate.taken({name: self.candidate.whole(name) for name in names})
 
-    def _compared(self, alignment: Alignment, tails: bool) -> Match:
+    def _compared(self, alignment: Alignment) -> Match:
         match = Match(alignment)
         with suppress(TooFewInputs, CannotIntegrate):
-            match.density = self.candidate.density(self.probes.parameters, alignment)
-            if not self._left_over[match.density.auxiliary].any():
-                match.comparison = self._comparison(match.density, tails)
+            density = match.density = self.candidate.density(self.probes.parameters, alignment)
+            if not self._left_over[density.auxiliary].any():
+                match.comparison = self._early_refusal(density) or self._near_comparison(density)
         return match
 
-    def _comparison(self, density: Density, tails: bool) -> Comparison:
-        (points, moved), expected = self.probes.near, self.expected
-        if density.auxiliary.size:
-            # Integrals are slow, and a few points rule most alignments out.
-            few = density(points[:3])
-            in_prior, in_joint = (
-                bool(changes_differ(found, wanted[:3], found[0], wanted[0]).any())
-                for found, wanted in (
-                    (few.prior, expected.prior),
-                    (few.prior + few.likelihood, expected.prior + expected.likelihood),
-                )
+    def _early_refusal(self, density: Density) -> Comparison | None:
+        """Integrals are slow, so a model that needs them is first compared at three points."""
+        if not density.auxiliary.size:
+            return None
+        few, expected = density(self.probes.near[0][:3]), self.expected
+        in_prior, in_joint = (
+            bool(changes_differ(found, wanted[:3], found[0], wanted[0]).any())
+            for found, wanted in (
+                (few.prior, expected.prior),
+                (few.prior + few.likelihood, expected.prior + expected.likelihood),
             )
-            if in_joint and not few.failed.any():
-                return Comparison(few, in_prior, likelihood_differs=not in_prior, unsure=not in_prior)
+        )
+        if few.failed.any() or not in_joint:
+            return None
+        return Comparison(few, in_prior, likelihood_differs=not in_prior, unsure=not in_prior)
+
+    def _near_comparison(self, density: Density) -> Comparison:
+        (points, moved), expected = self.probes.near, self.expected
         near = density(points)
-        unreachable = np.asarray(near.outside.any(axis=0) | (density.uneven_folds() if tails else False))
-        names = {name for name, span in self.probes.spans.items() if unreachable[span].any()}
-        result = Comparison(near, prior_differs=bool(names), moved=names, unsure=bool(near.failed.any()))
+        result = Comparison(near, unsure=bool(near.failed.any()), lacks_tails=True)
+        result.blame(self._owners(np.asarray(near.outside.any(axis=0))))
         reached = ~near.failed & ~near.outside.any(axis=1)
         if not reached.any():
             return result
@@ -189,28 +212,44 @@ class Matcher:
         def mismatches(found: np.ndarray, wanted: np.ndarray) -> np.ndarray:
             return changes_differ(found, wanted, found[base], wanted[base]) & reached
 
-        prior, likelihood = (
-            mismatches(near.prior, expected.prior),
-            mismatches(near.likelihood, expected.likelihood),
-        )
+        prior = mismatches(near.prior, expected.prior)
+        likelihood = mismatches(near.likelihood, expected.likelihood)
         joint = mismatches(near.prior + near.likelihood, expected.prior + expected.likelihood)
-        # A Potential may hold some of the prior and some of the likelihood, and then only their sum matters.
-        mixed = prior.any() and not joint.any() and _cancel(near, expected, base)[prior | likelihood].all()
-        if not mixed:
-            result.likelihood_differs = bool(likelihood.any() or (joint.any() and not prior.any()))
-            result.prior_differs |= bool(prior.any())
-            if base == 0 and np.isfinite(near.prior[0]):
-                result.moved |= {moved[row] for row in np.flatnonzero(prior)} - {""}
-        if tails and base == 0 and np.isfinite(near.prior[0]):
-            names = self._differing_in_tails(density, result, values_count=not mixed)
-            result.prior_differs |= bool(names)
-            result.moved |= names
-        if tails and not mixed and not result.likelihood_differs:
-            result.likelihood_differs = differs_at_extremes(responses(density, self.probes.extreme), expected)
+        if prior.any() and not joint.any() and _cancel(near, expected, base)[prior | likelihood].all():
+            result.mixed = True
+            return result
+        result.likelihood_differs = bool(likelihood.any() or (joint.any() and not prior.any()))
+        result.prior_differs |= bool(prior.any())
+        if _reaches_first_point(near):  # from which each single parameter is moved
+            result.moved |= {
+                moved[row] for row in np.flatnonzero(prior) if row >= len(self.probes.base_points)
+            }
         return result
 
-    def _differing_in_tails(self, density: Density, result: Comparison, values_count: bool) -> set[str]:
-        """The parameters whose support is narrower or wider, or whose prior differs far out."""
+    def _with_tails(self, match: Match) -> Match:
+        """Completes a comparison with the far points, the edges of the support and the extreme link."""
+        density, result = match.density, match.comparison
+        if not (density and result and result.lacks_tails):
+            return match
+        result.lacks_tails = False
+        try:
+            result.blame(self._owners(density.uneven_folds()))
+            if _reaches_first_point(result.near):
+                result.blame(self._differing_in_tails(density, result))
+            reached = ~result.near.failed & ~result.near.outside.any(axis=1)
+            if reached.any() and not (result.mixed or result.likelihood_differs):
+                found = responses(density, self.probes.extreme)
+                result.likelihood_differs = _differs_at_extremes(found, self.expected)
+        except (TooFewInputs, CannotIntegrate):
+            match.comparison = None
+        return match
+
+    def _owners(self, elements: np.ndarray) -> set[str]:
+        """Names the parameters that have any of the marked elements."""
+        return {name for name, span in self.probes.spans.items() if elements[span].any()}
+
+    def _differing_in_tails(self, density: Density, result: Comparison) -> set[str]:
+        """Names the parameters whose support is narrower or wider, or whose prior differs far out."""
         (points, moved), (forbidden, ruled_out) = self.probes.far, self.probes.forbidden
         reference, values = self.reference, density.rough_prior(np.concatenate([points, forbidden]))
         found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
@@ -223,22 +262,28 @@ class Matcher:
         outside = values.outside[: len(points)].any(axis=1)
         narrower = known & (outside | (np.isneginf(found) & (reference.far_lowest > UNDERFLOW)))
         wider = ~np.isneginf(values.prior[len(points) :]) & ~values.failed[len(points) :]
-        comparable = known & np.isfinite(found) & (values_count and not density.auxiliary.size)
+        comparable = known & np.isfinite(found) & (not result.mixed and not density.auxiliary.size)
         wrong = changes_differ(found, reference.far_prior, result.near.prior[0], self.expected.prior[0])
         shown = np.concatenate([narrower | (comparable & wrong), wider])
         return {name for name, differs in zip(moved + ruled_out, shown, strict=True) if differs}
 
 
+def _reaches_first_point(near: LogDensities) -> bool:
+    return bool(np.isfinite(near.prior[0]))
+
+
 def _cancel(near: LogDensities, expected: ProbeValues, base: int) -> np.ndarray:
-    """Where the gaps in prior and likelihood undo each other. A large likelihood's rounding must not
-    pass for that."""
+    """Marks the points at which the gaps in the prior and in the likelihood undo each other.
+
+    A large likelihood's rounding could hide a gap in the prior, so the sum alone does not show that.
+    """
     with np.errstate(invalid="ignore"):
         gaps = np.array([near.prior - expected.prior, near.likelihood - expected.likelihood])
         gaps -= gaps[:, [base]]
         return np.abs(gaps.sum(axis=0)) <= 0.01 * np.abs(gaps).max(axis=0)
 
 
-def differs_at_extremes(found: np.ndarray, expected: ProbeValues) -> bool:
-    """The tolerance is loose, since right inverse links differ by more rounding there."""
+def _differs_at_extremes(found: np.ndarray, expected: ProbeValues) -> bool:
+    """Looks for a clipped link. The tolerance is loose, since right links round differently out there."""
     known = np.isfinite(found) & np.isfinite(expected.extreme)
     return not np.allclose(found[known], expected.extreme[known], rtol=1e-4, atol=1e-4)

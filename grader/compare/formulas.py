@@ -1,6 +1,7 @@
 """Writes a quantity as a formula of a model's parameters, by finding one that gives its values."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -12,7 +13,7 @@ from grader.course.stated import marked
 from grader.model.function import Function
 from grader.model.joint import jitter, typical_points
 
-Quantity = Callable[[np.ndarray], np.ndarray]  # from points of the inputs to its values at each
+Evaluator = Callable[[np.ndarray], np.ndarray]  # from points of the inputs to its values at each
 _POINTS = 10
 _MAX_LISTED = 5
 _SHAPES: list[tuple[str, Callable[[np.ndarray], np.ndarray]]] = [
@@ -39,11 +40,19 @@ class Formulas:
 
     def __init__(self, model: AlignedModel, tables: Sequence[DataNames]) -> None:
         self._model, self._tables = model, tables
-        self.points = typical_points(model.joint.model, jitter(_POINTS, model.tape.inputs, 0.5))
-        self._values = {each.key: Function(model.tape, each.steps)(self.points) for each in model.parameters}
 
-    def depends_on(self, quantity: Quantity) -> list[str]:
-        """The parameters that move it, when each is moved alone."""
+    @cached_property
+    def points(self) -> np.ndarray:
+        return typical_points(self._model.joint.model, jitter(_POINTS, self._model.tape.inputs, 0.5))
+
+    @cached_property
+    def _values(self) -> dict[str, np.ndarray]:
+        return {
+            each.key: Function(self._model.tape, each.steps)(self.points) for each in self._model.parameters
+        }
+
+    def depends_on(self, quantity: Evaluator) -> list[str]:
+        """Lists the parameters that move a quantity, when each is moved alone."""
         model, point = self._model, self.points[0]
         if model.coordinates(point).singular:
             return []
@@ -56,7 +65,7 @@ class Formulas:
         floor = 1e-10 * np.nan_to_num(np.abs(values), posinf=0).max(initial=0)
         return [each.key for each, gap in zip(model.parameters, gaps, strict=True) if gap > floor]
 
-    def of(self, quantity: Quantity, subscript: str = "[j]") -> str:
+    def of(self, quantity: Evaluator, subscript: str = "[j]") -> str:
         values = quantity(self.points).reshape(_POINTS, -1)
         if np.allclose(values, values[0], rtol=1e-9, atol=1e-12, equal_nan=True):
             return self._constant(values[0], subscript)
@@ -65,7 +74,7 @@ class Formulas:
         return written or self._linear(values, keys, subscript) or function_of(map(marked, keys))
 
     def of_variable(self, values: np.ndarray, name: str, variable: np.ndarray) -> str:
-        """`values` as a plain function of a variable with these values, or else nothing."""
+        """Writes `values` as a plain function of one variable, such as `2 * exp(x)`, or gives nothing."""
         if variable.shape[1] not in (1, values.shape[1]):
             return ""
         for shifted, (shape, function) in product((False, True), _SHAPES):
@@ -101,7 +110,10 @@ class Formulas:
                 parts.append((round(float(row[0]), 7), term))
             else:
                 parts.append(
-                    (1.0, " * ".join(filter(None, [term, bracketed(self._constant(row, subscript))])))
+                    (
+                        1.0,
+                        " * ".join(filter(None, [term, bracketed(self._constant(row.round(9), subscript))])),
+                    )
                 )
         return weighted_sum(parts)
 

@@ -16,6 +16,7 @@ from grader.model.traced import Distribution, ObservedVariable, SourceLine, join
 # and its outcome, give the same sums in whatever order the rows come and however they are pooled. The
 # others are random, and so tell far more apart, but need the rows in the statement's order.
 ANY_ORDER, IN_ORDER = slice(0, 2), slice(2, 5)
+BY_TRIALS = slice(0, 1)  # the only weight that a wrong outcome leaves as it is
 ABOVE_LOWEST = "P(above the lowest)"  # what the linear model of an ordered outcome sets
 
 
@@ -24,7 +25,7 @@ def random_weights(count: int, columns: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Argument:
+class LikelihoodArgument:
     """One argument as a statement writes it, which is a formula of those that PyTensor keeps."""
 
     kept: tuple[np.ndarray, ...]  # the steps of each: one for each row, or a table of them
@@ -65,6 +66,7 @@ class Likelihood:
     variables: list[ObservedVariable]
     single_trials: bool = False  # it was written as a Bernoulli
     by_hand: bool = False
+    constant_terms: int = 0  # of one by hand: terms that no parameter moves, whose rows are left out here
     recoded: bool = False  # it is not as the student wrote it, though it is equal to that
 
     @property
@@ -80,15 +82,17 @@ class Likelihood:
         return "Bernoulli" if self.single_trials else self.family
 
     @cached_property
-    def ways(self) -> list[dict[str, Argument]]:
+    def ways(self) -> list[dict[str, LikelihoodArgument]]:
         """The ways to write its arguments, the usual one first."""
         ways = _ways(self.distribution)
         if self.family == "Categorical" and self.distribution.arguments:
-            ways.append({ABOVE_LOWEST: Argument((self.distribution.arguments[0][:, 0],), lambda p: 1 - p)})
+            ways.append(
+                {ABOVE_LOWEST: LikelihoodArgument((self.distribution.arguments[0][:, 0],), lambda p: 1 - p)}
+            )
         return ways
 
     @cached_property
-    def arguments(self) -> dict[str, Argument]:
+    def arguments(self) -> dict[str, LikelihoodArgument]:
         return {name: argument for way in reversed(self.ways) for name, argument in way.items()}
 
     @cached_property
@@ -161,13 +165,13 @@ def _family(distribution: Distribution) -> str:
     )
 
 
-def _ways(distribution: Distribution) -> list[dict[str, Argument]]:
+def _ways(distribution: Distribution) -> list[dict[str, LikelihoodArgument]]:
     kept = tuple(distribution.arguments)
     alike = len({steps.shape for steps in kept}) == 1
     ways = [
-        {name: Argument(kept, formula) for name, formula in way.items()}
+        {name: LikelihoodArgument(kept, formula) for name, formula in way.items()}
         if alike
-        else {name: Argument((steps,), lambda x: x) for name, steps in zip(way, kept, strict=False)}
+        else {name: LikelihoodArgument((steps,), lambda x: x) for name, steps in zip(way, kept, strict=False)}
         for way in ways_to_write(distribution.family, len(kept))[: None if alike else 1]
     ]
     for number, part in reversed(list(enumerate(distribution.inner, 1))):

@@ -33,14 +33,12 @@ class LikelihoodComparison:
         self.source = SourceLines(self._model, self.likelihood, self.design)
         self.differences = list(outcome.differences)  # all but those that `in_arguments` finds
         self.orders: dict[str, np.ndarray] = {}  # of the parameters whose elements were each matched
-        self.near_misses = 0
         self.reversed = False  # the whole linear model has the other sign
         if self.stated.predictor and self.design and self.design.defined and not self._swapped_with:
             terms = TermComparison(
                 self.design, self.stated.predictor, outcome, printer, self.source, open_coding
             )
             self.differences += terms.differences
-            self.near_misses = terms.near_misses
             self.orders, self.reversed = terms.orders, terms.factor < 0 and not open_coding
 
     def _design(self) -> Design | None:

@@ -59,6 +59,8 @@ class OutcomeComparison:
             return None
         if not self.as_many and self.same_family and self.same_total and "n" in stated.arguments:
             return None  # the successes are pooled rightly, and the trials are a matter for their argument
+        if 0 < stated.rows - self.likelihood.observed.size == self.likelihood.constant_terms:
+            return None  # the rows that seem to be dropped may be those whose linear model is a constant
         if self.text:
             from_one = self.as_many and same_numbers(
                 self._outcomes[_TOTAL], self._stated_outcomes[_TOTAL] + stated.rows

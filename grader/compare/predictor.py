@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from grader.compare.aligned import AlignedModel, ModelParameter
-from grader.compare.likelihood import ABOVE_LOWEST, Argument, Likelihood, random_weights
+from grader.compare.likelihood import ABOVE_LOWEST, Likelihood, LikelihoodArgument, random_weights
 from grader.model.families import FAMILIES, LINKS
 from grader.model.function import Function
 from grader.model.joint import Joint, jitter, typical_points
@@ -24,7 +24,7 @@ class Predictor:
 
     def __init__(self, joint: Joint, likelihood: Likelihood, name: str) -> None:
         self.joint, self.likelihood, self.name = joint, likelihood, name
-        self.argument: Argument = likelihood.arguments[name]
+        self.argument: LikelihoodArgument = likelihood.arguments[name]
         self._kept = Function(likelihood.tape, joined(list(self.argument.kept)))
         self._gradients: dict[str, np.ndarray | None] = {}
 

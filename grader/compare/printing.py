@@ -5,9 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.compare.aligned import AlignedModel, ModelParameter
-from grader.compare.data_names import UNKNOWN, DataNames, bracketed, function_of, weighted_sum
-from grader.compare.formulas import Formulas, Quantity
-from grader.compare.likelihood import ABOVE_LOWEST, Argument, Likelihood, random_weights
+from grader.compare.covariances import covariance_parts
+from grader.compare.data_names import (
+    DESIGN_MATRIX,
+    UNKNOWN,
+    WHERE,
+    DataNames,
+    bracketed,
+    function_of,
+    weighted_sum,
+)
+from grader.compare.formulas import Evaluator, Formulas
+from grader.compare.likelihood import ABOVE_LOWEST, Likelihood, LikelihoodArgument, random_weights
 from grader.compare.predictor import Design
 from grader.course.stated import marked
 from grader.model.families import FAMILIES, LINKS, Formula, simplest, ways_to_write
@@ -49,7 +58,7 @@ class Printer:
         return f"{marked(parameter.key)}{'[j]' * by_element} {prior.sign} {prior.distribution}"
 
     def prior(self, parameter: ModelParameter, with_potential: bool = False) -> WrittenPrior:
-        """In terms of the parameter itself, so that a non-centred pair reads as one distribution."""
+        """Writes the prior of the parameter itself, so that a non-centred pair reads as one distribution."""
         if with_potential:
             plain = self.prior(parameter)
             return WrittenPrior(f"{plain.distribution}, with a Potential", sign=plain.sign)
@@ -59,17 +68,40 @@ class Printer:
         if (owners[parameter.drivers] != owners[parameter.drivers[0]]).any():
             places = places[:1]  # variables made one by one are shown by the first
         own = self.distribution(free.distribution, places if places.size < free.copies.size else None)
+        if under_lkj := self._under_lkj(parameter, free):
+            return under_lkj
         if model.is_direct(parameter):
             return own
-        if folded := self._folded(parameter, free, places, own):
-            return folded
+        if combined := self._shifted_and_scaled(parameter, free, places, own):
+            return combined
         variable = model.candidate.named.get(free.name)
         name, formula = free.name[:60], ""
         if variable and variable.steps.size == free.copies.size:
             steps = (parameter.steps, variable.steps.ravel()[places])
             values, raw = (Function(model.tape, each)(self.formulas.points) for each in steps)
             formula = self.formulas.of_variable(values, name, raw)
-        return WrittenPrior(f"{formula or function_of([name])}, where {name} ~ {own.distribution}", sign="=")
+        return WrittenPrior(f"{formula or function_of([name])}{WHERE}{name} ~ {own.distribution}", sign="=")
+
+    def _under_lkj(self, parameter: ModelParameter, free: FreeVariable) -> WrittenPrior | None:
+        """Writes the prior of a correlation, or of standard deviations, that come from one LKJ factor."""
+        parts, distribution = covariance_parts(self.model.candidate.model, free), free.distribution
+        if parts is None or len(distribution.arguments) != 2 or len(distribution.inner) != 1:
+            return None
+        points = self.formulas.points
+        values = Function(self.model.tape, parameter.steps)(points)
+
+        def places_in(steps: np.ndarray) -> np.ndarray | None:
+            equal = np.isclose(values[:, :, None], Function(parts.tape, steps.ravel())(points)[:, None]).all(
+                0
+            )
+            return equal.argmax(axis=1) if equal.any(axis=1).all() else None
+
+        if (places := places_in(parts.sds)) is not None:
+            return self.distribution(distribution.inner[0], places)
+        if places_in(parts.correlations) is not None:
+            eta = self.formulas.of(Function(self.model.tape, distribution.arguments[1].ravel()))
+            return WrittenPrior(f"LKJ({eta})", "LKJ", [eta], [eta])
+        return None
 
     def distribution(self, distribution: Distribution, places: np.ndarray | None = None) -> WrittenPrior:
         """`places` picks some elements of a vector whose elements have arguments of their own."""
@@ -83,14 +115,14 @@ class Printer:
         text = f"{family}({', '.join(arguments)})" if arguments else family
         return WrittenPrior(text, family, arguments, arguments)
 
-    def _quantity(self, kept: list[np.ndarray], formula: Formula) -> Quantity:
+    def _quantity(self, kept: list[np.ndarray], formula: Formula) -> Evaluator:
         functions = [Function(self.model.tape, steps.ravel()) for steps in kept]
         return lambda points: formula(*(function(points) for function in functions))
 
-    def _folded(
+    def _shifted_and_scaled(
         self, parameter: ModelParameter, free: FreeVariable, places: np.ndarray, own: WrittenPrior
     ) -> WrittenPrior | None:
-        """The distribution of `m + s * z`, where z has a location and a scale."""
+        """Writes `m + s * z` as one distribution, such as Normal(m, s), if z has a location and a scale."""
         family, model = FAMILIES.get(free.distribution.family), self.model
         if not (family and family.location_and_scale) or free.transformed or not parameter.free.all():
             return None
@@ -122,13 +154,13 @@ class Printer:
             return None
         return WrittenPrior(f"{name}({', '.join(arguments)})", name, arguments, own.arguments)
 
-    def argument(self, likelihood: Likelihood, argument: Argument) -> str:
+    def argument(self, likelihood: Likelihood, argument: LikelihoodArgument) -> str:
         return self.formulas.of(lambda points: argument.values(likelihood.tape, points), "[i]")
 
     def likelihood_lines(
         self, likelihood: Likelihood, design: Design | None, observed: str, names: DataNames
     ) -> tuple[str, str]:
-        """The line of the outcome's distribution, and that of its linear model if it needs one."""
+        """Writes the line of the outcome's distribution, and that of its linear model if it needs one."""
         main = design.predictor.name if design else ""
         symbol = ("phi" if main == ABOVE_LOWEST else main) + "[i]" * (likelihood.observed.size > 1)
         formula, right = "", ""
@@ -151,7 +183,7 @@ class Printer:
             arguments = [f"{name} = {text}" for name, text in zip(way, texts, strict=True)]
         return f"{observed} ~ {family}({', '.join(arguments)})", formula
 
-    def shown(self, likelihood: Likelihood, argument: Argument, names: DataNames) -> str:
+    def shown(self, likelihood: Likelihood, argument: LikelihoodArgument, names: DataNames) -> str:
         values = argument.values(likelihood.tape, self.formulas.points[:2])
         is_data = values.ndim == 2 and np.array_equal(values[0], values[1])
         return names.values(values[0]) if is_data else self.argument(likelihood, argument)
@@ -191,7 +223,7 @@ class Printer:
                     for column, (index, each) in enumerate(parts)
                     if each.coefficients.any()
                 )
-        return f"sum(X[i, k] * {name}[k])"
+        return f"sum({DESIGN_MATRIX} * {name}[k])"
 
 
 def _times(effect: str, coefficient: str) -> str:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.compare.aligned import AlignedModel, ModelParameter
-from grader.compare.conditionals import Conditionals, PriorFinding, PriorProbes
+from grader.compare.conditionals import Conditionals, PriorFinding
 from grader.compare.data_names import is_spelt_out, number
 from grader.compare.differences import DraftDifference
 from grader.compare.printing import Printer, WrittenPrior
-from grader.course.stated import StatedModel, StatedPrior, marked, names_in
+from grader.compare.statement import Statement
+from grader.course.stated import StatedPrior, marked, names_in
 from grader.model.parameters import Parameter
 from grader.model.traced import SourceLine
 from grader.phrases import listing
@@ -22,48 +23,42 @@ _PRECISION = "That mixes up a precision and a standard deviation. The statement 
 
 
 class PriorComparison:
-    """`centres` is for an open model: its effects may have any mean, in place of the parameter given here.
+    """Compares each prior, given its parents, with the statement's.
 
-    Without `likelihood_known`, a Potential may hold parts of both the likelihood and a prior.
+    `unordered` are vectors whose elements may be in another order than the statement's. Without
+    `likelihood_known`, a Potential may hold parts of both the likelihood and a prior.
     """
 
     def __init__(
         self,
         model: AlignedModel,
-        stated: StatedModel,
-        probes: PriorProbes,
+        statement: Statement,
         printer: Printer,
         unordered: set[str],
-        centres: dict[str, str] | None,
         likelihood_known: bool,
     ) -> None:
-        self.model, self._stated, self._printer = model, stated, printer
-        self._conditionals = Conditionals(
-            model, {name: prior.shared_with for name, prior in stated.priors.items()}
-        )
+        self.model, self._statement, self._stated = model, statement, statement.stated
+        self._printer, self._unordered, self._likelihood_known = printer, unordered, likelihood_known
+        shared = {name: prior.shared_with for name, prior in self._stated.priors.items()}
+        self._conditionals = Conditionals(model, shared)
         self.findings: dict[str, PriorFinding] = {}
         # The inputs that belong to a prior which is right, or may be: a scale mixture's weights, say.
         self.absorbed = np.zeros(model.tape.inputs, bool)
         for group in self._conditionals.groups:
-            if centres is None or any(key in stated.fixed for key in group):
-                self.findings |= self._compared(group, probes, unordered, centres, likelihood_known)
+            if not statement.open or any(key in self._stated.fixed for key in group):
+                self.findings |= self._compared(group)
 
-    def _compared(
-        self,
-        group: list[str],
-        probes: PriorProbes,
-        unordered: set[str],
-        centres: dict[str, str] | None,
-        known: bool,
-    ) -> dict[str, PriorFinding]:
-        model, conditionals = self.model, self._conditionals
+    def _compared(self, group: list[str]) -> dict[str, PriorFinding]:
+        model, conditionals, statement = self.model, self._conditionals, self._statement
         present = [key for key in group if key in model.found]
         parents = {parent for key in group for parent in model.stated[key].parents}
         if present != group or not parents <= set(model.found):
-            return {key: self._by_wording(key) for key in present}
-        if not known and any(conditionals.has_potential(key) or self._is_flat(key) for key in group):
+            return {key: self._by_formula(key) for key in present}
+        if not self._likelihood_known and any(
+            conditionals.has_potential(key) or self._is_flat(key) for key in group
+        ):
             return {key: PriorFinding(None) for key in group}
-        auxiliary = conditionals.auxiliary(group) & (centres is None)
+        auxiliary = conditionals.auxiliary(group) & (not statement.open)
         sizes = np.bincount(model.candidate.model.owners)[model.candidate.model.owners]
         separate = all(
             self._stated.priors[key].family not in ("", "MvNormal")
@@ -74,10 +69,14 @@ class PriorComparison:
         if separate and (auxiliary & (sizes == 1)).any():
             # One extra number in the prior of a whole vector ties together what the statement keeps apart.
             return {key: PriorFinding(True) for key in group}
-        expected = np.sum([self._stated.priors[key].log_density for key in group], axis=0)
-        findings = conditionals.compared(
-            group, probes, expected, unordered, (centres or {}).get(group[0], "")
-        )
+        # Most readings of one model share most of their priors, so each is compared only once.
+        identity = conditionals.identity(group, self._unordered)
+        if identity not in statement.prior_findings:
+            expected = np.sum([self._stated.priors[key].log_density for key in group], axis=0)
+            centre = (statement.centres or {}).get(group[0], "")
+            found = conditionals.compared(group, statement.probes, expected, self._unordered, centre)
+            statement.prior_findings[identity] = found
+        findings = statement.prior_findings[identity]
         if not any(finding.differs for finding in findings.values()):
             self.absorbed |= auxiliary
         return findings
@@ -85,8 +84,8 @@ class PriorComparison:
     def _is_flat(self, key: str) -> bool:
         return "Flat" in self.model.free_variable(self.model.found[key]).distribution.family
 
-    def _by_wording(self, key: str) -> PriorFinding:
-        """With a parent missing there is no density to compare, but the rest of the prior can be read."""
+    def _by_formula(self, key: str) -> PriorFinding:
+        """Compares the family and the other arguments, where a missing parent leaves no density."""
         found, wanted = self._printer.prior(self.model.found[key]), self._stated.priors[key]
         plain = all(
             each.family in _SCALE_LAST | {"Laplace", "Logistic", "Exponential"} for each in (found, wanted)
@@ -103,7 +102,7 @@ class PriorComparison:
         )
 
     def differences(self, reported: set[str]) -> Iterator[DraftDifference]:
-        """`reported` are the parameters whose wrong shape a difference in the likelihood has told already."""
+        """Yields the differences. A wrong index has told of the shape of those that are `reported`."""
         model = self.model
         for parameter in model.stated.values():
             name = parameter.name
@@ -121,7 +120,7 @@ class PriorComparison:
                 yield self._wrong_prior(model.found[name], self.findings[name])
 
     def extra(self) -> list[ModelParameter]:
-        """The model's parameters that are no part of any that the statement has."""
+        """Lists the model's parameters that are no part of any that the statement has."""
         model, taken = self.model, self.absorbed.copy()
         for name, binding in model.alignment.items():
             own = model.candidate.own_inputs(binding)
@@ -154,22 +153,13 @@ class PriorComparison:
         )
 
     def _misshapen(self, parameter: Parameter) -> DraftDifference:
-        size, rows = (
-            len(self.model.alignment[parameter.name].elements),
-            [each.rows for each in self._stated.likelihoods],
-        )
-        found = (
-            f"has {size:,} elements{', one for each row of the data' * (size in rows)}"
-            if size > 1
-            else "is a single number"
-        )
-        wanted = (
-            f"{parameter.size:,}"
-            if size > 1 < parameter.size
-            else f"{parameter.size:,} elements"
-            if size == 1
-            else "a single number"
-        )
+        size = len(self.model.alignment[parameter.name].elements)
+        if size == 1:
+            found, wanted = "is a single number", f"{parameter.size:,} elements"
+        else:
+            by_row = any(each.rows == size for each in self._stated.likelihoods)
+            found = f"has {size:,} elements{', one for each row of the data' * by_row}"
+            wanted = f"{parameter.size:,}" if parameter.size > 1 else "a single number"
         hint = (
             "Give it one element for each cluster or level, and index it."
             if parameter.size > 1
@@ -198,7 +188,7 @@ class PriorComparison:
         return DraftDifference("prior", name, message, hint, self.prior_line(parameter, found))
 
     def prior_line(self, parameter: ModelParameter, found: WrittenPrior) -> SourceLine | None:
-        """The free variable's line, unless it is a standard one and the mistake is in how it is used."""
+        """Gives the free variable's line, unless it holds raw scores and the mistake is in their use."""
         free, wanted = self.model.free_variable(parameter), self._stated.priors.get(parameter.key)
         if parameter.key in self.model.found and self._conditionals.has_potential(parameter.key):
             inputs = self.model.joint.model.tape.downstream(free.copies)
@@ -245,6 +235,7 @@ class PriorComparison:
 
 
 def _usual_cause(found: WrittenPrior, wanted: StatedPrior) -> str:
+    """Gives a hint if the prior has a variance, a precision or a scale in place of the stated argument."""
     if found.family != wanted.family or not found.arguments or len(found.arguments) != len(wanted.arguments):
         return ""
     own, stated = found.arguments[-1], wanted.arguments[-1]

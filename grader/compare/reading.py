@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from grader.compare.aligned import AlignedModel
-from grader.compare.candidate import Alignment
+from grader.compare.candidate import Alignment, with_every_element
 from grader.compare.data_names import is_spelt_out
 from grader.compare.differences import DraftDifference
 from grader.compare.likelihood_differences import LikelihoodComparison
@@ -19,58 +19,63 @@ from grader.compare.statement import Statement
 from grader.course.stated import marked
 from grader.model.density import CannotIntegrate
 from grader.model.inverse import TooFewInputs
+from grader.model.parameters import Parameter
 from grader.model.traced import ObservedVariable, SourceLine
 from grader.phrases import listing
 
 
 class Reading:
+    """Compares the likelihood first, since it shows the order of the clusters, and then the priors."""
+
     def __init__(self, statement: Statement, alignment: Alignment) -> None:
         self.statement, self._stated = statement, statement.stated
-        if not statement.outcomes and self._is_complete(alignment):
-            alignment = statement.matcher.match(alignment, tails=False).alignment
-        written = AlignedModel(statement.candidate, statement.parameters, alignment)
-        self.model, self.printer = written, Printer(written, statement.data.tables)
-        self.as_written: dict[str, LikelihoodComparison] = {}
+        if not statement.outcomes and self._has_every_element(alignment):
+            # With no design matrix to show the order of slopes and clusters, the densities have to.
+            alignment = statement.matcher.near_match(alignment).alignment
+        as_written = AlignedModel(statement.candidate, statement.parameters, alignment)
+        self.model, self.printer = as_written, Printer(as_written, statement.data.tables)
+        self.as_written: dict[str, LikelihoodComparison] = {}  # by outcome, without any recoding
         self.likelihoods = [self._best_way(outcome) for outcome in statement.outcomes]
 
         orders = {key: order for each in self.likelihoods for key, order in each.orders.items()}
-        relabelled = [key for key, order in orders.items() if (np.diff(order) < 0).any()]
+        relabelled = {
+            key: alignment[key].reordered(order)
+            for key, order in orders.items()
+            if (np.diff(order) < 0).any()
+        }
+        self.alignment = alignment | relabelled
         if relabelled:
-            alignment = alignment | {key: alignment[key].reordered(orders[key]) for key in relabelled}
-            self.model = AlignedModel(statement.candidate, statement.parameters, alignment)
-        self.alignment = alignment
-        clusters = [
-            each.name
-            for each in statement.parameters
-            if each.clusters and each.name in self._stated.in_likelihood
-        ]
-        self.unordered = set(clusters) - set(orders)  # effects whose clusters could not be matched
+            self.model = AlignedModel(statement.candidate, statement.parameters, self.alignment)
+        clusters = {each.name for each in statement.parameters if each.clusters}
+        # The effects whose clusters could not be matched with the statement's.
+        self.unordered = clusters.intersection(self._stated.in_likelihood) - orders.keys()
 
-        self.in_likelihood: list[DraftDifference] = []
-        for each in self.likelihoods:
-            self.in_likelihood += each.differences
-            self.in_likelihood += each.in_arguments(self.model, statement.probes.probes, self.unordered)
-        self.in_likelihood += map(self._also_observed, statement.also_observed)
+        self.in_likelihood = list(self._in_likelihood())
         # The densities have the last word: a likelihood that is right in a way of its own has no differences.
         self.likelihood_agrees = self._agrees() if self.in_likelihood or not self.likelihoods else None
         if self.likelihood_agrees:
             self.in_likelihood, self.unordered = [], set()
         self.priors = self._priors(self.model)
         for key in relabelled:
-            self._keep_in_order(key, written)
+            self._keep_in_order(key, as_written)
 
-    def _is_complete(self, alignment: Alignment) -> bool:
+    def _has_every_element(self, alignment: Alignment) -> bool:
         parameters = self.statement.matcher.reference.parameters
-        return all(
-            each.name in alignment and len(alignment[each.name].elements) == each.size for each in parameters
-        )
+        return len(with_every_element(parameters, alignment)) == len(parameters)
 
     @property
     def complete(self) -> bool:
-        return self._is_complete(self.alignment) and not self.model.tied
+        """Tells whether the model has all of the reference's parameters, each free to vary."""
+        return self._has_every_element(self.alignment) and not self.model.tied
+
+    def _in_likelihood(self) -> Iterator[DraftDifference]:
+        for each in self.likelihoods:
+            yield from each.differences
+            yield from each.in_arguments(self.model, self.statement.probes.probes, self.unordered)
+        yield from map(self._also_observed, self.statement.also_observed)
 
     def _best_way(self, codings: list[OutcomeComparison]) -> LikelihoodComparison:
-        """As it is written, unless a recoding has fewer differences."""
+        """Takes a likelihood as it is written, unless a recoding has fewer faults."""
         found = []
         for coding in codings:
             found.append(LikelihoodComparison(coding, self.printer, self.statement.open))
@@ -78,14 +83,7 @@ class Reading:
                 break
         self.as_written[codings[0].stated.outcome] = found[0]
 
-        def doubts(each: LikelihoodComparison) -> float:
-            return (
-                len(each.differences)
-                + each.reversed
-                + (0 if each.has_link else 3 + 2 * each.likelihood.recoded)
-            )
-
-        best = min(found, key=doubts)
+        best = min(found, key=_faults)
         # Pooled failures have no rows in common with the statement, but their recoding shows the indices.
         if best.outcome.weights is None and found[-1].likelihood.recoded:
             best.differences += [each for each in found[-1].differences if each.kind == "index"]
@@ -101,7 +99,7 @@ class Reading:
         return names[0] if names else ""
 
     def _agrees(self) -> bool | None:
-        """Whether the likelihood has the reference's values. None if they cannot be set side by side."""
+        """Tells whether the likelihood has the reference's values, or gives None if that cannot be seen."""
         model, matcher = self.model, self.statement.matcher
         parameters, usable = list(model.found.values()), set(model.found) - set(model.misshapen)
         if self.statement.open or not set(self._stated.in_likelihood) <= usable:
@@ -112,22 +110,23 @@ class Reading:
         integrate = recast and any(each.size in rows and each.size > 1 for each in model.extra)
         try:
             targets = model.targets(parameters, matcher.probes, matcher.probes.near[0])
-            found = model.density(parameters, []).likelihood(targets, integrate)
+            density, found = model.density(parameters, []), np.zeros(0)
+            # Two points show most likelihoods to differ, and a large one is slow to compute.
+            for points in np.split(targets, [2]):
+                found = np.concatenate([found, density.likelihood(points, integrate)])
+                known, expected = ~np.isnan(found), matcher.expected.likelihood[: found.size]
+                base = int(known.argmax())
+                if (changes_differ(found, expected, found[base], expected[base]) & known).any():
+                    return False
         except (TooFewInputs, CannotIntegrate):
             return None
-        known, expected = ~np.isnan(found), matcher.expected.likelihood
-        base = int(known.argmax())
-        if (changes_differ(found, expected, found[base], expected[base]) & known).any():
-            return False
         return True if known.all() else None
 
     def _priors(self, model: AlignedModel) -> PriorComparison:
         statement = self.statement
         by_hand = any(each.distribution is None for each in model.joint.data_variables)
         known = bool(self.likelihoods or self.likelihood_agrees or not by_hand)
-        return PriorComparison(
-            model, self._stated, statement.probes, self.printer, self.unordered, statement.centres, known
-        )
+        return PriorComparison(model, statement, self.printer, self.unordered, known)
 
     def _keep_in_order(self, key: str, written: AlignedModel) -> None:
         """Undoes a relabelling of a walk's or a process's points, if their prior is right without it."""
@@ -135,7 +134,7 @@ class Reading:
         if not (finding and finding.differs) or self._stated.priors[key].exchangeable:
             return
         if self._priors(written).findings[key].differs is False:
-            finding.differs = False
+            self.priors.findings[key] = replace(finding, differs=False)
             message = (
                 f"The index of {marked(key)} puts its elements in another order than its prior has them, "
                 "and here their order matters."
@@ -170,7 +169,7 @@ class Reading:
         return next((each.line for each in self.model.joint.data_variables), None)
 
     def _in_discrete(self) -> Iterator[DraftDifference]:
-        """A discrete variable's prior is summed into the likelihood, so only its wording can tell."""
+        """Compares the formulas of discrete priors, since their densities are summed into the likelihood."""
         for each in self.model.candidate.model.summed_out if self.likelihood_agrees is False else ():
             found, wanted = (
                 self.printer.distribution(each.distribution),
@@ -186,7 +185,7 @@ class Reading:
                 yield DraftDifference("prior", each.name, message, "", each.line)
 
     def without_a_mean(self) -> Iterator[DraftDifference]:
-        """An open model's effects may take their mean from any of its terms, but they need one."""
+        """Finds effects of an open model that have no mean. Any of its terms may serve as one."""
         for key, centre in (self.statement.centres or {}).items():
             design = next((each.design for each in self.likelihoods if key in each.orders), None)
             if design and not design.has_intercept(design.model.found[key]):
@@ -200,11 +199,19 @@ class Reading:
 
     @property
     def explains_likelihood(self) -> bool:
-        """Whether any listed difference bears on the likelihood."""
+        """Tells whether any listed difference bears on the likelihood."""
         model = self.model
         entering = any(model.candidate.in_likelihood[each.drivers].any() for each in self.priors.extra())
         lacking = set(self._stated.in_likelihood) & {*model.missing, *model.misshapen, *model.tied}
         return bool(self.in_likelihood or entering or lacking or any(self._in_discrete()))
+
+    def enters_indirectly(self, parameter: Parameter) -> bool:
+        """Tells whether the linear model depends on effects that are no term of it, as raw scores are not."""
+        return parameter.size > 1 and any(
+            parameter.name in each.design.nonlinear and parameter.name in each.stated.predictor.terms
+            for each in self.likelihoods
+            if each.design and each.stated.predictor
+        )
 
     @property
     def unexplained(self) -> bool:
@@ -212,6 +219,12 @@ class Reading:
 
     @property
     def unread(self) -> int:
-        """How many parts could be shown neither to agree nor to differ."""
+        """Counts the parts that were shown neither to agree nor to differ. A linear model counts as three."""
         priors = sum(finding.differs is None for finding in self.priors.findings.values())
         return priors + 3 * sum(not each.has_link for each in self.likelihoods if each.stated.predictor)
+
+
+def _faults(comparison: LikelihoodComparison) -> int:
+    """Counts what is wrong with one coding. Having no link counts as three faults, or five in a recoding."""
+    without_link = 0 if comparison.has_link else 5 if comparison.likelihood.recoded else 3
+    return len(comparison.differences) + comparison.reversed + without_link

@@ -41,7 +41,7 @@ def recognised(
     """`likeliest` is the statement's family, and `constants` are the numbers among its arguments."""
     if outcomes.dtype.kind not in "if" or not joint.likelihood_steps.size:
         return None
-    search = _Search(joint, tape or joint.model.tape, constants)
+    search = _Recogniser(joint, tape or joint.model.tape, constants)
     for family in sorted(_VARYING, key=lambda name: name != likeliest):
         rows = _possible_rows(family, outcomes.astype(float), trials.astype(float))
         found = search.as_family(family, rows) if len(rows) else None
@@ -64,7 +64,7 @@ def _possible_rows(family: str, outcomes: np.ndarray, trials: np.ndarray) -> np.
     return np.unique(pairs[pairs[:, 1] > 0], axis=0)
 
 
-class _Search:
+class _Recogniser:
     def __init__(self, joint: Joint, tape: Tape, constants: list[float]) -> None:
         self.joint, model = joint, joint.model
         self.tape, fixed = tape.with_constants(np.array([*constants, 1.0]))
@@ -103,7 +103,13 @@ class _Search:
             distribution = Distribution(family=name, arguments=[arguments[key] for key in family.arguments])
             single = name == "Binomial" and bool((rows[row, 1] == 1).all())
             return Likelihood(
-                tape, distribution, rows[row, 0], self.joint.data_variables, single, by_hand=True
+                tape,
+                distribution,
+                rows[row, 0],
+                self.joint.data_variables,
+                single,
+                by_hand=True,
+                constant_terms=int((~kept).sum()),
             )
         return None
 

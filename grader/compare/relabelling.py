@@ -7,7 +7,7 @@ from itertools import islice, permutations
 
 import numpy as np
 
-from grader.compare.candidate import Alignment, Candidate
+from grader.compare.candidate import Alignment, Candidate, with_every_element
 from grader.compare.probes import Probes, differ
 from grader.course.key import ProbeValues
 from grader.model.density import Density
@@ -17,29 +17,31 @@ _MAX_COMPONENTS = 4
 
 
 def responses(density: Density, points: np.ndarray) -> np.ndarray:
-    """How the likelihood changes from the first point, with each pair of moves in a row."""
+    """Gives the change of the likelihood from the first point, with a row for each parameter's two moves."""
     likelihood = density.likelihood(points, integrate=True, checked=False)
     with np.errstate(invalid="ignore"):
         return (likelihood[1:] - likelihood[0]).reshape(-1, 2)
 
 
 def by_element(density: Density, probes: Probes, parameter: Parameter) -> np.ndarray:
-    """For each element of a vector, a row of numbers that says which data it meets."""
+    """Gives the likelihood's derivatives by each element of a vector, which show the data that it meets."""
     slopes = density.slopes(probes.flat(parameter))[:, probes.spans[parameter.name]]
     # Where the elements have a fixed sum, only the gaps between their slopes have a meaning.
     return (slopes - slopes.mean(axis=1, keepdims=True) if parameter.determined else slopes).T
 
 
 def matching(unequal: np.ndarray) -> np.ndarray:
-    """For each row, a column that equals it. Otherwise, and in a tie, each keeps its place."""
-    if not unequal.diagonal().any():
-        return np.arange(len(unequal))
-    equal = np.logical_not(unequal)
-    if (equal.sum(axis=0) == 1).all() and (equal.sum(axis=1) == 1).all():
-        return equal.argmax(axis=1)  # which spares a slow import
-    from scipy.optimize import linear_sum_assignment
+    """Gives each row a column of its own that equals it. Otherwise, and in a tie, a row keeps its place."""
+    order, free = np.arange(len(unequal)), unequal.diagonal().astype(bool)
+    for row in np.flatnonzero(free):
+        order[row] = (free & ~unequal[row]).argmax()
+        if unequal[row, order[row]] or not free[order[row]]:
+            # Taking the first that fits is enough for a right model, which is spared this slow import.
+            from scipy.optimize import linear_sum_assignment
 
-    return linear_sum_assignment(unequal - 1e-6 * np.eye(len(unequal)))[1]
+            return linear_sum_assignment(unequal - 1e-6 * np.eye(len(unequal)))[1]
+        free[order[row]] = False
+    return order
 
 
 def _unequal(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -47,7 +49,7 @@ def _unequal(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class Matched:
+class PairedElements:
     """A parameter's elements, each matched with one of the student's that meets the same data."""
 
     parameter: Parameter
@@ -63,14 +65,14 @@ class Matched:
 
     @property
     def columns(self) -> np.ndarray:
-        """Its elements in rows of one for each cluster. The longest dimension is taken for the clusters."""
+        """Lays the elements out with a column for each cluster, which the longest dimension is taken for."""
         shape = self.parameter.shape
         return np.moveaxis(np.arange(self.parameter.size).reshape(shape), np.argmax(shape), -1).reshape(
             -1, max(shape)
         )
 
 
-def consistent_orders(matched: list[Matched]) -> dict[str, np.ndarray]:
+def consistent_orders(matched: list[PairedElements]) -> dict[str, np.ndarray]:
     """Keeps each cluster's effects together, where the data alone cannot.
 
     Two districts with no town have slopes that meet no data. Each still belongs with its own intercept.
@@ -95,7 +97,7 @@ def consistent_orders(matched: list[Matched]) -> dict[str, np.ndarray]:
 def with_slopes_in_order(
     tied: np.ndarray, alignment: Alignment, slopes: list[Parameter], probes: Probes, expected: ProbeValues
 ) -> Alignment:
-    """`tied` holds the model's responses under `alignment`."""
+    """Gives each slope the variable that moves the likelihood as it does. `tied` are the present moves."""
     rows = [probes.parameters.index(each) for each in slopes]
     order = matching(_unequal(tied[rows], expected.tied[rows]))
     return alignment | {
@@ -111,7 +113,7 @@ def with_clusters_in_order(
     for each in probes.indexed:
         found = by_element(candidate.density(probes.parameters, ordered), probes, each)
         wanted = expected.by_element[each.name]
-        if each.clusters and (pairs := Matched(each, _unequal(found, wanted))).fits(pairs.order):
+        if each.clusters and (pairs := PairedElements(each, _unequal(found, wanted))).fits(pairs.order):
             matched.append(pairs)
             ordered[each.name] = alignment[each.name].reordered(pairs.order)
         elif differ(found, wanted).any():
@@ -124,17 +126,13 @@ def with_clusters_in_order(
 def relabellings(
     parameters: list[Parameter], alignment: Alignment, fixed: set[str], alone: Collection[str] = ()
 ) -> Iterator[Alignment]:
-    """The alignment with a short dimension in each other order, in every parameter that has it.
+    """Yields the alignment with a short dimension in each other order, in every parameter that has it.
 
     A mixture's components are such a dimension, and so are the columns of varying intercepts and slopes.
     `fixed` are the parameters whose order the statement gives. A dimension that only one parameter has
     is left to the likelihood to put in order, unless that parameter is among `alone`.
     """
-    whole = [
-        each
-        for each in parameters
-        if each.name in alignment and len(alignment[each.name].elements) == each.size
-    ]
+    whole = with_every_element(parameters, alignment)
     for length in range(2, _MAX_COMPONENTS + 1):
         sharing = [each for each in whole if length in each.shape]
         wanted = len(sharing) > 1 or any(each.name in alone for each in sharing)

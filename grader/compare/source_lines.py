@@ -22,7 +22,7 @@ class SourceLines:
 
     @property
     def of_link(self) -> SourceLine | None:
-        """Where the argument is computed from the linear model."""
+        """Gives the line where the argument is computed from the linear model."""
         if self.design is None or self.design.link == "identity" or self.likelihood.recoded:
             return self.likelihood.line
         return self.model.candidate.model.line_of(self._last_step) or self.likelihood.line
@@ -35,7 +35,7 @@ class SourceLines:
 
     @cached_property
     def of_linear_model(self) -> SourceLine | None:
-        """Where its terms meet."""
+        """Gives the line where the terms of the linear model meet."""
         variables, design = self.model.candidate.variables, self.design
         names = [
             name
@@ -44,13 +44,20 @@ class SourceLines:
             for name in (each.binding.variables[0], self.model.free_variable(each).name)
         ]
         lines = [variables[name].used_at for name in names if name in variables]
-        return max(filter(None, [*lines, self._of_last_sum()]), default=self.of_link)
+        last_sum = self._of_last_sum()
+        # PyMC may copy the linear model into a CustomDist's density, and the copy has that line.
+        if not (self.likelihood.by_hand and last_sum == self.likelihood.line and any(lines)):
+            lines.append(last_sum)
+        return max(filter(None, lines), default=self.of_link)
 
     def _of_last_sum(self) -> SourceLine | None:
         """Goes back from the argument, through the inverse link, to an addition of two terms."""
-        tape, step = self.likelihood.tape, self._last_step
+        tape, step, keys = self.likelihood.tape, self._last_step, self.design.keys if self.design else set()
+        parents = {parent for each in self.model.stated.values() for parent in each.parents}
+        # These are no terms, though they may be added on the way, as in `scale / (scale + rate)`.
+        others = {int(each.steps[0]) for each in self.model.parameters if each.key not in keys | parents}
         while tape.codes[step] > Op.CONSTANT:
-            varying = {int(each) for each in tape.operands[step] if tape.codes[each] != Op.CONSTANT}
+            varying = {int(each) for each in tape.operands[step] if tape.codes[each] != Op.CONSTANT} - others
             if (tape.codes[step] == Op.ADD and len(varying) > 1) or not varying:
                 return self.model.candidate.model.line_of(step)
             step = max(varying)

@@ -1,6 +1,8 @@
-"""What one student's model is read against, whatever the alignment."""
+"""Sets the statement beside one student's model, as far as that needs no alignment."""
 
-from grader.compare.conditionals import PriorProbes
+from collections.abc import Hashable
+
+from grader.compare.conditionals import PriorFinding, PriorProbes
 from grader.compare.data_view import DataView
 from grader.compare.differences import same_numbers
 from grader.compare.equivalence import Matcher
@@ -23,6 +25,7 @@ class Statement:
         # For an open model, each hierarchy's mean, for which the student may put any linear model.
         self.centres = self._centres() if self.open else None
         self.parameters = self._required_parameters()
+        self.prior_findings: dict[Hashable, dict[str, PriorFinding]] = {}  # shared by all its readings
         self.also_observed: list[ObservedVariable] = []
         pairs = list(zip(self._likelihoods(), stated.likelihoods, strict=False))
         # For each stated likelihood, the student's as it is written, and then its recodings. There are
@@ -41,6 +44,7 @@ class Statement:
         return {each.name: each.centre for each in effects if each.centre and each.centre not in fixed}
 
     def _required_parameters(self) -> list[Parameter]:
+        """Lists the parameters that the model must have. An open exercise leaves the rest to the student."""
         parameters, fixed = self.matcher.reference.parameters, self.stated.fixed
         if self.centres is None:
             return parameters
@@ -57,7 +61,7 @@ class Statement:
         ]
 
     def _likelihoods(self) -> list[Likelihood]:
-        """The student's likelihoods, in the order of the statement's."""
+        """Lists the student's likelihoods, in the order of the statement's."""
         joint, wanted = self.candidate.joint, self.stated.likelihoods
         parts = labelled_likelihoods(joint) if wanted and joint.data_variables else []
         if parts and not all(each.is_as_labelled(joint.points) for each in parts):

@@ -12,7 +12,7 @@ from grader.compare.likelihood import ABOVE_LOWEST, IN_ORDER
 from grader.compare.outcome_differences import OutcomeComparison
 from grader.compare.predictor import Design, is_function_of_a_sum
 from grader.compare.printing import Printer
-from grader.compare.relabelling import Matched, consistent_orders
+from grader.compare.relabelling import PairedElements, consistent_orders
 from grader.compare.source_lines import SourceLines
 from grader.course.stated import StatedPredictor, marked
 from grader.model.families import FAMILIES, LINKS
@@ -21,7 +21,10 @@ _NAMED_LINKS = ("logit", "log", "probit", "cloglog", "identity", "inverse")
 
 
 class TermComparison:
-    """With `open_coding`, only the terms of the parameters in the alignment are the statement's to fix."""
+    """Lists the differences in one linear model.
+
+    With `open_coding`, only the terms of the parameters in the alignment are the statement's to fix.
+    """
 
     def __init__(
         self,
@@ -35,8 +38,7 @@ class TermComparison:
         self._design, self._wanted, self._outcome, self._model = design, wanted, outcome, design.model
         self._printer, self._lines, self._open, self._weights = printer, lines, open_coding, outcome.weights
         self.orders: dict[str, np.ndarray] = {}  # of the parameters whose elements were each matched
-        self._relabelled: list[Matched] = []
-        self.near_misses = 0  # slopes whose predictor is the statement's, but rescaled or recentred
+        self._relabelled: list[PairedElements] = []
         self.factor = 1.0  # of the whole linear model
         if not design.linear and design.nonlinear:
             self.differences = [*self._unknown_link(), *self._absent()]
@@ -80,12 +82,11 @@ class TermComparison:
 
     def _columns(self, key: str) -> tuple[np.ndarray, np.ndarray]:
         """The fingerprints of a parameter's columns in the model's design matrix, and in the statement's."""
-        return self._design.linear[key][:, self._weights], self._wanted.terms[key].fingerprints[
-            :, self._weights
-        ]
+        found, wanted = self._design.linear[key], self._wanted.terms[key].fingerprints
+        return found[:, self._weights], wanted[:, self._weights]
 
     def _common_factor(self) -> float:
-        """A factor of the whole linear model is one difference in the link, and not one in each term."""
+        """Finds a factor of the whole linear model, which is one difference and not one in each term."""
         keys = [
             key
             for key in self._design.linear
@@ -141,7 +142,7 @@ class TermComparison:
         return None if design.is_cutpoints(parameter) else self._in_column(parameter)
 
     def _order(self, key: str, any_order: bool) -> np.ndarray | None:
-        """The order in which a parameter's columns are the statement's, if there is one."""
+        """Finds the order in which a parameter's columns are the statement's, if there is one."""
         (found, wanted), stated = self._columns(key), self._model.stated[key]
         if found.shape != wanted.shape:
             return None
@@ -155,14 +156,14 @@ class TermComparison:
             return np.arange(len(found))
         if not any_order:
             return None
-        matched = Matched(stated, (np.abs(found[None] - wanted[:, None]) > slack).any(axis=-1))
+        matched = PairedElements(stated, (np.abs(found[None] - wanted[:, None]) > slack).any(axis=-1))
         if not matched.fits(matched.order):
             return None
         self._relabelled += [matched] * stated.clusters
         return matched.order
 
     def _needless(self, parameter: ModelParameter) -> DraftDifference | None:
-        """A parameter that the statement has only in a prior, or in another argument."""
+        """Reports a term whose parameter the statement has only in a prior, or in another argument."""
         key, model, arguments = parameter.key, self._model, self._outcome.stated.arguments.values()
         if not self._outcome.same_family and any(key in each.parameters for each in arguments):
             return None  # the two families share their parameters out differently
@@ -177,13 +178,16 @@ class TermComparison:
 
     def _is_whole(self, key: str) -> bool:
         """Whether these effects are in the linear model once, if the student applies their parents there."""
-        if not self._model.candidate.taken_in(self._model.stated[key], self._model.alignment):
+        if not self._model.candidate.applied_later(self._model.stated[key], self._model.alignment):
             return True
         columns, ones = self._design.linear.get(key), self._outcome.likelihood.weights.sum(axis=0)
         return columns is not None and same_numbers(columns.sum(axis=0), self.factor * ones)
 
     def _in_column(self, parameter: ModelParameter) -> DraftDifference | None:
         key, wanted = parameter.key, self._wanted.terms[parameter.key]
+        if parameter.binding.guessed:
+            message = f"No term of the linear model is the statement's {wanted.text}."
+            return DraftDifference("term", key, message, "", self._lines.of_linear_model)
         found, expected = self._columns(key)
         same_sum = same_numbers(found.sum(axis=0), self.factor * expected.sum(axis=0))
         text = self._printer.term(parameter, self._design, self._outcome.names)
@@ -197,11 +201,11 @@ class TermComparison:
         else:
             message = f"The term of {marked(key)} differs from the statement's, {wanted.text}."
         if len(found) == len(expected) == 1 and self._weights == IN_ORDER:
-            message = f"{message} {self._relation(key, found[0], self.factor * expected[0])}".strip()
+            message = f"{message} {self._relation(key)}".strip()
         return DraftDifference("term", key, message, "", self._lines.of_term(parameter))
 
     def _in_index(self, parameter: ModelParameter, text: str) -> DraftDifference | None:
-        """`text` is the student's term, if it would show the difference."""
+        """Reports a wrong index. `text` is the student's term, if that would show the difference."""
         key, wanted = parameter.key, self._wanted.terms[parameter.key].text
         size, stated_size = parameter.size, self._model.stated[key].size
         if size != stated_size and (size in (1, self._outcome.likelihood.observed.size) or not text):
@@ -224,21 +228,19 @@ class TermComparison:
             message += f" It has {size:,} elements, and should have {stated_size:,}."
         return DraftDifference("index", key, message, hint, self._lines.of_term(parameter))
 
-    def _relation(self, key: str, found: np.ndarray, expected: np.ndarray) -> str:
-        """How a slope's predictor stands to the statement's, if in a plain way."""
+    def _relation(self, key: str) -> str:
+        """Says how a slope's predictor stands to the statement's, if that is in a plain way."""
+        found, expected = self._design.linear[key][0], self.factor * self._wanted.terms[key].fingerprints[0]
         for other, term in self._wanted.terms.items():
             if (
                 other != key
                 and len(term.fingerprints) == 1
-                and same_numbers(found, term.fingerprints[0, IN_ORDER])
+                and same_numbers(found[IN_ORDER], term.fingerprints[0, IN_ORDER])
             ):
                 return f"That is the predictor of {marked(other)}."
-        columns = np.column_stack([expected, self._outcome.likelihood.weights[:, IN_ORDER].sum(axis=0)])
-        (slope, shift), *_ = np.linalg.lstsq(columns, found)
-        rounding = 1e-7 * np.abs(columns * [slope, shift]).max()
-        if not np.allclose(columns @ [slope, shift], found, rtol=0, atol=rounding):
+        if (relation := linear_relation(found, expected, self._outcome.likelihood.weights)) is None:
             return ""
-        self.near_misses += 1
+        slope, shift = relation
         if np.isclose(slope, -1, rtol=1e-5):
             return "Its predictor runs the other way."
         rescaled, centred = not np.isclose(slope, 1, rtol=1e-5), bool(abs(shift) > 1e-6 * (1 + abs(slope)))
@@ -263,6 +265,17 @@ class TermComparison:
             )
             message = f"The linear model has {offset}, where the statement has {stated.formula}."
             yield DraftDifference("term", stated.outcome, message, "", self._lines.of_linear_model)
+
+
+def linear_relation(found: np.ndarray, expected: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
+    """Finds the slope and the shift that turn the expected column into the found one, if there are any.
+
+    Both are given by their fingerprints under `weights`, and must have their rows in the same order.
+    """
+    columns = np.column_stack([expected, weights.sum(axis=0)])[IN_ORDER]
+    relation = np.linalg.lstsq(columns, found[IN_ORDER])[0]
+    rounding = 1e-7 * np.abs(columns * relation).max()
+    return relation if np.allclose(columns @ relation, found[IN_ORDER], rtol=0, atol=rounding) else None
 
 
 def _of_every_element(fingerprints: np.ndarray) -> np.ndarray:

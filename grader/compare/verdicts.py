@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.compare.aligned import AlignedModel
 from grader.compare.candidate import Alignment, Candidate
+from grader.compare.covariances import with_covariance_parts
 from grader.compare.data_view import DataView
 from grader.compare.differences import DraftDifference, Locate
 from grader.compare.equivalence import Comparison, Match, Matcher
@@ -22,7 +23,7 @@ from grader.course.stated import marked
 from grader.model.budget import OverBudget, limited_work
 from grader.model.joint import Joint
 from grader.model.marginal import marginalised
-from grader.model.traced import TracedModel
+from grader.model.traced import SourceLine, TracedModel
 from grader.phrases import listing
 from grader.results.exercise import Verdict
 from grader.results.readings import MathsLine
@@ -49,20 +50,29 @@ class Finding:
         return self.matcher.candidate
 
     @property
+    def comparison(self) -> Comparison | None:
+        return self.match.comparison if self.match else None
+
+    @property
+    def matches(self) -> bool:
+        """Tells whether the densities agree on the real outcomes."""
+        return bool(self.match and self.match.same)
+
+    @property
     def aligned(self) -> AlignedModel:
         return AlignedModel(self.candidate, self.reference.parameters, self.alignment)
 
     @property
     def notes(self) -> list[str]:
-        """What the student may like to know, though it costs nothing."""
+        """Lists what the student may like to know, though it costs nothing."""
         required = self.matcher.spec.required
         names = [each.name for each in self.reference.parameters if required is None or each.name in required]
         pairs = [
-            f"your {own} is {name}"
+            f"{name} for your {own}"
             for name in names
             if (own := self.matcher.aligner.other_name(name, self.alignment))
         ]
-        notes = [f"The statement has other names: {listing(pairs)}."] if pairs else []
+        notes = [f"The statement writes {listing(pairs)}."] if pairs else []
         recoded = [
             each for each in (self.reading.likelihoods if self.reading else ()) if each.likelihood.recoded
         ]
@@ -81,48 +91,59 @@ class Finding:
 def examine(
     model: TracedModel, redrawn_model: TracedModel | None, spec: Model, key: ModelKey, data: DataView
 ) -> Finding:
-    """`redrawn_model` is the model on the redrawn outcomes, if the exercise has data.
+    """Compares a model with the solution and its variants, and reads it if it is none of them.
 
+    `redrawn_model` is the model on the redrawn outcomes, if the exercise has data.
     Raises OverBudget or CannotEnumerate for a model that is beyond the grader.
     """
     with limited_work():
-        model, redrawn_model = marginalised(model), redrawn_model and marginalised(redrawn_model)
+        model = _prepared(model)
+        redrawn_model = redrawn_model and _prepared(redrawn_model)
         candidate, findings = Candidate(Joint(model, redrawn_model)), []
         for reference in key.references:
-            matcher = Matcher(candidate, reference, spec)
-            # An open model that is none of these is read anyway, so only close calls are searched.
-            size = sum(each.free.sum() for each in reference.parameters)
-            match = (
-                None
-                if spec.open and size != model.tape.inputs
-                else matcher.best(thorough=spec.open or reference.stated is None)
-            )
-            findings.append(Finding("differs", matcher, match, match.alignment if match else {}))
+            findings.append(_first_look(Matcher(candidate, reference, spec)))
             if _is_same(findings[-1], redrawn_model):
                 return replace(findings[-1], verdict="same")
     finding = findings[0]
+    first_match = finding.match
     _read(finding, data)
-    if not (finding.match and finding.match.same) and _deserves_a_search(finding):
-        with limited_work():
-            match = finding.matcher.best()
-        if match and (match.same or (finding.reading and finding.reading.unread)):
-            finding.match, finding.alignment = match, match.alignment
-            if not match.same:
-                _read(finding, data)  # the search may have found an alignment that leaves less unread
-    if _is_same(finding, redrawn_model):
+    if not finding.matches and _deserves_a_search(finding):
+        _search_thoroughly(finding, data)
+    if finding.match is not first_match and _is_same(finding, redrawn_model):
         return replace(finding, verdict="same", reading=None, differences=[])
     joint = candidate.joint
     finding.ignores_data = redrawn_model is not None and not joint.responds(*joint.data_variables)
     _conclude(finding, data)
-    if finding.match and finding.match.comparison and finding.differences:
-        finding.differences[0] = _with_known_hint(
-            finding.differences[0], finding.match.comparison, key.mistakes
-        )
+    if finding.comparison and finding.differences:
+        finding.differences[0] = _with_known_hint(finding.differences[0], finding.comparison, key.mistakes)
     return finding
 
 
+def _prepared(model: TracedModel) -> TracedModel:
+    return with_covariance_parts(marginalised(model))
+
+
+def _first_look(matcher: Matcher) -> Finding:
+    """Tries the likeliest alignments, which settle most right models."""
+    spec, reference = matcher.spec, matcher.reference
+    size = sum(each.free.sum() for each in reference.parameters)
+    if spec.open and size != matcher.candidate.model.tape.inputs:
+        return Finding("differs", matcher, None, {})  # it has a coding of its own, and will be read anyway
+    match = matcher.best(thorough=spec.open or reference.stated is None)
+    return Finding("differs", matcher, match, match.alignment if match else {})
+
+
+def _search_thoroughly(finding: Finding, data: DataView) -> None:
+    with limited_work():
+        match = finding.matcher.best()
+    if match and (match.same or (finding.reading and finding.reading.unread)):
+        finding.match, finding.alignment = match, match.alignment
+        if not match.same:
+            _read(finding, data)  # the search may have found an alignment that leaves less unread
+
+
 def _deserves_a_search(finding: Finding) -> bool:
-    """Whether to try every alignment before the model is called wrong.
+    """Tells whether to try every alignment before the model is called wrong.
 
     A large model is spared that only if its reading has settled every part of it.
     """
@@ -134,14 +155,13 @@ def _deserves_a_search(finding: Finding) -> bool:
 
 
 def _is_same(finding: Finding, redrawn_model: TracedModel | None) -> bool:
-    """Whether the model matches on the real outcomes, and then on the redrawn ones as well."""
-    if not (finding.match and finding.match.same) or redrawn_model is None:
-        return bool(finding.match and finding.match.same)
+    """Tells whether the model matches on the real outcomes, and then on the redrawn ones as well."""
+    if not finding.matches or redrawn_model is None:
+        return finding.matches
     with limited_work():
         candidate = Candidate(Joint(redrawn_model, finding.candidate.model))
         matcher = Matcher(candidate, finding.reference, finding.matcher.spec, redrawn=True)
-        match = matcher.best(finding.alignment)
-    return bool(match and match.same)
+        return matcher.confirms(finding.alignment)
 
 
 @contextmanager
@@ -159,11 +179,8 @@ def _read(finding: Finding, data: DataView) -> None:
         return
     first = finding.match.alignment if finding.match and not matcher.spec.open else None
     reading = Search(Statement(matcher, stated, data)).best(first)
-    finding.reading, finding.alignment, finding.differences = (
-        reading,
-        reading.alignment,
-        list(reading.differences),
-    )
+    finding.reading, finding.alignment = reading, reading.alignment
+    finding.differences = list(reading.differences)
     if matcher.spec.open or not reading.complete or reading.extra:
         finding.match = None
     elif not finding.match or finding.match.alignment != reading.alignment:
@@ -173,57 +190,62 @@ def _read(finding: Finding, data: DataView) -> None:
 
 def _conclude(finding: Finding, data: DataView) -> None:
     """Squares the list of differences with what the densities showed, and never fills a gap with a guess."""
-    reading, comparison = finding.reading, finding.match.comparison if finding.match else None
+    reading, comparison = finding.reading, finding.comparison
     outcome = reading.outcome if reading else "".join(data.outcomes[:1])
     line = next((each.line for each in finding.candidate.joint.data_variables), None)
-    if comparison and not comparison.prior_differs and not comparison.unsure and reading:
+    differences = finding.differences
+    if reading and comparison and not comparison.prior_differs and not comparison.unsure:
+        # The joint prior agrees, but a discrete variable's prior is summed into the likelihood.
         discrete = {each.name for each in finding.candidate.model.summed_out}
-        finding.differences = [
-            each for each in finding.differences if each.kind != "prior" or each.variable in discrete
-        ]
+        differences = [each for each in differences if each.kind != "prior" or each.variable in discrete]
     if finding.ignores_data:
-        finding.differences = [each for each in finding.differences if each.kind != "outcome"]
-        finding.differences.insert(
-            0, replace(_IGNORES_DATA if line else _OBSERVES_NOTHING, variable=outcome, line=line)
-        )
-    elif comparison and comparison.same:
-        finding.differences = [replace(_DEPENDS_ON_OUTCOMES, variable=outcome, line=line)]
+        first = replace(_IGNORES_DATA if line else _OBSERVES_NOTHING, variable=outcome, line=line)
+        differences = [first, *(each for each in differences if each.kind != "outcome")]
+    elif finding.matches:  # and yet it is not the same, so it failed on the redrawn outcomes
+        differences = [replace(_DEPENDS_ON_OUTCOMES, variable=outcome, line=line)]
+    finding.differences = differences
     if finding.matcher.spec.open:
         unread = reading and (
             reading.unread or (reading.statement.stated.likelihoods and not reading.likelihoods)
         )
-        finding.verdict = "undecided" if unread and not finding.differences else "differs"
-        return
+        finding.verdict = "undecided" if unread and not differences else "differs"
+    else:
+        finding.differences += [
+            *_unexplained_likelihood(finding, outcome, line),
+            *_unexplained_prior(finding),
+        ]
+        if finding.reference.stated is None and finding.match is None:
+            wanted = listing([marked(each.name) for each in finding.reference.parameters])
+            message = f"The model's variables cannot be the statement's {wanted}."
+            finding.differences.append(DraftDifference("other", "", message))
+        finding.verdict = "differs" if finding.differences else "undecided"
 
-    kinds = {each.kind for each in finding.differences}
-    in_likelihood = finding.ignores_data or bool(reading and reading.explains_likelihood)
-    if not in_likelihood and (
-        reading and reading.likelihood_agrees is False or comparison and comparison.likelihood_differs
-    ):
+
+def _unexplained_likelihood(
+    finding: Finding, outcome: str, line: SourceLine | None
+) -> Iterator[DraftDifference]:
+    reading, comparison = finding.reading, finding.comparison
+    differs = (reading and reading.likelihood_agrees is False) or (
+        comparison and comparison.likelihood_differs
+    )
+    if differs and not finding.ignores_data and not (reading and reading.explains_likelihood):
         summed = [each.name for each in finding.candidate.model.summed_out]
-        what = f"the likelihood{f', with {listing(summed)} summed out,' * bool(summed)}"
+        what = f"the likelihood, with {listing(summed)} summed out," if summed else "the likelihood"
         message = f"Something in {what} differs from the statement, and the grader cannot say what."
-        finding.differences.append(
-            DraftDifference("other", outcome, message, "Compare it with the statement, part by part.", line)
-        )
+        yield DraftDifference("other", outcome, message, "Compare it with the statement, part by part.", line)
+
+
+def _unexplained_prior(finding: Finding) -> Iterator[DraftDifference]:
+    reading, comparison = finding.reading, finding.comparison
+    kinds = {each.kind for each in finding.differences}
     # A joint prior differs when two vectors have their clusters in different orders.
     explained = kinds & {"prior", "index"} or (reading and reading.unordered and "term" in kinds)
     if comparison and comparison.prior_differs and not explained:
         names = [each.name for each in finding.reference.parameters if each.name in comparison.moved]
-        shown = (
-            f" It shows when {listing([marked(name) for name in names])} moves." if len(names) == 1 else ""
-        )
+        shown = f" It shows when {marked(names[0])} moves." if len(names) == 1 else ""
         message = f"Something in the prior differs from the statement, and the grader cannot say what.{shown}"
         where = next((each.line for each in finding.candidate.joint.potentials), None)
-        finding.differences.append(
-            DraftDifference("other", "".join(names[:1]), message, "Look at any Potential or bound.", where)
-        )
-    if finding.reference.stated is None and finding.match is None:
-        wanted = listing([marked(each.name) for each in finding.reference.parameters])
-        finding.differences.append(
-            DraftDifference("other", "", f"The model's variables cannot be the statement's {wanted}.")
-        )
-    finding.verdict = "differs" if finding.differences else "undecided"
+        yield DraftDifference("other", "".join(names[:1]), message, "Look at any Potential or bound.", where)
 
 
 _IGNORES_DATA = DraftDifference(
@@ -249,6 +271,7 @@ _DEPENDS_ON_OUTCOMES = DraftDifference(
 def _with_known_hint(
     difference: DraftDifference, comparison: Comparison, mistakes: list[KnownMistake]
 ) -> DraftDifference:
+    """Gives a difference the rubric's hint, if the model has the density of one of its known mistakes."""
     found = comparison.near.prior + comparison.near.likelihood
     for mistake in mistakes:
         known = mistake.prior + mistake.likelihood

@@ -34,3 +34,33 @@ def test_slopes_need_none_of_the_statements_names(examined, form, eta, told):
     )
     found = examined("L4", source)
     assert (found.verdict, found.told) == ("differs" if told else "same", told)
+
+
+PACKED = "pm.expand_packed_triangular(2, pm.LKJCholeskyCov('L', n=2, {}, compute_corr=False))"
+UNSTORED = "pm.LKJCholeskyCov('L', n=2, {}, store_in_trace=False)[0]"
+
+
+@pytest.mark.parametrize(
+    ("factor", "eta", "rate", "found"),
+    [
+        (PACKED, 2, 1, {}),
+        (UNSTORED, 2, 1, {}),
+        (PACKED, 4, "np.array([1, 3])", {"sigma_b": "Yours is Exponential(3).", "rho": "Yours is LKJ(4)."}),
+    ],
+    ids=["packed", "not stored", "packed, with other priors"],
+)
+def test_a_factor_alone_holds_the_scales_and_the_correlation(examined, factor, eta, rate, found):
+    source = builder(
+        "slopes_model",
+        "index = pd.factorize(data.district, sort=True)[0]",
+        "chol = " + factor.format(f"eta={eta}, sd_dist=pm.Exponential.dist({rate})"),
+        "ab = pm.MvNormal('ab', pm.Normal('mu', 0, np.array([1.5, 0.5])), chol=chol, shape=(60, 2))",
+        "eta = ab[index, 0] + ab[index, 1] * data.urban.values",
+        "pm.Bernoulli('y', logit_p=eta, observed=data.use_contraception)",
+    )
+    result = examined("L4", source)
+    assert result.verdict == ("differs" if found else "same")
+    assert {
+        each.variable: each.message[each.message.index("Yours") :] for each in result.differences
+    } == found
+    assert "b for your ab[:, 1]" in result.notes[0]

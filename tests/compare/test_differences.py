@@ -334,6 +334,29 @@ MISTAKES = {
         "b * population[i], where the statement has b * log(population[i])",
     ),
     "an offset": ("L2", islands("b * x + x"), [("term", "total_tools", 5)], "the offset log(population[i])"),
+    "a term left out of a CustomDist": (
+        "L2",
+        builder(
+            "poisson_model",
+            "a, b, c = pm.Normal('a', 0, 10), pm.Normal('b', 0, 1), pm.Normal('c', 0, 1)",
+            "eta = 0 + c * (np.arange(10) % 2) + a + np.zeros(10)",
+            "pm.CustomDist('y', pt.exp(eta), observed=data.total_tools.values, "
+            "dist=lambda rate, size: pm.Poisson.dist(rate, size=size))",
+        ),
+        [("extra", "c", 3), ("term", "b", 4)],
+        "left out",
+    ),
+    "a term left out, beside a sum in the likelihood": (
+        "L2",
+        builder(
+            "gamma_poisson_model",
+            "a, b, scale = pm.Normal('a', 0, 10), pm.Normal('b', 0, 1), pm.Exponential('scale', 2)",
+            "eta = b * np.log(data.population.values)",
+            "pm.NegativeBinomial('y', p=scale / (scale + pt.exp(eta)), n=scale, observed=data.total_tools)",
+        ),
+        [("term", "a", 4)],
+        "left out",
+    ),
     "arguments swapped": (
         "E3",
         normal_groups("sigma, a + b * x"),
@@ -394,9 +417,7 @@ def test_the_model_is_printed_beside_the_statement(examined):
 def test_a_statements_name_in_another_role_costs_only_a_note(examined):
     found = examined("E3", normal_groups("a + b * x, sigma", group_scale="sigma", scale="sigma_y"))
     assert found.verdict == "same"
-    assert found.notes == [
-        "The statement has other names: your sigma is sigma_group and your sigma_y is sigma."
-    ]
+    assert found.notes == ["The statement writes sigma_group for your sigma and sigma for your sigma_y."]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,143 @@
+"""Measures how far a reading is from what the student wrote.
+
+A wrong model can be read in many ways. If `z` is taken for the effects `a`, its prior and its term are both
+wrong; if `1.5 * z` is, neither may be. The reading that is reported is the one with the least distance,
+which is counted in differences and has three parts:
+
+    what it tells     one for each difference, and more for one that is vague or could hide others
+    what it leaves    so much for each part of the model that it cannot account for
+    what it assumes   so much for each name that it overrules, and each variable that it cuts up or rewrites
+"""
+
+import numpy as np
+
+from grader.compare.aligning import Aligner
+from grader.compare.candidate import Alignment, Binding
+from grader.compare.naming import name_gap
+from grader.compare.reading import Reading
+from grader.compare.statement import Statement
+from grader.course.stated import marked
+from grader.model.parameters import Parameter
+
+# What it tells. A missing parameter hides its prior and its term, so it counts as more than both would.
+_MISSING = 2.65
+_VAGUE = 1.5  # a difference that the grader cannot name
+_TIED = 1.0  # on top of its difference, since a parameter that cannot vary hides its term
+
+# What it leaves.
+# The likelihood differs and no difference says why, or it depends on effects that are no term of it.
+_UNEXPLAINED = 2.5
+_UNREAD = 0.6  # a part that could not be compared is about as likely to be wrong as not
+
+# What it assumes.
+_FAR_FETCHED = 2.0  # it ignores a variable that is named as the parameter, or takes a stray element for it
+_OTHER_ROLE = 0.3  # the student used one of the statement's names for another of its parameters
+_OTHER_NAME = 0.05  # times the gap between the names, which only breaks ties where the data show the role
+REWRITTEN = 0.1  # it takes another form of a variable, or another order of its labels
+
+
+class Distance:
+    def __init__(self, statement: Statement, aligner: Aligner) -> None:
+        self._parameters, self._candidate, self._aligner = statement.parameters, statement.candidate, aligner
+
+    def of_reading(self, reading: Reading) -> float:
+        kinds = [each.kind for each in reading.differences if each.kind != "missing"]
+        tells = sum(_VAGUE if kind == "other" else 1 for kind in kinds) + _TIED * len(reading.model.tied)
+        unexplained = reading.unexplained + sum(map(reading.enters_indirectly, self._parameters))
+        leaves = _UNEXPLAINED * unexplained + _UNREAD * reading.unread
+        return tells + leaves + self.of_alignment(reading.alignment)
+
+    def of_alignment(self, alignment: Alignment) -> float:
+        """Gives the part that is known before the model is read, and so a lower bound of the whole."""
+        taken, total = self._candidate.taken(alignment), 0.0
+        for parameter in self._parameters:
+            binding = alignment.get(parameter.name)
+            total += self._of_names_passed_over(parameter, binding, taken)
+            if binding is None:
+                total += _MISSING
+            elif self._is_stray_element(binding, alignment):
+                total += _FAR_FETCHED
+            elif binding.variables[0] != self._aligner.namesakes.get(parameter.name):
+                total += self._of_other_name(parameter, binding, alignment)
+        return total
+
+    def _of_names_passed_over(
+        self, parameter: Parameter, binding: Binding | None, taken: np.ndarray
+    ) -> float:
+        """Counts a variable that is named as the parameter, such as `b` or `beta`, but not taken for it."""
+        candidate, namesake = self._candidate, self._aligner.namesakes.get(parameter.name)
+        names = [namesake] if namesake else [n for n in candidate.named if name_gap(parameter.name, n) == 0]
+        inputs = [candidate.own_inputs(candidate.whole(name)) for name in names]
+        if not inputs or (binding and any((own & candidate.own_inputs(binding)).any() for own in inputs)):
+            return 0
+        if any(own.any() and not (own & taken).any() for own in inputs):
+            return _FAR_FETCHED
+        return _OTHER_ROLE * (1 if binding else 3) if namesake else 0
+
+    def _is_stray_element(self, binding: Binding, alignment: Alignment) -> bool:
+        """Tells one element of a vector that holds no other single parameter, as a vector of slopes does.
+
+        Labels that start from 1 leave such an element unused among the effects.
+        """
+        if len(binding.elements) > 1:
+            return False
+        candidate = self._candidate
+        rest = candidate.own_inputs(candidate.whole(*binding.variables)) & ~candidate.own_inputs(binding)
+        singles = {name: each for name, each in alignment.items() if len(each.elements) == 1}
+        return bool(rest.any() and not (rest & candidate.taken(singles)).any())
+
+    def _of_other_name(self, parameter: Parameter, binding: Binding, alignment: Alignment) -> float:
+        """Counts the gap between the names, in full where nothing but the name speaks for the binding."""
+        candidate = self._candidate
+        gap = name_gap(parameter.name, candidate.name_of(binding))
+        signed = binding.scale == "identity" and not candidate.is_positive(binding)
+        if parameter.support == "positive" and signed:
+            return 2 * gap
+        bundled = sum(each.variables == binding.variables for each in alignment.values()) > 1
+        informed = (candidate.inputs(binding) & candidate.joint.informed).any()
+        return gap * _OTHER_NAME if informed or bundled else gap
+
+    def of_form(self, parameter: Parameter, before: Reading, after: Reading) -> float:
+        """Counts the change to another form of a variable, which is infinite unless the student meant it.
+
+        Some function of a variable can nearly always turn two mistakes into one that was never made. So a
+        form must either be plain in the code, or leave nothing wrong with the parameter.
+        """
+        is_meant = self._is_plain(parameter, before, after) or self._comes_right(parameter, before, after)
+        return REWRITTEN if is_meant else np.inf
+
+    def _is_plain(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
+        """Tells whether the new form is the variable as it stands, or what raw scores are plainly used as."""
+        candidate = self._candidate
+        first, second = before.alignment[parameter.name], after.alignment[parameter.name]
+        if second.not_applied:
+            return True
+        is_named = second.variables[0] in candidate.named and parameter.name not in self._aligner.by_name
+        if is_named and candidate.is_raw(first.variables[0]) and candidate.is_affine(second):
+            return True
+        return before.enters_indirectly(parameter) and self._rescales(first, second)
+
+    def _comes_right(self, parameter: Parameter, before: Reading, after: Reading) -> bool:
+        """Tells whether the parameter is right in its new form, with no mistake moved on to its children."""
+        name, told = parameter.name, {each.variable for each in after.differences}
+        wrong_children = [
+            each.name for each in self._parameters if name in each.parents and each.name in told
+        ]
+        if name in told or (wrong_children and parameter.size == 1 and name in self._aligner.by_name):
+            return False
+        found = after.model.found
+        for child in wrong_children:  # whose mistakes must lie in their other arguments
+            if child not in found or marked(name) not in after.priors.written(found[child]).arguments:
+                return False
+        if (finding := after.priors.findings.get(name)) and finding.differs is False:
+            return True
+        # The prior could not be compared, so only a shift and a scale of a vector are taken on trust.
+        was_wrong = any(each.variable == name for each in before.differences)
+        return (
+            was_wrong and parameter.size > 1 and self._rescales(before.alignment[name], after.alignment[name])
+        )
+
+    def _rescales(self, first: Binding, second: Binding) -> bool:
+        candidate = self._candidate
+        shifted_and_scaled = candidate.is_affine(second, candidate.own_inputs(first))
+        return shifted_and_scaled and not candidate.run_opposite(first, second)
