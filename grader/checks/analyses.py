@@ -180,7 +180,7 @@ class Analysis(BaseCheck):
         mark.message = f"{self.function} {mark.message}"
         mark.mistake = f"{self.function} gives the wrong result"
         if case.altered:
-            mark.message = f"It is right on the usual inputs, but on others {mark.message}"
+            mark.message = f"It is right on the usual inputs. On altered ones, {mark.message}"
             mark.hint = (
                 f"{self.hint} Compute it from the function's own arguments, all draws included.".strip()
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, dataclass_transform
@@ -59,7 +60,7 @@ class Use:
 
 
 @part
-class BaseCheck:
+class BaseCheck(ABC):
     """A kind of check defines `subject`, `default_title` and `mark`, and whichever other steps it needs."""
 
     _: KW_ONLY
@@ -73,15 +74,17 @@ class BaseCheck:
     def label(self) -> str:
         return self.title or self.default_title()
 
+    @abstractmethod
     def default_title(self) -> str:
-        raise NotImplementedError
+        """Gives the title that students see, unless the rubric has another."""
 
+    @abstractmethod
     def subject(self) -> list[str]:
         """Names what is checked, for the id. It leaves out wording, points and tolerances."""
-        raise NotImplementedError
 
+    @abstractmethod
     def mark(self, context: CheckContext) -> Mark:
-        raise NotImplementedError
+        """Marks one student's answer."""
 
     def answer_names(self) -> list[str]:
         """Lists what the student must define for this check, apart from the rubric's models."""
@@ -111,7 +114,7 @@ class BaseCheck:
         """Finds what is wrong with the check as written, before any code runs."""
         return iter(())
 
-    def test_solution(self, solution: Solution, task: GradingTask) -> None:
+    def test_solution(self, solution: Solution, task: GradingTask) -> None:  # noqa: B027 (most need no test)
         """Raises an error during the build if the solution does not suit the check."""
 
     def cases(self, solution: Solution, task: GradingTask, random: np.random.RandomState) -> list[Case]:

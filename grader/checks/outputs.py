@@ -198,18 +198,24 @@ def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, 
     worst = int(excess.argmax()) if excess.max() > 1 else 0
     what = _feature_name(worst, width, expected.thresholds)
     shown = f"{means[worst]:.3g} ({what})", f"{expected.mean[worst]:.3g}", f"± {tolerance[worst]:.2g}"
-    if excess.max() > 1:
-        raise Mismatch(
-            f"draws values{_part(key)} whose {what} is {means[worst]:.3g}, and should be about {shown[1]}.",
-            *shown,
-        )
-    return Mark("passed", value=shown[0], target=shown[1], tolerance=shown[2])
+    if excess.max() <= 1:
+        return Mark("passed", value=shown[0], target=shown[1], tolerance=shown[2])
+    row, column = divmod(worst, width)
+    if expected.thresholds is not None and 0 <= row - 2 < len(expected.thresholds):
+        limit = f"{expected.thresholds[row - 2, column]:.3g}" + f" in column {column}" * (width > 1)
+        share, wanted = f"{means[worst]:.0%}", f"{expected.mean[worst]:.0%}"
+        found = f"of which {share} are at most {limit}, where about {wanted} should be"
+    else:
+        found = f"whose {what} is {means[worst]:.3g}, and should be about {shown[1]}"
+    raise Mismatch(f"draws values{_part(key)} {found}.", *shown)
 
 
 def _feature_name(position: int, width: int, thresholds: np.ndarray | None) -> str:
     row, column = divmod(position, width)
     shape = (
-        _QUANTILES if thresholds is None else [f"share up to {each:.3g}" for each in thresholds[:, column]]
+        _QUANTILES
+        if thresholds is None
+        else [f"share at or below {each:.3g}" for each in thresholds[:, column]]
     )
     names = ["mean", "standard deviation", *shape]
     if row >= len(names):

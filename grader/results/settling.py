@@ -27,8 +27,8 @@ _STEPS: dict[HoldReason, str] = {
     "to be marked": "Read the answer, then `grade override STUDENT {exercise} SCORE --check NAME`.",
     "draft": "Accept it with `grade override STUDENT draft 1`, or refuse it with 0.",
     "late": (
-        'If the platform takes a late penalty of its own, set `applied_by = "platform"` under [late]. '
-        "If not, give the days: `grade override STUDENT... late DAYS`."
+        "Give the days: `grade override STUDENT... late DAYS`. If the platform takes a late penalty of its "
+        'own, set `applied_by = "platform"` under [late] instead.'
     ),
     "stale override": f"Give it again, or withdraw it: {_OVERRIDE}, with `withdraw` as the score for that.",
     "unusable override": "Correct or delete its row in overrides.csv, and run again.",
@@ -139,7 +139,8 @@ def _check_holds(exercise: ExerciseResult) -> Iterator[Hold]:
     for (reason, package), checks in groups.items():
         message = checks[0].message
         if reason in ("undecided", "to be marked"):
-            message = f"{'; '.join(check.name for check in checks)}. {message}"
+            names = "; ".join(check.name for check in checks)
+            message = f"{names}{'' if names.endswith(('.', '?', '!')) else '.'} {message}"
         found = hold(reason, exercise.id, message, sum(check.max_score for check in checks), package)
         yield found.model_copy(update={"checks": [check.id for check in checks if check.id]})
 

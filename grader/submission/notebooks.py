@@ -16,13 +16,14 @@ from grader.submission.magics import holds_python, without_archive, written_file
 MAX_TEXT_LINES = 20_000  # Jupytext's time grows with the square of the length
 
 _DEFINED = re.compile(r"[\s`]*(?:def +(\w+) *\(|(\w+) *=(?!=)|with .*\bModel\(.* as (\w+) *:)")
+_CELL_KINDS = ("code", "markdown", "raw", "heading")
 _MAX_PROSE_CELL, _MAX_PROSE_CELLS = 8000, 100
 _LOOK_AHEAD = 50  # lines between two cells of a text: fences, options and blank lines
 
 
 @dataclass(frozen=True)
 class Cell:
-    kind: object  # "code", "markdown" or "raw", unless the notebook is odd
+    kind: str  # one of `_CELL_KINDS`, unless the cell is blank
     text: str
 
 
@@ -106,13 +107,16 @@ def _json_cells(content: str) -> list[object]:
 
 def _cell(cell: object) -> Cell:
     if not isinstance(cell, dict):
-        return Cell(None, "")
+        return Cell("", "")
     source = cell.get("source", cell.get("input"))  # version 3 kept code in `input`
     text = "".join(
         part for part in (source if isinstance(source, list) else [source]) if isinstance(part, str)
     )
     text = re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())
-    return Cell(cell.get("cell_type"), without_archive(text))
+    kind = str(cell.get("cell_type")).strip().casefold()
+    if kind not in _CELL_KINDS and text.strip():  # it could be code, which must not be dropped in silence
+        raise UserError("it is damaged, with a cell of no known type: save it again from Jupyter")
+    return Cell(kind, without_archive(text))
 
 
 def _code(cells: Iterable[Cell]) -> list[str]:

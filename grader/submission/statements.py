@@ -19,10 +19,17 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
 _LOAD_NAME, _LOAD_GLOBAL = dis.opmap["LOAD_NAME"], dis.opmap["LOAD_GLOBAL"]
-_BOUND_IN_BROKEN = re.compile(
-    r"^(?:\w+ +(\w+) *\(|class +(\w+)|(\w+) *(?:\[.*\] *|:[^=\n]*|[-+*/|])?=(?!=)|(?:from|import) .*\b(\w+))"
+# What a statement that does not parse seems to define: a function, a class or a variable.
+_DEFINED_IN_BROKEN = re.compile(
+    r"^(?:\w+ +(\w+) *\(|class +(\w+)|(\w+) *(?:\[.*\] *|:[^=\n]*|[-+*/|])?=(?!=))"
     r"|\A\s*def +(\w+)|^def +(\w+)",
     re.MULTILINE,
+)
+_IMPORT_LINE = re.compile(r"^(?:from|import) [^#\n]*", re.MULTILINE)
+_IMPORTED = re.compile(r"\bas +(\w+)|(\w+)(?= *,|\W*$)")
+# Text from a web page or a PDF has spaces that Python refuses, and some of them have no width.
+ODD_SPACES = {0xA0: " ", 0x2009: " ", 0x202F: " "} | dict.fromkeys(
+    [0xAD, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], ""
 )
 
 
@@ -53,6 +60,13 @@ def bound_names(statement: ast.AST) -> set[str]:
     return names
 
 
+def _bound_in_broken(text: str) -> set[str]:
+    """Guesses the names, so that whatever needs one of them is told of the syntax error."""
+    starts = "\n".join(line[:200] for line in text.translate(ODD_SPACES).split("\n"))
+    imported = (groups for line in _IMPORT_LINE.findall(starts) for groups in _IMPORTED.findall(line))
+    return {"".join(groups) for groups in (*_DEFINED_IN_BROKEN.findall(starts), *imported)}
+
+
 def _is_remark(node: ast.stmt) -> bool:
     """Tells a docstring, or `...`."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -81,8 +95,7 @@ class CodeStatement:
     @cached_property
     def binds(self) -> set[str]:
         if isinstance(self.node, Broken):
-            starts = "\n".join(line[:200] for line in self.node.text.split("\n"))
-            return {"".join(groups) for groups in _BOUND_IN_BROKEN.findall(starts)}
+            return _bound_in_broken(self.node.text)
         return bound_names(self.node)
 
     @cached_property

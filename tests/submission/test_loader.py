@@ -282,3 +282,18 @@ def test_a_function_that_reads_hundreds_of_names_gets_them_all():
     names = [f"x{number}" for number in range(300)]
     source = "".join(f"{name} = 1\n" for name in names) + f"def f(): return sum([{', '.join(names)}])"
     assert answer(workspace(source)) == 300
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "words"),
+    [
+        ("import math as m,\u00a0os as o\ndef f(): return m.e", 1, "invisible"),
+        ("import math as m os as o\ndef f(): return m.e", 1, "comma"),
+        ("from math import e, pi tau\ndef f(): return e", 1, "comma"),
+        ("x = 1\n\u200bdef f():\n    return 7", 2, "invisible"),
+        ("def f():\n\u00a0\u00a0\u00a0\u00a0return 7", 2, "invisible"),
+    ],
+)
+def test_a_name_on_a_broken_line_leads_to_that_lines_error(source, line, words):
+    _, location, hint = failure(workspace(source))
+    assert (location.line, words in hint) == (line, True)

@@ -113,8 +113,9 @@ JSON = st.recursive(
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.lists(JSON, max_size=4))
-def test_any_cells_keep_their_numbers(cells):
+@given(st.lists(JSON, max_size=4), st.sampled_from(["code", "markdown", "raw"]))
+def test_any_cells_keep_their_numbers(cells, kind):
+    cells = [cell | {"cell_type": kind} if isinstance(cell, dict) else cell for cell in cells]
     file = notebook_source(
         "w1.ipynb", json.dumps({"cells": [*cells, {"cell_type": "code", "source": "f = 7"}]})
     )
@@ -236,3 +237,10 @@ def test_a_zip_with_a_password_is_named_as_such(tmp_path):
         archive.getinfo("w1.py").flag_bits |= 1  # zipfile cannot encrypt, but writes the flag that says so
     work = read(tmp_path, "work.zip", content.getvalue())
     assert work.skipped == [("work.zip/w1.py", "it has a password")]
+
+
+@pytest.mark.parametrize(("kind", "is_read"), [("Code", True), ("python", False), (None, False)])
+def test_a_cell_of_an_odd_type_is_never_dropped_in_silence(tmp_path, kind, is_read):
+    work = read(tmp_path, "w1.ipynb", json.dumps({"cells": [{"cell_type": kind, "source": SCRIPT}]}))
+    assert ["def f" in file.text for file in work.files] == [True] * is_read
+    assert ["damaged" in why for _, why in work.skipped] == [True] * (not is_read)

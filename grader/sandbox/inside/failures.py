@@ -42,6 +42,7 @@ from grader.sandbox.inside.spellings import modern_spelling
 from grader.sandbox.messages import Failure
 from grader.sandbox.packages import PACKAGES, installable
 from grader.submission.files import Location
+from grader.submission.statements import ODD_SPACES
 from grader.tracing.lines import line_of
 
 Explainer = Callable[[Incident], Failure | None]
@@ -167,7 +168,9 @@ def syntax(incident: Incident) -> Failure:
     hint = "Look for an unclosed bracket or quote, or a missing comma or colon, here or on the line above."
     # A `return` is outside its function if it stands at the margin, or if it parses and does not compile.
     stray_return = re.match(r"\s*return\b" if incident.statement else r"return\b", incident.line)
-    if isinstance(incident.error, IndentationError) or stray_return:
+    if incident.line.translate(ODD_SPACES) != incident.line:
+        hint = "This line has an invisible character from a web page or a PDF. Type it again on the keyboard."
+    elif isinstance(incident.error, IndentationError) or stray_return:
         hint = (
             "The lines of one block must start with the same spaces, four more than the line that opens it."
         )
