@@ -17,7 +17,10 @@ from pytensor.tensor.type_other import NoneConst
 from grader.tracing.graphs import Tracer
 from grader.tracing.recorder import Operand, Steps, broadcast
 
-_FAMILIES = (pm.Normal, pm.HalfNormal, pm.Exponential, pm.Binomial, pm.Bernoulli, pm.Poisson, pm.Uniform)
+_FAMILIES = (
+    pm.Normal, pm.HalfNormal, pm.Exponential, pm.Binomial, pm.Bernoulli, pm.Poisson, pm.Uniform,
+    pm.Flat, pm.HalfFlat, pm.Gamma, pm.Beta, pm.LogNormal, pm.StudentT, pm.NegativeBinomial,
+)  # fmt: skip
 _OPS = {type(family.rv_op): family.rv_op for family in _FAMILIES}
 
 
