@@ -166,3 +166,10 @@ def test_a_figure_waits_for_a_drawing_library_that_is_lacking(class_sandbox):
 def test_an_answer_in_a_markdown_cell_beside_its_stub(hand_in):
     cells = ["def multilevel_model(data):\n    raise NotImplementedError", f"md {RIGHT}"]
     assert "cell 2, line 3 is Markdown" in model(hand_in("E2", {"e2.ipynb": cells})).message
+
+
+def test_a_variables_name_is_never_blamed_for_being_text(class_sandbox):
+    made = "pm.Normal('a', shape=2, transform=pm.distributions.transforms.Ordered)"
+    failure = read(class_sandbox, f"import pymc as pm\nwith pm.Model():\n    why = {made}")
+    assert "TypeError" in failure.message and "quotes" not in failure.hint
+    assert "quotes" in read(class_sandbox, "import pymc as pm\nwhy = pm.math.invlogit('eta')").hint

@@ -505,8 +505,11 @@ def variable_in_another_library(incident: Incident) -> Failure | None:
             "Index with square brackets, and multiply with `*`.",
         )
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    if str(getattr(function, "__module__", "")).startswith(("pymc", "pytensor")):
-        return _not_numbers(incident, arguments)
+    module = str(getattr(function, "__module__", ""))
+    if module.startswith(("pymc", "pytensor")):
+        # Text is in order as a keyword's setting, and as the name that PyMC's own functions take first.
+        named = module.startswith("pymc") and module != "pymc.math"
+        return _not_numbers(incident, call.args[named:])
     tensors = [argument for argument in arguments if _involves_tensor(incident, argument)]
     if not tensors or is_students(getattr(function, "__globals__", {})):
         return None
