@@ -45,7 +45,7 @@ def usual_gap(bench: Bench, case: Case) -> float:
 
 
 def diagnosed(bench: Bench, case: Case) -> tuple[Diagnosed, bool]:
-    """Also whether the model is right once just the mistakes that were told are mended."""
+    """Diagnoses a case, and says whether it is right once just the mistakes that were told are mended."""
     names = case.spec.exercise, case.spec.name
     found = bench.diagnose(
         *names, case.source, [truth for each in case.mistakes for truth in case.truths(each)]

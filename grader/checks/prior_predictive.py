@@ -65,7 +65,7 @@ class PriorPredictive(ModelCheck):
         return f"at least {self.share:.0%} {self._range}"
 
     def _measured(self, answer: ModelAnswer) -> Mark:
-        """The priors are sampled again and again, until the share is clearly enough or too little."""
+        """Samples the priors again and again, until the share is clearly enough or too little."""
         mark = Mark("pending", "The grader could not simulate outcomes from this model's priors.")
         for share, error in answer.prior_predictive_shares(self.low, self.high):
             test = decide(1 - share, error, 1 - self.share)

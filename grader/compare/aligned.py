@@ -129,7 +129,7 @@ class AlignedModel:
         return {key: key + "′" * (key in taken) for key in self.alignment} | own
 
     def is_built(self, key: str) -> bool:
-        """Whether the parameter is no variable of the model, as `a_bar + sigma * z` is not `z`."""
+        """Tells whether the parameter is no variable of the model, as `a_bar + sigma * z` is not `z`."""
         binding = self.alignment[key]
         unnamed = binding.variables[0] not in self.candidate.named or binding.scale != "identity"
         return unnamed or bool(self.candidate.applied_later(self.stated[key], self.alignment))
@@ -147,7 +147,7 @@ class AlignedModel:
         return model.free_variables[model.owners[parameter.drivers[0]]]
 
     def is_direct(self, parameter: ModelParameter) -> bool:
-        """Whether the parameter is a free variable as it stands, and is not computed from one."""
+        """Tells whether the parameter is a free variable as it stands, and is not computed from one."""
         variables = self.candidate.named
         owners = np.unique(self.candidate.model.owners[parameter.drivers])
         names = [self.candidate.model.free_variables[owner].name for owner in owners]
@@ -156,7 +156,7 @@ class AlignedModel:
         )
 
     def form(self, name: str) -> str:
-        """Whether a parameter is "centred", "non-centred" or "neither".
+        """Tells whether a parameter is "centred", "non-centred" or "neither".
 
         The scale is what makes the funnel, wherever the mean is.
         """
@@ -210,12 +210,12 @@ class AlignedModel:
 
     @cached_property
     def function(self) -> Function:
-        """The free elements of all the parameters, extra ones included, one after another."""
+        """Gives the free elements of all the parameters, extra ones included, one after another."""
         return Function(self.tape, joined([each.steps[each.free] for each in self.parameters]))
 
     @cached_property
     def spans(self) -> dict[str, slice]:
-        """Where each parameter lies among the outputs of `function`."""
+        """Says where each parameter lies among the outputs of `function`."""
         ends = np.cumsum([each.drivers.size for each in self.parameters], dtype=int).tolist()
         return {
             each.key: slice(end - each.drivers.size, end)
@@ -233,7 +233,7 @@ class AlignedModel:
         return self._coordinates[key]
 
     def direction(self, point: np.ndarray, parameter: ModelParameter, change: np.ndarray) -> np.ndarray:
-        """The direction of the inputs in which one parameter changes like this, and no other changes."""
+        """Finds the direction of the inputs in which one parameter changes like this, and no other does."""
         changes = np.zeros(self.function.outputs.size)
         changes[self.spans[parameter.key]] = change
         return self.coordinates(point).direction(changes)

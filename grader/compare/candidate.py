@@ -78,7 +78,7 @@ class Candidate:
         return Function(self.model.tape, self.steps(self.whole(*names))).pattern()
 
     def pattern(self, binding: Binding) -> np.ndarray:
-        """For each element and input, whether the one depends on the other."""
+        """Marks, for each element, the inputs that it depends on."""
         return self._pattern(binding.variables)[list(binding.elements)]
 
     def _inputs(self, binding: Binding) -> np.ndarray:
@@ -95,7 +95,7 @@ class Candidate:
         return inputs & (sizes == sizes.max()) if len(pattern) > 1 and inputs.any() else inputs
 
     def _is_raw(self, name: str) -> bool:
-        """Whether it is a free variable that a Deterministic of its size restates, as `a` does `z`."""
+        """Tells whether it is a free variable that a Deterministic of its size restates, as `a` does `z`."""
         free = {each.name for each in self.model.free_variables}
         own, size = self.own_inputs(self.whole(name)), self.variables[name].steps.size
         derived = (each for each in self.named.values() if each.name not in free and each.steps.size == size)
@@ -104,11 +104,11 @@ class Candidate:
         )
 
     def _lineage(self, binding: Binding) -> np.ndarray:
-        """The inputs that a binding is made of, and those in their priors."""
+        """Gives the inputs that a binding is made of, and those in their priors."""
         return self.joint.lineage(self.inputs(binding))
 
     def _roles(self, binding: Binding) -> dict[str, np.ndarray]:
-        """The inputs that set these effects' "centre", and those that set their "scale"."""
+        """Gives the inputs that set these effects' "centre", and those that set their "scale"."""
         own, model = self.own_inputs(binding), self.model
         free = [model.free_variables[owner] for owner in np.unique(model.owners[own])]
         if not self.is_affine(binding):
@@ -125,7 +125,7 @@ class Candidate:
         return {"centre": at_centre != 0, "scale": in_scales | ~np.isclose(at_centre, away)}
 
     def run_opposite(self, one: Binding, other: Binding) -> bool:
-        """Whether one form of a variable falls as the other rises."""
+        """Tells whether one form of a variable falls as the other rises."""
         direction, point = self.own_inputs(one).astype(float), self.joint.points[:1]
         slopes = [
             Function(self.model.tape, self.steps(each)).along(point, direction)[1].sum()
@@ -134,7 +134,7 @@ class Candidate:
         return bool(slopes[0] * slopes[1] < 0)
 
     def is_affine(self, binding: Binding, inputs: np.ndarray | None = None) -> bool:
-        """Whether it is its own inputs times something, plus something, as a non-centred effect is."""
+        """Tells whether it is its own inputs times something, plus something, as a non-centred effect is."""
         points = self.joint.points[0] + np.outer(
             [-1, 0, 1], self.own_inputs(binding) if inputs is None else inputs
         )
@@ -153,12 +153,12 @@ class Candidate:
         return not (Function(self.model.tape, self.steps(binding))(self._wide_points) < 0).any()
 
     def is_correlation(self, binding: Binding) -> bool:
-        """Whether it is computed so as to stay from -1 to 1. A narrow prior alone does not make it so."""
+        """Tells whether it is computed so as to stay from -1 to 1, which a narrow prior alone does not do."""
         inputs = np.vstack([self._wide_points, jitter(8, self.model.tape.inputs, 8)])
         return not (np.abs(Function(self.model.tape, self.steps(binding))(inputs)) > 1 + 1e-9).any()
 
     def used_elements(self, binding: Binding) -> np.ndarray:
-        """For each element of a vector, whether the data uses it. Bangladesh has no district 54."""
+        """Marks the elements of a vector that the data use. Bangladesh, for one, has no district 54."""
         pattern = self.pattern(binding)
         return np.asarray((pattern & (pattern.sum(axis=0) == 1) & self.in_likelihood).any(axis=1))
 
@@ -199,7 +199,7 @@ class Candidate:
         return steps
 
     def taken(self, alignment: Alignment) -> np.ndarray:
-        """For each input, whether it is some parameter's own."""
+        """Marks the inputs that are some parameter's own."""
         none = np.zeros(self.model.tape.inputs, bool)
         return np.asarray(np.any([none, *map(self.own_inputs, alignment.values())], axis=0))
 

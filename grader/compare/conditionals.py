@@ -25,6 +25,7 @@ class PriorProbes:
         self.probes = probes
         parts = [(probes.level, [""] * len(probes.level)), probes.near, probes.far, probes.forbidden]
         self.points = np.concatenate([points for points, _ in parts])
+        # For each point, the one parameter that it moves. A base point moves all of them, and has "".
         self.moved = np.array([name for _, names in parts for name in names], object)
         kinds = np.repeat(np.arange(4), [len(names) for _, names in parts])
         self.level, self.near, self.far, self.forbidden = (kinds == kind for kind in range(4))
@@ -48,7 +49,7 @@ class Conditionals:
 
     @cached_property
     def _owners(self) -> dict[str, np.ndarray]:
-        """For each parameter, which terms of the prior are its own."""
+        """Marks, for each parameter, the terms of the prior that are its own."""
         joint, found = self.joint, self.model.found
         own = {key: np.asarray(joint.own_terms[:, each.drivers].any(axis=1)) for key, each in found.items()}
         touched = {key: joint.prior_pattern[:, each.drivers].any(axis=1) for key, each in found.items()}
@@ -70,7 +71,7 @@ class Conditionals:
         return np.asarray(self.model.inverse.pattern[self.model.owners == parameter.key].any(axis=0))
 
     def parents(self, key: str) -> list[str]:
-        """The statement's parameters that this one's value or density depends on, in the student's model."""
+        """Lists the statement's parameters that this one's value or density depends on, in the model."""
         found = self.model.found
         inputs = self._inputs(found[key]) | self.joint.prior_pattern[self._owners[key]].any(axis=0)
         return [other for other in self._order if other != key and inputs[found[other].drivers].any()]
@@ -159,35 +160,33 @@ class Conditionals:
         `unordered` are vectors whose elements may be in another order than the statement's. With `centre`,
         the statement's parameter of that name stands for whatever mean the student gave these effects.
         """
+        unknown = {key: PriorFinding(None) for key in group}
         try:
             density, involved = self.density(group, integrate=not centre)
         except TooFewInputs:
-            return {key: PriorFinding(None) for key in group}
+            return unknown
         model, asked = self.model, (probes.moved == "") | np.isin(probes.moved, group)
-        points = probes.points[asked].copy()
-        if centre:
-            points[:, probes.probes.spans[group[0]]] -= points[:, probes.probes.spans[centre]]
-        targets = model.targets(involved, probes.probes, points)
-        if centre:
-            targets += np.concatenate([self._centre(each) * (each.key in group) for each in involved])
+        misshapen = [each.key for each in involved if each.key in model.misshapen]
+        if any(model.stated[key].support == "ordered" for key in misshapen):
+            return unknown  # repeating or dropping its elements would break their order
+        targets = self._targets(group, involved, probes.probes, probes.points[asked], centre)
+        expected, moved = expected[asked], probes.moved[asked]
+        near, forbidden = probes.near[asked], probes.forbidden[asked]
 
+        # First the support: at which points is the model's density zero, and the statement's not?
         rough = density.rough_prior(targets)
         own = np.concatenate([np.full(each.size, each.key in group) for each in involved])
         reached = ~rough.failed & ~rough.outside[:, ~own].any(axis=1)
-        expected, moved, forbidden = expected[asked], probes.moved[asked], probes.forbidden[asked]
-        possible = np.isfinite(expected) & (expected > UNDERFLOW * own.sum()) & ~forbidden
-        if any(
-            each.key in model.misshapen and model.stated[each.key].support == "ordered" for each in involved
-        ):
-            return {key: PriorFinding(None) for key in group}
-        narrower = reached & possible & np.isneginf(rough.prior)
-        narrower |= reached & np.isfinite(expected) & ~forbidden & rough.outside[:, own].any(axis=1)
+        allowed = reached & np.isfinite(expected) & ~forbidden
+        possible = allowed & (expected > UNDERFLOW * own.sum())
+        out_of_range = allowed & rough.outside[:, own].any(axis=1)
+        narrower = out_of_range | (possible & np.isneginf(rough.prior))
         wider = reached & forbidden & ~np.isneginf(rough.prior)
 
-        comparable = reached & possible & ~narrower
-        if any(each.key in (*unordered, *model.misshapen) for each in involved):
+        # Then the values, wherever both have one.
+        comparable, values = possible & ~narrower, rough.prior
+        if misshapen or any(each.key in unordered for each in involved):
             comparable &= probes.level[asked]
-        values = rough.prior
         if density.auxiliary.size:
             comparable &= ~probes.far[asked]
             try:
@@ -197,24 +196,48 @@ class Conditionals:
         comparable &= np.isfinite(values)
         # With a wrong length, the elements' mean density is compared.
         values = values * sum(model.stated[key].size for key in group) / own.sum()
-        base = int((comparable & probes.near[asked]).argmax() or comparable.argmax())
+        base = int((comparable & near).argmax() or comparable.argmax())
         wrong = comparable & changes_differ(values, expected, values[base], expected[base])
 
-        findings = {}
         shown = wrong | narrower | wider
         shown[0] |= density.uneven_folds()[own].any()
-        # In a joint prior, a parameter is at fault if moving it alone shows a difference.
-        plain = (wrong & probes.near[asked]) | wider | (narrower & rough.outside[:, own].any(axis=1))
-        suspects = ([key for key in group if (rows & (moved == key)).any()] for rows in (plain, shown))
-        blamed = next(filter(None, suspects), group[: int(shown.any())])
+        blamed = _blamed(group, moved, plain=(wrong & near) | wider | out_of_range, shown=shown)
+        findings = {}
         for key in group:
             rows = (moved == key) | (len(blamed) == 1)
             differs = key in blamed if shown.any() or comparable.sum() >= _ENOUGH else None
             findings[key] = PriorFinding(differs, bool((narrower & rows).any()), bool((wider & rows).any()))
         return findings
 
+    def _targets(
+        self,
+        group: list[str],
+        involved: list[ModelParameter],
+        probes: Probes,
+        points: np.ndarray,
+        centre: str,
+    ) -> np.ndarray:
+        """Gives the parameters' values at the points, with the student's mean in place of `centre`."""
+        if not centre:
+            return self.model.targets(involved, probes, points)
+        points = points.copy()
+        points[:, probes.spans[group[0]]] -= points[:, probes.spans[centre]]
+        means = np.concatenate([self._centre(each) * (each.key in group) for each in involved])
+        return self.model.targets(involved, probes, points) + means
+
     def _centre(self, parameter: ModelParameter) -> np.ndarray:
         """Gives the mean that the student gave these effects, at the point where solving starts."""
         distances = jitter(6, self.model.tape.inputs, 0.4)[:1]
         distances[:, parameter.drivers] = 0
         return Function(self.model.tape, parameter.steps)(typical_points(self.joint.model, distances))[0]
+
+
+def _blamed(group: list[str], moved: np.ndarray, plain: np.ndarray, shown: np.ndarray) -> list[str]:
+    """Names the parameters of a joint prior whose moves alone show it to differ, or else the first of them.
+
+    `shown` marks all the points with a difference, and `plain` the surest of those, which are asked first.
+    """
+    for rows in (plain, shown):
+        if suspects := [key for key in group if (rows & (moved == key)).any()]:
+            return suspects
+    return group[:1] if shown.any() else []

@@ -49,7 +49,7 @@ def weighted_sum(parts: list[tuple[float, str]]) -> str:
 
 
 def bracketed(text: str) -> str:
-    """The text in brackets, if it is a sum that is about to be multiplied."""
+    """Gives the text in brackets, if it is a sum that is about to be multiplied."""
     depth = 0
     for place, character in enumerate(text):
         depth += (character in "([") - (character in ")]")
@@ -79,7 +79,7 @@ class DataNames:
 
     @cached_property
     def _simple(self) -> dict[str, np.ndarray]:
-        """The columns that vary, and the indicators of their levels."""
+        """Gives the columns that vary, and the indicators of their levels."""
         found = {name: values for name, values in self._plain.items() if np.ptp(values)}
         labelled = {name: values for name, values in self.columns.items() if values.dtype.kind != "f"}
         levels = {name: np.unique(values).tolist() for name, values in labelled.items()}
@@ -146,7 +146,7 @@ class DataNames:
         return weighted_sum([(slope, f"({text})")]) if number(slope) != "1" else text
 
     def _whole_combination(self, found: np.ndarray) -> str:
-        """A sum of two columns and a constant, each with a whole coefficient."""
+        """Gives a sum of two columns and a constant, each with a whole coefficient."""
         for names in combinations(self._plain, 2) if self.rows > 4 else ():
             design = np.column_stack([*(self._plain[name] for name in names), np.ones(self.rows)])
             coefficients = np.rint(

@@ -24,7 +24,7 @@ class DataView:
 
     @cached_property
     def tables(self) -> list[DataNames]:
-        """The main table, then its rows without each column's blanks, and then the other tables."""
+        """Lists the main table, then its rows without each column's blanks, and then the other tables."""
         own = columns(self._main) if self._main else {}
         blanks = [np.isnan(values) for values in own.values() if values.dtype.kind == "f"]
         parts = [own] + [

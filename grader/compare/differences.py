@@ -36,6 +36,6 @@ class DraftDifference:
 
 
 def same_numbers(found: np.ndarray, expected: np.ndarray) -> bool:
-    """Whether two fingerprints agree, as far as rounding lets them."""
+    """Tells whether two fingerprints agree, as far as rounding lets them."""
     size = np.abs(expected).max(initial=0)
     return bool(np.allclose(found, expected, rtol=1e-6, atol=1e-8 * size + 1e-9))

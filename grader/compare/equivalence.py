@@ -126,13 +126,12 @@ class Matcher:
         return match
 
     def _screened(self, alignment: Alignment) -> Match:
-        """The tails are slow to compare, so they are spared for an alignment that has failed already."""
+        """Compares under an alignment, but spares the slow tails if it has failed near the base points."""
         match = self.near_match(alignment)
         return self._with_tails(match) if match.same else match
 
     def _improved(self, match: Match) -> Match:
         """Tries each parameter's other named forms and each relabelling, and keeps those that come nearer."""
-        by_hand = any(each.distribution is None for each in self.candidate.joint.data_variables)
         for parameter in self.probes.parameters:
             binding = match.alignment[parameter.name]
             forms = self.aligner.bindings.forms(parameter, match.alignment)
@@ -141,7 +140,7 @@ class Matcher:
                 forms = [
                     each for each in forms if each.variables == binding.variables and each.scale == "identity"
                 ]
-            if by_hand and parameter.parents:  # its prior may be inside that Potential
+            if self.is_by_hand and parameter.parents:  # its prior may be inside that Potential
                 forms.append(replace(binding, not_applied=("centre", "scale")))
             match = self._nearest(match, [match.alignment | {parameter.name: each} for each in forms])
         fixed = set(self.spec.ordered_levels)
@@ -168,6 +167,11 @@ class Matcher:
         if not untied and differ(tied, expected.tied).any():
             return alignment
         return with_clusters_in_order(self.candidate, alignment, probes, expected)
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Tells whether a Potential holds the data, and so may hold some of the prior too."""
+        return any(each.distribution is None for each in self.candidate.joint.data_variables)
 
     @cached_property
     def _left_over(self) -> np.ndarray:
@@ -253,8 +257,7 @@ class Matcher:
         (points, moved), (forbidden, ruled_out) = self.probes.far, self.probes.forbidden
         reference, values = self.reference, density.rough_prior(np.concatenate([points, forbidden]))
         found, known = values.prior[: len(points)], np.isfinite(reference.far_prior)
-        by_hand = any(each.distribution is None for each in density.joint.data_variables)
-        if by_hand and not density.auxiliary.size and not result.likelihood_differs:
+        if self.is_by_hand and not density.auxiliary.size and not result.likelihood_differs:
             # A Potential that holds the data may hold a bound too. No hyperparameter should move it.
             rows = np.isin(moved, [parent for each in self.probes.parameters for parent in each.parents])
             with np.errstate(invalid="ignore"):

@@ -26,14 +26,17 @@ def random_weights(count: int, columns: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class LikelihoodArgument:
-    """One argument as a statement writes it, which is a formula of those that PyTensor keeps."""
+    """One argument as a statement writes it, which is a formula of those that PyTensor keeps.
+
+    For example, PyTensor keeps a NegativeBinomial's n and p, where a statement has its mean.
+    """
 
     kept: tuple[np.ndarray, ...]  # the steps of each: one for each row, or a table of them
     formula: Formula
 
     @property
     def steps(self) -> np.ndarray:
-        """The steps that it is computed from."""
+        """Gives the steps that it is computed from."""
         partials = self.partials([np.array(1.5 + place) for place in range(len(self.kept))])
         return joined([steps for steps, partial in zip(self.kept, partials, strict=True) if partial])
 
@@ -46,7 +49,7 @@ class LikelihoodArgument:
         return self.formula(*self.kept_values(tape, points))
 
     def partials(self, kept_values: list[np.ndarray]) -> list[np.ndarray]:
-        """Its derivative by each kept argument. A tiny imaginary step gives it without rounding."""
+        """Differentiates it by each kept argument. A tiny imaginary step does that without rounding."""
         return [
             np.imag(
                 self.formula(*(each + 1e-30j * (place == other) for place, each in enumerate(kept_values)))
@@ -83,7 +86,7 @@ class Likelihood:
 
     @cached_property
     def ways(self) -> list[dict[str, LikelihoodArgument]]:
-        """The ways to write its arguments, the usual one first."""
+        """Gives the ways to write its arguments, the usual one first."""
         ways = _ways(self.distribution)
         if self.family == "Categorical" and self.distribution.arguments:
             ways.append(
@@ -104,12 +107,12 @@ class Likelihood:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """The five weights of each row."""
+        """Gives the five weights of each row."""
         return np.column_stack([self.trials, self.observed, random_weights(self.observed.size, 3)])
 
     @cached_property
     def observed_sums(self) -> np.ndarray:
-        """The fingerprints of the outcome and of the trials, and then their plain sums."""
+        """Gives the fingerprints of the outcome and of the trials, and then their plain sums."""
         parts = np.array([self.observed, self.trials])
         return np.column_stack([parts @ self.weights, parts.sum(axis=1)])
 
@@ -121,7 +124,7 @@ class Likelihood:
         return np.broadcast_to(values, (len(points), self.observed.size)) @ self.weights
 
     def is_as_labelled(self, points: np.ndarray) -> bool:
-        """Whether its terms are those of its family. That label comes from beside student code."""
+        """Checks its terms against its family, since that label comes from beside student code."""
         family = FAMILIES.get(self.family)
         if family is None or family.log_density is None:
             return True
@@ -137,7 +140,7 @@ class Likelihood:
         return not differ(found - found[:1], expected - expected[:1], np.abs(found)).any()
 
     def recodings(self) -> list["Likelihood"]:
-        """The same likelihood of the failures in place of the successes, or of an outcome before its log."""
+        """Lists equal likelihoods: of the failures for the successes, or of an outcome before its log."""
         if self.family == "Binomial" and len(self.distribution.arguments) == 2:
             trials, chances = self.distribution.arguments
             tape, one = self.tape.with_constants(np.ones(1))
@@ -184,7 +187,7 @@ def _ways(distribution: Distribution) -> list[dict[str, LikelihoodArgument]]:
 
 
 def labelled_likelihood(tape: Tape, variable: ObservedVariable) -> Likelihood | None:
-    """None for a Potential or a CustomDist, whose family has to be recognised from its terms."""
+    """Takes an observed variable apart by its family. A Potential or a CustomDist gives None."""
     distribution, shape = variable.distribution, variable.observed.shape or (1,)
     if distribution is None or not list(distribution.all_arguments()) or not variable.observed.size:
         return None
@@ -197,6 +200,8 @@ def labelled_likelihood(tape: Tape, variable: ObservedVariable) -> Likelihood | 
 
 
 def _by_rows(distribution: Distribution, shape: tuple[int, ...]) -> Distribution:
+    """Broadcasts each argument to a step, or a row of steps, for each observation."""
+
     def spread(steps: np.ndarray) -> np.ndarray:
         for trailing in ((), steps.shape[-1:])[distribution.family == "Categorical" :]:
             try:
@@ -213,7 +218,7 @@ def _by_rows(distribution: Distribution, shape: tuple[int, ...]) -> Distribution
 
 
 def labelled_likelihoods(joint: Joint, tape: Tape | None = None) -> list[Likelihood] | None:
-    """One for each observed variable, all on one tape. None if any is written by hand."""
+    """Takes each observed variable apart, on one tape. Gives None if any is written by hand."""
     tape, found = tape or joint.model.tape, []
     for variable in joint.data_variables:
         if (likelihood := labelled_likelihood(tape, variable)) is None:
@@ -224,7 +229,7 @@ def labelled_likelihoods(joint: Joint, tape: Tape | None = None) -> list[Likelih
 
 
 def merged(parts: list[Likelihood]) -> Likelihood | None:
-    """The parts as the rows of one likelihood, if they have one family."""
+    """Joins the parts as the rows of one likelihood, if they have one family."""
     first = parts[0]
     if len(parts) == 1:
         return first

@@ -21,7 +21,7 @@ from grader.phrases import listing
 
 
 def argument_probes(probes: Probes) -> np.ndarray:
-    """Where the key holds each argument: at three level points, and then at three base points."""
+    """Gives the points at which the key holds each argument: three level points and three base points."""
     return np.concatenate([probes.level[:3], probes.base_points[:3]])
 
 
@@ -53,13 +53,13 @@ class LikelihoodComparison:
 
     @cached_property
     def texts(self) -> tuple[str, str]:
-        """The line of the outcome's distribution, and that of its linear model if it needs one."""
+        """Gives the line of the outcome's distribution, and that of its linear model if it needs one."""
         observed = self.outcome.text or self.likelihood.variables[0].name.partition("#")[0][:60]
         return self._printer.likelihood_lines(self.likelihood, self.design, observed, self.outcome.names)
 
     @cached_property
     def _swapped_with(self) -> str:
-        """Another argument that holds the linear model, if the one that should hold it does not."""
+        """Names another argument that holds the linear model, if the one that should hold it does not."""
         wanted, design = self.stated.predictor, self.design
         if not (wanted and design and design.defined and self.outcome.same_family):
             return ""

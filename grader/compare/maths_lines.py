@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from grader.compare.differences import DraftDifference, Locate
 from grader.compare.likelihood_differences import LikelihoodComparison
 from grader.compare.reading import Reading
-from grader.course.stated import marked, spelt
+from grader.course.stated import StatedLikelihood, marked, spelt
 from grader.model.parameters import Parameter
 from grader.model.traced import SourceLine
 from grader.phrases import listing
@@ -38,11 +38,11 @@ class SideBySide:
         return MathsLine(found=found, stated=stated, agrees=agrees, note=note, location=self._locate(where))
 
     def _told(self, *kinds: str) -> set[str]:
-        """The variables that have a difference of one of these kinds."""
+        """Gives the variables that have a difference of one of these kinds."""
         return {each.variable for each in self._differences if each.kind in kinds}
 
     def _about(self, comparison: LikelihoodComparison) -> list[DraftDifference]:
-        """The differences in one likelihood. With several outcomes, each has its own."""
+        """Gives the differences in one likelihood. With several outcomes, each has its own."""
         elsewhere = [
             difference
             for other in self._reading.likelihoods
@@ -61,30 +61,44 @@ class SideBySide:
         stated, likelihood, own = comparison.stated, comparison.likelihood, self._about(comparison)
         as_written = comparison if likelihood.by_hand else self._reading.as_written[stated.outcome]
         text, formula = as_written.texts
-        terms = {*stated.predictor.terms, *stated.predictor.nonlinear} if stated.predictor else set()
-        others = {key for each in stated.arguments.values() for key in each.parameters} - terms
-        extra = {f"+{name}" for name in self._told("extra")}
-        in_text = any(each.kind in _IN_DISTRIBUTION for each in own) or others & set(self._model.missing)
-        in_formula = (
-            any(each.kind in (*_IN_FORMULA, "other") for each in own)
-            or terms & self._told("missing", "extra", "shape")
-            or (comparison.design and extra & comparison.design.keys)
+        text_differs, formula_agrees = (
+            self._distribution_differs(comparison),
+            self._formula_agrees(comparison),
         )
-        compared = self._reading.likelihood_agrees or (
-            comparison.has_link and comparison.outcome.weights is not None
-        )
-        formula_agrees = False if in_formula else True if compared or not stated.predictor else None
         if not formula:
             whole = "; ".join(filter(None, (stated.text, stated.formula)))
-            yield self._line(text, whole, False if in_text else formula_agrees, likelihood.line)
+            yield self._line(text, whole, False if text_differs else formula_agrees, likelihood.line)
             return
         if stated.formula and not self._statement.open and not likelihood.recoded:
             # What was shown to agree is best written as the statement has it, with its columns' names.
-            text, formula = text if in_text else stated.text, stated.formula if formula_agrees else formula
+            text, formula = (
+                text if text_differs else stated.text,
+                stated.formula if formula_agrees else formula,
+            )
         where = next((each.line for each in own if each.kind in _IN_FORMULA), None)
-        yield self._line(text, stated.text, not in_text, likelihood.line)
+        yield self._line(text, stated.text, not text_differs, likelihood.line)
         yield self._line(
             formula, stated.formula or stated.text, formula_agrees, where or comparison.source.of_linear_model
+        )
+
+    def _distribution_differs(self, comparison: LikelihoodComparison) -> bool:
+        stated = comparison.stated
+        in_arguments = {key for each in stated.arguments.values() for key in each.parameters} - _terms(stated)
+        told = any(each.kind in _IN_DISTRIBUTION for each in self._about(comparison))
+        return told or not in_arguments.isdisjoint(self._model.missing)
+
+    def _formula_agrees(self, comparison: LikelihoodComparison) -> bool | None:
+        """Gives None for a linear model with no known difference, whose terms could not all be compared."""
+        extra = {f"+{name}" for name in self._told("extra")}
+        if (
+            any(each.kind in (*_IN_FORMULA, "other") for each in self._about(comparison))
+            or _terms(comparison.stated) & self._told("missing", "extra", "shape")
+            or (comparison.design and extra & comparison.design.keys)
+        ):
+            return False
+        compared = comparison.has_link and comparison.outcome.weights is not None
+        return (
+            True if compared or self._reading.likelihood_agrees or not comparison.stated.predictor else None
         )
 
     def _of_opaque_likelihood(self) -> Iterator[MathsLine]:
@@ -147,6 +161,10 @@ class SideBySide:
             shown = self._reading.likelihood_agrees or found == wanted
             agrees = False if free.name in self._told("prior") else True if shown else None
             yield self._line(found, wanted, agrees, free.line)
+
+
+def _terms(stated: StatedLikelihood) -> set[str]:
+    return {*stated.predictor.terms, *stated.predictor.nonlinear} if stated.predictor else set()
 
 
 def _sized(text: str, size: int) -> str:

@@ -28,12 +28,12 @@ class OutcomeComparison:
 
     @property
     def _rearranged(self) -> bool:
-        """Whether it has the statement's observations, though in another order or pooled otherwise."""
+        """Tells whether it has the statement's observations, though in another order or pooled otherwise."""
         return self.same_total and self.same_trials if self._binomial else self._same_sums(_UNORDERED)
 
     @cached_property
     def weights(self) -> slice | None:
-        """Which weights of a fingerprint can be compared. None if its rows cannot be matched at all."""
+        """Picks the weights of a fingerprint that can be compared, or None if the rows match in no way."""
         other_column = self.as_many and self.stated.in_data_order and self.text and not self._rearranged
         if self._same_sums(IN_ORDER) or other_column:
             return IN_ORDER
@@ -53,7 +53,7 @@ class OutcomeComparison:
         return differences
 
     def _other_observations(self) -> tuple[str, str] | None:
-        """A message and a hint, if the model does not observe what the statement does."""
+        """Gives a message and a hint, if the model does not observe what the statement does."""
         stated = self.stated
         if self._same_sums(IN_ORDER) or self._same_sums(_UNORDERED) or self._rearranged:
             return None

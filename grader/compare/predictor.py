@@ -30,12 +30,12 @@ class Predictor:
 
     @cached_property
     def centre(self) -> np.ndarray:
-        """A point at which the effects are nearly all at their means, so that the link is no matter."""
+        """Gives a point with the effects nearly at their means, where any link has one slope in all rows."""
         return typical_points(self.joint.model, np.full((1, self.likelihood.tape.inputs), 1e-5))[0]
 
     @cached_property
     def points(self) -> np.ndarray:
-        """Three points at which the argument is defined, and is not lost in rounding at 0 or 1."""
+        """Finds three points at which the argument is defined, and is not lost in rounding at 0 or 1."""
         model, inputs = self.joint.model, self.likelihood.tape.inputs
         size = np.maximum(1, np.abs(self.values(self.centre[None])[0]))
         slopes = self._gradient(self.centre, (1 / size)[None] / size.size, absolute=True)[0]
@@ -58,7 +58,7 @@ class Predictor:
         return gradients
 
     def gradients(self, link: str) -> np.ndarray | None:
-        """The fingerprint of the linked argument's derivative, by point, weight and input."""
+        """Gives the fingerprints of the linked argument's derivatives, by point, weight and input."""
         if link not in self._gradients:
             values, weights = self.values(self.points), self.likelihood.weights.T
             slopes = LINKS[link].derivative(values)
@@ -69,12 +69,13 @@ class Predictor:
         return self._gradients[link]
 
     def gradient_at_centre(self, link: str) -> np.ndarray:
+        """Gives the fingerprints of the derivatives at the centre, without the link if that fails there."""
         slopes = LINKS[link].derivative(self.values(self.centre[None])[0])
         usable = np.isfinite(slopes).all() and np.abs(slopes).max() < 1e4 * np.abs(slopes).min()
         return self._gradient(self.centre, self.likelihood.weights.T * (slopes if usable else 1))
 
     def along(self, point: np.ndarray, direction: np.ndarray, link: str = "identity") -> np.ndarray:
-        """The linked argument's derivative in one direction of the inputs, in each row."""
+        """Gives the linked argument's derivative in one direction of the inputs, in each row."""
         kept = self.argument.kept_values(self.likelihood.tape, point[None])
         slopes = self._kept.along(point[None], direction)[1, 0].reshape(len(kept), -1)
         total = sum(
@@ -123,11 +124,11 @@ class Design:
 
     @property
     def keys(self) -> set[str]:
-        """The parameters that it depends on."""
+        """Gives the parameters that it depends on."""
         return {*self.linear, *self.nonlinear}
 
     def is_cutpoints(self, parameter: ModelParameter) -> bool:
-        """Whether only its first element, taken away, is in an ordered outcome's linear model."""
+        """Tells an ordered outcome's cutpoints, of which only the first is in P(above the lowest)."""
         columns = self.linear.get(parameter.key)
         if self.predictor.name != ABOVE_LOWEST or columns is None or parameter.size < 2:
             return False
@@ -135,11 +136,11 @@ class Design:
 
     @property
     def merit(self) -> tuple[bool, int]:
-        """The right link makes every term linear, and a wrong one makes few or none."""
+        """Ranks designs. The right link makes every term linear, and a wrong one makes few or none."""
         return bool(self.linear) and not self.nonlinear, len(self.linear)
 
     def term(self, parameter: ModelParameter, elements: np.ndarray) -> DesignTerm:
-        """The part of those of a parameter's elements that are marked true."""
+        """Works out, row by row, the term of those of a parameter's elements that are marked true."""
 
         def column(change: np.ndarray) -> np.ndarray:
             point = self.predictor.points[0]
@@ -155,7 +156,7 @@ class Design:
         return DesignTerm(coefficients * used, index if single and index.max() < size else None)
 
     def has_intercept(self, effects: ModelParameter) -> bool:
-        """Whether other parameters can move every row alike, directly or as the mean of these effects."""
+        """Tells whether other parameters can move every row alike, directly or as these effects' mean."""
         model, point = self.model.candidate.model, self.predictor.points[0]
         copies = Function(model.about_centres(), joined([each.copies for each in model.free_variables]))
         others = np.setdiff1d(np.flatnonzero(~self.model.joint.transformed), effects.drivers)[:_MAX_MEANS]
@@ -173,7 +174,7 @@ class Design:
 
 
 def best_design(model: AlignedModel, predictor: Predictor, likeliest: str) -> Design:
-    """The design under the link that makes most of the predictor linear. In a tie it is `likeliest`."""
+    """Gives the design under the link that makes most of the predictor linear. In a tie it is `likeliest`."""
     best = Design(model, predictor, likeliest)
     for link in LINKS:
         if best.merit[0]:
@@ -210,7 +211,7 @@ class Predictors:
         return None if best and best.predictor.name == ABOVE_LOWEST and not ordinal else best
 
     def columns_at_centre(self, name: str, link: str) -> np.ndarray | None:
-        """Roughly the design matrix's fingerprints, by weight and input, before any alignment is known."""
+        """Estimates the design matrix's fingerprints, by weight and input, before any alignment is known."""
         predictor = self.of(name) or self.of(next(iter(self._likeliest), ""))
         if predictor and name not in self._at_centre:
             self._at_centre[name] = np.nan_to_num(predictor.gradient_at_centre(link), posinf=0, neginf=0)
@@ -225,7 +226,7 @@ def _usual_links(distribution: Distribution) -> dict[str, str]:
 
 
 def is_function_of_a_sum(model: AlignedModel, predictor: Predictor, keys: list[str]) -> bool:
-    """Whether the argument is some function of a linear model in these parameters, as under any link.
+    """Tells whether the argument is some function of a linear model in these parameters, as under any link.
 
     The ratio of its derivatives in two directions is then the same at every point.
     """

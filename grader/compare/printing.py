@@ -36,12 +36,12 @@ class WrittenPrior:
 
     @property
     def alike(self) -> bool:
-        """Whether every element has the same arguments."""
+        """Tells whether every element has the same arguments."""
         return "[j]" not in self.distribution
 
     @property
     def is_joint(self) -> bool:
-        """Whether it is a distribution of a whole vector, and not of each element."""
+        """Tells whether it is a distribution of a whole vector, and not of each element."""
         return self.family in ("MvNormal", "RandomWalk", "AR", "Dirichlet", "ZeroSumNormal")
 
 
@@ -104,7 +104,7 @@ class Printer:
         return None
 
     def distribution(self, distribution: Distribution, places: np.ndarray | None = None) -> WrittenPrior:
-        """`places` picks some elements of a vector whose elements have arguments of their own."""
+        """Writes a distribution. `places` picks some elements of a vector that has arguments for each."""
         kept = [steps if places is None else _picked(steps, places) for steps in distribution.arguments]
         way = ways_to_write(distribution.family, len(kept))[0]
         arguments = [self.formulas.of(self._quantity(kept, formula)) for formula in way.values()]
@@ -184,6 +184,7 @@ class Printer:
         return f"{observed} ~ {family}({', '.join(arguments)})", formula
 
     def shown(self, likelihood: Likelihood, argument: LikelihoodArgument, names: DataNames) -> str:
+        """Writes an argument by the data's columns if it is data, and otherwise as a formula."""
         values = argument.values(likelihood.tape, self.formulas.points[:2])
         is_data = values.ndim == 2 and np.array_equal(values[0], values[1])
         return names.values(values[0]) if is_data else self.argument(likelihood, argument)
@@ -201,6 +202,7 @@ class Printer:
         return " + ".join(terms).replace("+ -", "- ") or "0"
 
     def term(self, parameter: ModelParameter, design: Design, names: DataNames) -> str:
+        """Writes a parameter's part of the linear model, such as `b * x[i]` or `a[tank[i]]`."""
         name, stated = marked(parameter.key), self.model.stated.get(parameter.key)
         dimension = next(iter(stated.coords), "") if stated else ""
         size = parameter.drivers.size

@@ -37,14 +37,14 @@ class Probes:
 
     @cached_property
     def near(self) -> Moves:
-        """The base points, and then moves of one parameter at a time from the first."""
+        """Gives the base points, and then moves of one parameter at a time from the first."""
         moves = [(each, self._of(each, which)) for each in self.parameters for which in (1, 2)]
         points, names = self._moved(self.base_points[0], moves)
         return np.concatenate([self.base_points, points]), [""] * len(self.base_points) + names
 
     @cached_property
     def far(self) -> Moves:
-        """The prior's tails and the edges of its support, where a truncation or a tighter bound shows."""
+        """Probes the prior's tails and the edges of its support, where a truncation shows."""
         moves = []
         for each in self.parameters:
             values = self._of(each)
@@ -59,7 +59,7 @@ class Probes:
 
     @cached_property
     def forbidden(self) -> Moves:
-        """Points that the reference rules out."""
+        """Gives points that the reference rules out, such as a negative scale."""
         moves = []
         for each in self.parameters:
             if each.support in ("positive", "ordered"):
@@ -70,7 +70,7 @@ class Probes:
         return self._moved(self.base_points[0], moves)
 
     def _edges(self, parameter: Parameter, inwards: int) -> list[np.ndarray]:
-        """Values just beside the lower and the upper bound, or far out on a side that has none."""
+        """Gives values just beside the lower and the upper bound, or far out on a side that has none."""
         lower, upper, values = np.array(parameter.lower), np.array(parameter.upper), self._of(parameter)
         reach = np.minimum(values - lower, upper - values)
         margin = inwards * _MARGIN * np.where(np.isfinite(upper - lower), upper - lower, reach)
@@ -81,7 +81,7 @@ class Probes:
 
     @cached_property
     def tied(self) -> np.ndarray:
-        """A point at which parameters of a kind are equal, and then two moves of each parameter.
+        """Gives a point at which parameters of a kind are equal, and then two moves of each parameter.
 
         How the likelihood responds to a move depends neither on names nor on the order of clusters.
         """
@@ -105,7 +105,7 @@ class Probes:
 
     @cached_property
     def extreme(self) -> np.ndarray:
-        """The tied point, then with the intercepts at -8 and at 8, where a clipped link shows."""
+        """Gives the tied point, then with the intercepts at -8 and at 8, where a clipped link shows."""
         unbounded = [each for each in self.parameters if each.support in ("real", "ordered")]
         largest, base = max(unbounded, key=lambda each: each.size, default=None), self.tied[0]
         moves = [(largest, base[self.spans[largest.name]] + far) for far in (-8, 8) if largest]
@@ -113,14 +113,14 @@ class Probes:
 
     @cached_property
     def indexed(self) -> list[Parameter]:
-        """The vectors of effects, in the order in which their elements can be told apart."""
+        """Gives the vectors of effects, in the order in which their elements can be told apart."""
         vectors = [
             each for each in self.parameters if each.size > 1 and (each.support == "real" or each.clusters)
         ]
         return sorted(vectors, key=lambda each: (each.clusters, each.size))
 
     def flat(self, parameter: Parameter) -> np.ndarray:
-        """Points at which this vector and those after it are flat, so that their order is no matter."""
+        """Gives points where this vector and the later ones are flat, so that their order cannot matter."""
         points = np.tile(self.base_points[0], (3, 1))
         for later in self.indexed[self.indexed.index(parameter) :]:
             points[:, self.spans[later.name]] = self._levels(later)[0]
@@ -128,14 +128,14 @@ class Probes:
         return points
 
     def _levels(self, parameter: Parameter) -> np.ndarray:
-        """Three values that all of a vector's elements can take together."""
+        """Gives three values that all of a vector's elements can take together."""
         if parameter.support == "real":
             return np.array([0.1, 0.6, -0.7])
         return np.array([self._of(parameter, which).mean() for which in range(3)])
 
     @cached_property
     def level(self) -> np.ndarray:
-        """The base points with each vector's elements made equal, so that its length is no matter."""
+        """Gives the base points with each vector's elements made equal, so that its length cannot matter."""
         points = self.base_points.copy()
         for each in self.parameters:
             if each.support in _ELEMENTWISE or each.clusters:
@@ -145,12 +145,12 @@ class Probes:
 
 
 def differ(found: np.ndarray, expected: np.ndarray, size: np.ndarray | float = 0) -> np.ndarray:
-    """Which changes of a log density differ by more than rounding. `size` is what was subtracted."""
+    """Marks the changes of a log density that differ by more than rounding. `size` is what was subtracted."""
     with np.errstate(invalid="ignore"):
         return ~(np.abs(found - expected) <= 1e-6 + 1e-6 * np.abs(expected) + 1e-11 * np.abs(size))
 
 
 def changes_differ(found: np.ndarray, expected: np.ndarray, base: float, expected_base: float) -> np.ndarray:
-    """Where two log densities differ by more than a constant, which is their gap at a base point."""
+    """Marks where two log densities differ by more than a constant, which is their gap at a base point."""
     with np.errstate(invalid="ignore"):
         return differ(found - base, expected - expected_base, np.abs(expected) + np.abs(found).clip(max=1e5))

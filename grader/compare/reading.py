@@ -124,8 +124,7 @@ class Reading:
 
     def _priors(self, model: AlignedModel) -> PriorComparison:
         statement = self.statement
-        by_hand = any(each.distribution is None for each in model.joint.data_variables)
-        known = bool(self.likelihoods or self.likelihood_agrees or not by_hand)
+        known = bool(self.likelihoods or self.likelihood_agrees or not statement.matcher.is_by_hand)
         return PriorComparison(model, statement, self.printer, self.unordered, known)
 
     def _keep_in_order(self, key: str, written: AlignedModel) -> None:

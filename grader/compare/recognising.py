@@ -38,7 +38,10 @@ def recognised(
     constants: list[float],
     tape: Tape | None = None,
 ) -> Likelihood | None:
-    """`likeliest` is the statement's family, and `constants` are the numbers among its arguments."""
+    """Finds the family and the arguments of a likelihood that is written by hand, if it is a usual one.
+
+    `likeliest` is the statement's family, and `constants` are the numbers among its arguments.
+    """
     if outcomes.dtype.kind not in "if" or not joint.likelihood_steps.size:
         return None
     search = _Recogniser(joint, tape or joint.model.tape, constants)
@@ -52,7 +55,7 @@ def recognised(
 
 
 def _possible_rows(family: str, outcomes: np.ndarray, trials: np.ndarray) -> np.ndarray:
-    """The outcomes, each with its trials, that one term could be of."""
+    """Lists the outcomes, each with its trials, whose log density one term could be."""
     if family != "Binomial":
         return np.unique(np.column_stack([outcomes, np.ones(outcomes.size)]), axis=0)
     if (outcomes < 0).any() or (outcomes > trials).any():
@@ -116,7 +119,7 @@ class _Recogniser:
     def _matched(
         self, name: str, rows: np.ndarray, tape: Tape, steps: np.ndarray, given: dict[str, int]
     ) -> tuple[np.ndarray, np.ndarray] | None:
-        """For each distinct term, the earliest step and the row that explain it. None unless all have one."""
+        """Finds the earliest step and the row that explain each distinct term. Gives None if one has none."""
         chosen, row = np.full(self.distinct.size, steps.size), np.zeros(self.distinct.size, int)
         mixing = np.array([1, 0.71, 0.43, 0.29])
         for number, values in enumerate(self._predictions(name, rows, tape, steps, given)):
@@ -138,7 +141,7 @@ class _Recogniser:
     def _predictions(
         self, name: str, rows: np.ndarray, tape: Tape, steps: np.ndarray, given: dict[str, int]
     ) -> Iterator[np.ndarray]:
-        """For each possible row, the log density at each point with each step as its argument."""
+        """Yields, for each possible row, the log density at each point with each step as the argument."""
         family = FAMILIES[name]
         self.tries += len(rows) * steps.size * len(self.points)
         if self.tries > _MAX_TRIES or family.log_density is None:

@@ -48,7 +48,10 @@ class Search:
         self._distance = Distance(statement, self._aligner)
 
     def best(self, first: Alignment | None) -> Reading:
-        """`first` is the alignment that came nearest when the statement's names were taken at their word."""
+        """Gives the nearest reading.
+
+        `first` is the alignment that came nearest when the statement's names were taken at their word.
+        """
         read: list[_Measured] = []
         for alignment in self._starts(first):
             if not read or self._distance.of_alignment(alignment) < _nearest(*read).distance:

@@ -91,6 +91,9 @@ def _observes(found: Likelihood, stated: StatedLikelihood) -> bool:
 
 
 def _are_comparable(found: Likelihood, stated: StatedLikelihood) -> bool:
-    """A time series can be written step by step in another family, and then its rows mean other things."""
+    """Tells whether two likelihoods have the same kind of rows.
+
+    A time series can be written step by step in another family, and then its rows mean other things.
+    """
     families = [FAMILIES.get(name) for name in (stated.family, found.family)]
     return stated.family == found.family or not any(family and family.sequential for family in families)

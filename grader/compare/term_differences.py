@@ -81,7 +81,7 @@ class TermComparison:
         return DraftDifference("link", self._outcome.stated.outcome, message, hint, self._lines.of_link)
 
     def _columns(self, key: str) -> tuple[np.ndarray, np.ndarray]:
-        """The fingerprints of a parameter's columns in the model's design matrix, and in the statement's."""
+        """Gives the fingerprints of a parameter's columns in the model, and those in the statement."""
         found, wanted = self._design.linear[key], self._wanted.terms[key].fingerprints
         return found[:, self._weights], wanted[:, self._weights]
 
@@ -177,7 +177,7 @@ class TermComparison:
         return DraftDifference("term", key, message, hint, self._lines.of_term(parameter))
 
     def _is_whole(self, key: str) -> bool:
-        """Whether these effects are in the linear model once, if the student applies their parents there."""
+        """Tells whether each row takes these effects once, so that a mean added beside them is theirs."""
         if not self._model.candidate.applied_later(self._model.stated[key], self._model.alignment):
             return True
         columns, ones = self._design.linear.get(key), self._outcome.likelihood.weights.sum(axis=0)

@@ -33,6 +33,8 @@ _SMALL_TAPE = 20_000  # steps
 
 @dataclass
 class Finding:
+    """All that the comparison found out about one model."""
+
     verdict: Verdict
     matcher: Matcher  # against the reference that matched, or else the solution's
     match: Match | None  # under an alignment of every parameter, if there is one
@@ -166,7 +168,7 @@ def _is_same(finding: Finding, redrawn_model: TracedModel | None) -> bool:
 
 @contextmanager
 def _if_affordable() -> Iterator[None]:
-    """A verdict stands, even if reading the model is too much work."""
+    """Gives up a block that is too much work. The verdict stands, with less to explain it."""
     with suppress(OverBudget), limited_work(), np.errstate(all="ignore"):
         yield
 

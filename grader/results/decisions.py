@@ -56,7 +56,7 @@ class Decision(Record):
 
     @property
     def share(self) -> float:
-        """The share of the mark's points that was given. It is above 1 for a bonus."""
+        """Gives the share of the mark's points that was given. It is above 1 for a bonus."""
         return (self.score or 0) / self.out_of if self.out_of else 0
 
     @property

@@ -90,7 +90,7 @@ def _all_settled(exercise: ExerciseResult, score: float) -> list[CheckResult]:
 
 
 def _without_stale_advice(exercise: ExerciseResult, before: ExerciseResult) -> ExerciseResult:
-    """A model is accepted once every check that it failed, or left pending, has been passed by hand."""
+    """Accepts each model once every check that it failed, or left pending, has been passed by hand."""
     if exercise.status != "graded" and all(check.by_hand and not check.message for check in exercise.checks):
         return exercise.model_copy(update={"status": "graded", "message": "", "models": [], "flags": []})
     earlier = {check.name: check for check in before.checks}

@@ -82,7 +82,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
 
 
 def _refuse_open_quote(path: Path, text: str, separator: str) -> None:
-    """A quote that is never closed swallows the rows below it, which Python's reader allows by default."""
+    """Refuses a quote that is never closed, which Python's reader lets swallow the rows below it."""
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader([*lines, "\n", "end"], delimiter=separator, skipinitialspace=True)
     start = 0

@@ -47,7 +47,7 @@ class FileEntry:
 
     @property
     def escapes(self) -> bool:
-        """Whether a zip's paths through here are absolute or lead upwards."""
+        """Tells whether a zip's paths through here are absolute or lead upwards."""
         return not self.on_disk and self.kind == "folder" and bool(re.fullmatch(r"|\.\.|\w:", self.name))
 
     @property

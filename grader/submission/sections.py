@@ -171,7 +171,7 @@ class _Answers:
 
 
 def _is_new_helper(statement: CodeStatement, taken: set[str]) -> bool:
-    """A definition below the section is welcome, if it changes nothing that stands above."""
+    """Tells a definition below the section that changes nothing above it, and so may be kept."""
     defines = isinstance(statement.node, (ast.FunctionDef, ast.ClassDef, ast.Assign, *IMPORTS))
     return defines and bool(statement.binds) and statement.binds.isdisjoint(taken)
 

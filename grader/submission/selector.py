@@ -125,7 +125,7 @@ class Script:
         return next(reuses, end)
 
     def may_bind(self, index: int, name: str) -> bool:
-        """Whether a star import or a write to globals() could be where `name` comes from."""
+        """Tells whether a star import or a write to globals() could be where `name` comes from."""
         if self.statements[index].imports_all:
             return True
         patterns = self.effects[index].patterns

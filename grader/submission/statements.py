@@ -100,7 +100,7 @@ class CodeStatement:
 
     @cached_property
     def replaces(self) -> set[str]:
-        """The names that it is sure to bind, so that what they held before no longer matters."""
+        """Gives the names that it is sure to bind, so that what they held before no longer matters."""
         match self.node:
             case ast.Import(names=[ast.alias(name=name, asname=None)]) if "." in name:
                 return set()  # `import a.b` adds to an earlier `import a.c`
@@ -154,7 +154,7 @@ class CodeStatement:
 
     @cached_property
     def reads(self) -> tuple[set[str], set[str]]:
-        """The globals that it reads as it runs, and those that its functions read when they are called."""
+        """Gives the globals that it reads as it runs, and those that its functions read when called."""
         now: set[str] = set()
         later: set[str] = set()
         try:
@@ -198,7 +198,7 @@ class CodeStatement:
 
     @cached_property
     def calls(self) -> bool:
-        """Whether running it may call one of the file's functions."""
+        """Tells whether running it may call one of the file's functions."""
         if isinstance(self.node, DEFINITIONS):
             return bool(self.reads[0])
         return not isinstance(self.node, Broken) and any(

@@ -35,7 +35,7 @@ class Case:
 
 
 def right_forms(count: int, seed: int) -> list[Case]:
-    """Every model in turn."""
+    """Writes every model in turn, each in a random style."""
     random = Random(seed)
     specs = islice(cycle(random.sample(SPECS, len(SPECS))), count)
     return [
@@ -45,7 +45,7 @@ def right_forms(count: int, seed: int) -> list[Case]:
 
 
 def wrong_forms(count: int, seed: int, most: int = 4) -> list[Case]:
-    """Every model in turn, with from one to `most` mistakes. Each kind that it allows is equally likely."""
+    """Writes every model in turn with from one to `most` mistakes, of which each kind is equally likely."""
     random, cases = Random(seed), []
     for spec in islice(cycle(random.sample(SPECS, len(SPECS))), count):
         chosen, possible = list[Mistake](), list(mistakes(spec))
@@ -59,7 +59,7 @@ def wrong_forms(count: int, seed: int, most: int = 4) -> list[Case]:
 
 
 def recoded(spec: Spec, random: Random) -> Spec:
-    """An open model with other sensible priors, and its predictors coded in another way."""
+    """Gives an open model other sensible priors, and codes its predictors in another way."""
     sd, coding = (
         random.choice([1, 1.25, 2, 2.5]),
         random.choice(["indicator", "contrast", "index", "varying"]),

@@ -28,6 +28,8 @@ class Graded:
 
 @dataclass(frozen=True)
 class Diagnosed:
+    """What the grader said of a model, beside what is truly wrong with it."""
+
     verdict: str
     accepted: bool  # the check of the model itself would pass
     differences: list[Difference]
@@ -81,7 +83,7 @@ class Bench:
     def diagnose(
         self, exercise_id: str, name: str, source: str, truths: Sequence[TrueDifference]
     ) -> Diagnosed:
-        """Without the sampling, which has no part in a verdict or a diagnosis."""
+        """Compares one model without sampling it, which has no part in a verdict or a diagnosis."""
         with self.answer(exercise_id, name, source) as answer:
             differences = answer.differences
             if answer.finding:
