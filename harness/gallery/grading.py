@@ -29,18 +29,35 @@ class Tally:
     misexplained: int
 
 
-def grade_gallery(folder: Path, only: list[str], jobs: int | None = None, verbose: bool = False) -> Tally:
-    """Prints each form that is misjudged or misexplained. Reference fits in `folder` are used again."""
+def build_gallery(folder: Path, only: list[str], jobs: int) -> tuple[Course, list[str], list[str]]:
+    """Gives the course, the exercises that were wanted, and those that were built.
+
+    Reference fits in `folder` are used again.
+    """
     shutil.copytree(BUNDLED_COURSE / "examples" / "gallery", folder, dirs_exist_ok=True)
-    forms = [form for form in read_forms() if not only or form.exercise in map(str.upper, only)]
-    wanted, jobs = list(dict.fromkeys(form.exercise for form in forms)), workers(jobs)
+    every = dict.fromkeys(form.exercise for form in read_forms())
+    wanted = [name for name in every if not only or name in map(str.upper, only)]
     shutil.rmtree(folder / "key" / "private", ignore_errors=True)  # so that a failed build leaves none
     try:
         build(Course.find(folder), wanted, jobs, lambda _: None, force=True)
     except UserError as error:
         print(error)
     course = Course.find(folder)
-    built = [name for name in wanted if (course.private_key / f"{name}.json").exists()]
+    return course, wanted, [name for name in wanted if (course.private_key / f"{name}.json").exists()]
+
+
+def write_answer(course: Course, folder: Path, form: Form) -> Path:
+    name = f"{course.exercise(form.exercise).stem}.py"
+    path = folder / "answers" / form.name / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(form.source((course.solutions / name).read_text(encoding="utf-8")), encoding="utf-8")
+    return path
+
+
+def grade_gallery(folder: Path, only: list[str], jobs: int | None = None, verbose: bool = False) -> Tally:
+    """Prints each form that is misjudged or misexplained."""
+    jobs = workers(jobs)
+    course, wanted, built = build_gallery(folder, only, jobs)
     verified = 0
     for task, problems in verify(course, built, "auto", jobs):
         verified += not problems
@@ -48,16 +65,12 @@ def grade_gallery(folder: Path, only: list[str], jobs: int | None = None, verbos
             print(f"{task.exercise.id} does not verify: {problem}")
 
     tasks, counts = class_tasks(course, built, jobs), Counter[str]()
-    forms = [form for form in forms if form.exercise in built]
+    forms = [form for form in read_forms() if form.exercise in built]
     with Launcher(confined=False) as launcher, ThreadPoolExecutor(jobs) as pool:
 
         def graded(form: Form) -> ExerciseResult:
-            task = tasks[form.exercise]
-            solution = (course.solutions / f"{task.exercise.stem}.py").read_text(encoding="utf-8")
-            path = folder / "answers" / form.name / f"{task.exercise.stem}.py"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(form.source(solution), encoding="utf-8")
-            return grade_exercise(task, read_paths([path]).files, launcher)
+            files = read_paths([write_answer(course, folder, form)]).files
+            return grade_exercise(tasks[form.exercise], files, launcher)
 
         for form, result in zip(forms, pool.map(graded, forms), strict=True):
             slips = list(form.misexplained(result))
