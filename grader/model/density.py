@@ -133,7 +133,8 @@ class Density:
     def solve(self, points: np.ndarray, start: np.ndarray | None = None) -> Preimage:
         return self.inverse.solve(points[:, self.free], self.joint.points[0] if start is None else start)
 
-    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> LogDensities:
+    def _reach(self, points: np.ndarray, start: np.ndarray) -> tuple[Preimage, np.ndarray]:
+        """Solves for the points, and says which of their elements the model cannot take."""
         found = self.solve(points, start)
         outside = np.zeros(points.shape, bool)
         outside[:, self.free] = found.outside
@@ -141,6 +142,10 @@ class Density:
             following = Function(self.tape, self.named[~self.free])(found.inputs)
             apart = ~np.isclose(following, points[:, ~self.free], atol=_STORED_PRECISION)
             outside[:, ~self.free] = apart & ~(found.failed | found.outside.any(axis=1))[:, None]
+        return found, outside
+
+    def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> LogDensities:
+        found, outside = self._reach(points, start)
         terms, totals = self._prior(found.inputs), np.zeros(len(points))
         with np.errstate(invalid="ignore"):
             prior = terms.sum(axis=1) - found.log_volumes[:, self._own].sum(axis=1)
@@ -184,15 +189,22 @@ class Density:
             raise CannotIntegrate from error
 
     def _slice(self, point: np.ndarray, likelihood: Function | None) -> Callable[[np.ndarray], np.ndarray]:
-        """The log density at one point, as a function of the auxiliary inputs."""
+        """Gives the terms of the log density at one point, as a function of the auxiliary inputs."""
+        # If the parameters do not depend on those inputs, one solution serves for all their values.
+        once = self.free.all() and not self.inverse.pattern[:, self.auxiliary].any()
+        solved = self._reach(point[None], self.joint.points[0]) if once else None
 
-        def log_density(auxiliary: np.ndarray) -> np.ndarray:
-            starts = np.tile(self.joint.points[0], (len(auxiliary), 1))
-            starts[:, self.auxiliary] = auxiliary
-            found = self._at(np.tile(point, (len(auxiliary), 1)), starts, likelihood)
-            return found.prior + found.likelihood
+        def log_terms(auxiliary: np.ndarray) -> np.ndarray:
+            count = len(auxiliary)
+            inputs = np.tile(solved[0].inputs if solved else self.joint.points[0], (count, 1))
+            inputs[:, self.auxiliary] = auxiliary
+            found, outside = solved or self._reach(np.tile(point, (count, 1)), inputs)
+            inputs = inputs if solved else found.inputs
+            volumes = np.broadcast_to(found.log_volumes[:, self._own], (count, self._own.sum()))
+            terms = np.hstack([self._prior(inputs), -volumes, *([likelihood(inputs)] if likelihood else [])])
+            return np.where((found.failed | outside.any(axis=1))[:, None], np.nan, terms)
 
-        return log_density
+        return log_terms
 
     def _moves_with_auxiliary(self, point: np.ndarray, at_start: float) -> bool:
         moved = self._at(point[None], self.joint.points[1], self._likelihood).likelihood[0]

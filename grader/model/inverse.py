@@ -69,13 +69,16 @@ class Inverse:
         )
         with np.errstate(all="ignore"):
             for stage in self._stages:
-                if stage.inputs.shape[1] == 1:
-                    solution.outside[:, stage.outputs[:, 0]] = _out_of_range(stage, targets, solution)
+                wanted = targets[:, stage.outputs]
+                if stage.inputs.shape[1] > 1:
+                    _newton(
+                        stage, wanted, solution, np.zeros(wanted.shape), np.full(wanted.shape[:2], np.inf)
+                    )
+                    continue
                 failed_before = solution.failed.copy()
-                _newton(stage, targets[:, stage.outputs], solution)
-                if stage.inputs.shape[1] == 1:
-                    for row in np.flatnonzero(solution.failed & ~failed_before).tolist():
-                        _explain_failure(stage, targets, solution, row)
+                _newton(stage, wanted, solution, *_first_step(stage, wanted[..., 0], solution))
+                for row in np.flatnonzero(solution.failed & ~failed_before).tolist():
+                    _explain_failure(stage, targets, solution, row)
         return solution
 
 
@@ -110,14 +113,30 @@ def _unknowns(pattern: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
     return np.isin(np.arange(used.size), columns)
 
 
-def _out_of_range(stage: _Stage, targets: np.ndarray, solution: Preimage) -> np.ndarray:
-    trials = np.tile(solution.inputs, (3, 1, 1))
-    trials[0][:, stage.inputs[:, 0]], trials[2][:, stage.inputs[:, 0]] = -_FAR, _FAR
-    first, middle, last = stage.function(np.concatenate(trials)).reshape(3, len(targets), len(stage.outputs))
-    low, high, wanted = np.minimum(first, last), np.maximum(first, last), targets[:, stage.outputs[:, 0]]
+def _first_step(stage: _Stage, wanted: np.ndarray, solution: Preimage) -> tuple[np.ndarray, np.ndarray]:
+    """Gives a step for equations in one unknown, and the squared gaps that it has to beat.
+
+    It is Newton's step on the scale that the limits of each output suggest: log if one is finite, and logit
+    if both are. That is exact for PyMC's transforms. Values beyond the limits are marked as outside.
+    """
+    inputs, columns = solution.inputs, stage.inputs[:, 0]
+    trials, direction = np.array([inputs] * 3), np.zeros(inputs.shape[1])
+    trials[0][:, columns], trials[2][:, columns], direction[columns] = -_FAR, _FAR, 1
+    found = stage.function.along(trials.reshape(-1, inputs.shape[1]), direction)
+    (first, middle, last), (_, slopes, _) = found.reshape(2, 3, *wanted.shape)
+    low, high = np.minimum(first, last), np.maximum(first, last)
     monotone = (low <= middle) & (middle <= high)
     alive = ~solution.failed & ~solution.outside.any(axis=1)
-    return monotone & ((wanted < low) | (wanted > high)) & alive[:, None]
+    solution.outside[:, stage.outputs[:, 0]] = monotone & ((wanted < low) | (wanted > high)) & alive[:, None]
+
+    gap, stretch = np.zeros(wanted.shape), np.zeros(wanted.shape)
+    for limit, sign in ((low, 1), (high, -1)):
+        bounded = np.abs(limit - middle) < 1e-6 * _FAR * np.abs(slopes)
+        gap += np.where(bounded, sign * np.log((wanted - limit) / (middle - limit)), 0)
+        stretch += np.where(bounded, sign / (middle - limit), 0)
+    step = np.where(stretch > 0, gap / stretch, wanted - middle) / slopes
+    usable = monotone & np.isfinite(step)
+    return np.where(usable, step, 0)[..., None], np.where(usable, np.square(wanted - middle), np.inf)
 
 
 def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row: int) -> None:
@@ -130,15 +149,18 @@ def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row
     solution.failed[row] = not beyond.any()
 
 
-def _newton(stage: _Stage, targets: np.ndarray, solution: Preimage) -> None:
-    """Each group takes Newton steps, and halves a step that made its gap no smaller."""
+def _newton(
+    stage: _Stage, targets: np.ndarray, solution: Preimage, step: np.ndarray, least: np.ndarray
+) -> None:
+    """Each group takes `step` and then Newton steps, and halves one that made its `least` gap no smaller."""
     inputs, width = solution.inputs, stage.inputs.shape[1]
     directions = np.zeros((width, inputs.shape[1]))
     directions[np.arange(width), stage.inputs] = 1
     abandoned = (solution.failed | solution.outside.any(axis=1))[:, None]
     precision = 1e-10 * np.maximum(np.abs(targets), 1e-4)
-    best, step, least = inputs[:, stage.inputs], np.zeros(targets.shape), np.full(targets.shape[:2], np.inf)
+    best = inputs[:, stage.inputs]
     for _ in range(_ITERATIONS):
+        inputs[:, stage.inputs] = best + step
         passes = [
             stage.function.along(inputs, direction).reshape(2, *targets.shape) for direction in directions
         ]
@@ -149,9 +171,10 @@ def _newton(stage: _Stage, targets: np.ndarray, solution: Preimage) -> None:
         newton, size = _linear_solve(jacobian, gap), np.square(gap).sum(axis=-1)
         better = solved | ((size < least) & np.isfinite(newton).all(axis=-1))
         least = np.where(better, size, least)
-        best = np.where(better[..., None], inputs[:, stage.inputs], best)
+        best = np.where(better[..., None], best + step, best)
         step = np.where(solved[..., None], 0, np.where(better[..., None], newton, step / 2))
-        inputs[:, stage.inputs] = best + step
+        if ((best + step == best).all(axis=-1) | abandoned).all():  # what is not solved is stuck
+            break
     volumes = np.log(np.abs(jacobian[..., 0, 0])) if width == 1 else np.linalg.slogdet(jacobian)[1]
     solution.log_volumes[:, stage.outputs] = volumes[..., None] / width
     solution.failed |= ~((solved & np.isfinite(volumes)) | abandoned).all(axis=1)

@@ -1,7 +1,7 @@
 """A traced model's joint density over its own unconstrained inputs, split into prior and likelihood."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -16,8 +16,14 @@ def typical_points(model: TracedModel, distances: np.ndarray) -> np.ndarray:
 
 
 def jitter(count: int, inputs: int, width: float) -> np.ndarray:
+    """Gives rows of distances between `-width` and `width`, the same ones every time."""
+    return -width + 2 * width * _uniform(count, inputs)
+
+
+@lru_cache(maxsize=256)  # seeding a generator takes longer than most evaluations
+def _uniform(count: int, inputs: int) -> np.ndarray:
     # RandomState's stream is frozen, so every NumPy gives the same marks.
-    return np.random.RandomState(inputs).uniform(-width, width, (count, inputs))
+    return np.random.RandomState(inputs).random_sample((count, inputs))
 
 
 class Joint:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from scipy import stats
 
+from grader.model.coordinates import Coordinates
 from grader.model.function import Function
 from grader.model.inverse import Inverse, TooFewInputs
 from grader.model.quadrature import even_quantiles, integrate_separable
@@ -61,18 +62,51 @@ def test_outputs_that_are_tied_are_reported():
 
 
 @seeded
-@given(st.lists(st.tuples(st.floats(-8, 8), st.floats(0.05, 3)), min_size=1, max_size=4))
-def test_separable_integrals(observed_variables):
-    means, sds = np.array(observed_variables).T
-    found = integrate_separable(
-        lambda x: 1.5 - 0.5 * (((x - means) / sds) ** 2).sum(axis=1), np.zeros(len(observed_variables))
-    )
+@given(st.floats(-3, 3), st.floats(-3, 3), st.integers(1, 5), st.integers(0, 100))
+def test_derivatives_by_the_parameters(mean, log_scale, size, seed):
+    (tape, outputs), random = non_centred(size), np.random.default_rng(seed)
+    point, function = np.append([mean, log_scale], random.normal(size=size)), Function(tape, outputs)
+    jacobian = function.gradients(point, np.eye(tape.inputs))
+    coordinates = Coordinates(function, function.pattern(), np.arange(tape.inputs), point)
+    change = random.normal(size=tape.inputs)
+    np.testing.assert_allclose(jacobian @ coordinates.direction(change), change, atol=1e-9)
+    np.testing.assert_allclose(coordinates.gradient(jacobian), np.eye(tape.inputs), atol=1e-9)
+
+
+def test_parameters_that_cannot_move_apart_have_no_derivatives():
+    tape, outputs = non_centred(2)
+    function = Function(tape, outputs)
+    coordinates = Coordinates(function, function.pattern(), np.arange(4), np.array([0.0, -800, 1, 1]))
+    assert coordinates.singular and np.isnan(coordinates.direction(np.ones(4))).all()
+
+
+@seeded
+@given(
+    st.lists(st.tuples(st.floats(-8, 8), st.floats(0.05, 3)), min_size=1, max_size=4),
+    st.sampled_from(["apart", "in one term", "spoilt in the tails"]),
+)
+def test_separable_integrals(factors, form):
+    means, sds = np.array(factors).T
+
+    def log_terms(x):
+        terms = np.column_stack([np.full(len(x), 1.5), -0.5 * ((x - means) / sds) ** 2])
+        if form == "spoilt in the tails":  # as PyMC's check of one element spoils every term
+            terms[x[:, 0] > 28] = np.nan
+        return terms.sum(axis=1, keepdims=True) if form == "in one term" else terms
+
+    found = integrate_separable(log_terms, np.zeros(len(factors)))
     assert found == pytest.approx(1.5 + np.log(sds * np.sqrt(2 * np.pi)).sum(), abs=1e-7)
+
+
+def test_the_work_of_an_integral_grows_only_with_the_number_of_variables():
+    rows = []
+    integrate_separable(lambda x: rows.append(len(x)) or -(x**2), np.zeros(300))
+    assert sum(rows) < 1000
 
 
 def test_a_coupled_integrand_is_refused():
     with pytest.raises(ValueError, match="not independent"):
-        integrate_separable(lambda x: -((x[:, 0] - x[:, 1]) ** 2) - x[:, 0] ** 2, np.zeros(2))
+        integrate_separable(lambda x: -(np.column_stack([x[:, 0] - x[:, 1], x[:, 0]]) ** 2), np.zeros(2))
 
 
 def test_quantiles_of_a_heavy_tail():
