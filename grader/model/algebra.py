@@ -11,8 +11,6 @@ row order. Of a triangular or symmetric matrix, only the lower triangle is there
 | DATA_PRODUCT | B, and room for a result | B and A B, where A is among the tape's constants |
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from grader.model.tape import Op
@@ -35,20 +33,22 @@ def run_step(
         _product(task, data.reshape(rows, inner), 0, columns, values, others)
 
 
-@lru_cache(maxsize=8)
-def _lower(size: int) -> np.ndarray:
-    return np.tri(size, dtype=bool)
-
-
 def _square(triangle: np.ndarray, size: int) -> np.ndarray:
-    matrix = np.zeros((size, size))
-    matrix[_lower(size)] = triangle
-    return matrix
+    """Unpacks a lower triangle. LAPACK puts columns first, so it sees the upper triangle of the transpose."""
+    from scipy.linalg.lapack import dtpttr
+
+    return np.asarray(dtpttr(size, triangle)[0].T)
+
+
+def _triangle(matrix: np.ndarray) -> np.ndarray:
+    from scipy.linalg.lapack import dtrttp
+
+    return np.asarray(dtrttp(matrix.T)[0])
 
 
 def _halved(matrix: np.ndarray) -> np.ndarray:
     """Gives the lower triangle, with half of the diagonal."""
-    lower = np.where(_lower(len(matrix)), matrix, 0)
+    lower = _square(_triangle(matrix), len(matrix))
     lower.flat[:: len(matrix) + 1] /= 2
     return lower
 
@@ -62,20 +62,22 @@ def _divided(lower: np.ndarray, right: np.ndarray, transposed: bool = False) -> 
 
 def _cholesky(task: int, size: int, values: np.ndarray, others: np.ndarray) -> None:
     """The derivatives are those of Murray (2016), "Differentiation of the Cholesky decomposition"."""
+    from scipy.linalg.blas import dtrmm
     from scipy.linalg.lapack import dpotrf
 
     matrix = _square(values, size)
     if task == VALUES:
         upper, failed = dpotrf(matrix.T, lower=0, clean=0, overwrite_a=1)
-        values[:] = np.nan if failed else upper.T[_lower(size)]
+        values[:] = np.nan if failed else _triangle(upper.T)
     elif task == SLOPES:
         half = _halved(_square(others, size))
         inner = _divided(matrix, _divided(matrix, half + half.T).T)
-        others[:] = (matrix @ _halved(inner))[_lower(size)]
+        others[:] = _triangle(matrix @ _halved(inner))
     else:
-        inner = _halved(matrix.T @ _square(others, size))
+        # L' times the adjoint of L
+        inner = _halved(dtrmm(1.0, matrix.T, _square(others, size).T, side=1, trans_a=1, overwrite_b=1).T)
         whole = _divided(matrix, _divided(matrix, inner, transposed=True).T, transposed=True)
-        others[:] = _halved(whole + whole.T)[_lower(size)]
+        others[:] = _triangle(_halved(whole + whole.T))
 
 
 def _solve(task: int, size: int, values: np.ndarray, others: np.ndarray) -> None:
@@ -88,7 +90,7 @@ def _solve(task: int, size: int, values: np.ndarray, others: np.ndarray) -> None
         other[:] = _divided(lower, other - _square(others[:split], size) @ right)
     else:
         other[:] = _divided(lower, other, transposed=True)
-        others[:split] -= (other @ right.T)[_lower(size)]
+        others[:split] -= _triangle(np.dot(other, right.T))
 
 
 def _product(

@@ -1,6 +1,7 @@
 """The steps that the compiled loops hand back to Python, which has NumPy and SciPy do them."""
 
 import ctypes
+from functools import cache
 
 import numpy as np
 
@@ -10,15 +11,16 @@ from grader.model.tape import LIBRARY_FUNCTIONS, SHAPE_SIZE, run_length
 from grader.model.walks import LONGEST_RUN
 
 _ANY_LENGTH = ctypes.c_double * 2**27  # one type for all views, since making a type is slow
+_BOTH_WAYS = np.array([[1.0], [-1.0]])
 
 
+@np.errstate(all="ignore")
 def call_back(code: int, task: int, count: int, first: int, second: int, third: int, last: int) -> None:
     """Does a run of `count` steps. The other numbers are addresses, whose meaning depends on the code."""
-    with np.errstate(all="ignore"):
-        if code < FIRST_LIBRARY_CODE:
-            _whole_array(code, task, first, second, third)
-        else:
-            _library_function(code, task, [_view(each, count) for each in (first, second, third)], last)
+    if code < FIRST_LIBRARY_CODE:
+        _whole_array(code, task, first, second, third)
+    else:
+        _library_function(code, task, count, (first, second, third), last)
 
 
 def _whole_array(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
@@ -31,22 +33,30 @@ def _whole_array(code: int, task: int, shape_at: int, values_at: int, others_at:
         run_step(code, task, shape, data, _view(values_at, length), others)
 
 
-def _library_function(code: int, task: int, operands: list[np.ndarray], results_at: int) -> None:
+def _library_function(
+    code: int, task: int, count: int, operands_at: tuple[int, ...], results_at: int
+) -> None:
     """Writes the values, or else the partial derivatives by each operand."""
-    import scipy.special
-
-    name, count = LIBRARY_FUNCTIONS[code - FIRST_LIBRARY_CODE], operands[0].size
-    function = getattr(scipy.special, name, None) or getattr(np, name)
-    used = operands[: function.nin]
+    function = _function(code)
+    operands = [_view(each, count) for each in operands_at[: function.nin]]
     if task == VALUES:
-        _view(results_at, count)[:] = function(*used)
+        function(*operands, out=_view(results_at, count))
         return
     partials = _view(results_at, 3 * LONGEST_RUN).reshape(3, -1)[:, :count]
-    partials[len(used) :] = 0
-    for place, x in enumerate(used):
+    partials[function.nin :] = 0
+    for place, x in enumerate(operands):
         h = 1e-6 * np.abs(x) + 1e-12  # a central difference, whose step keeps the argument's sign
-        above, below = (function(*used[:place], moved, *used[place + 1 :]) for moved in (x + h, x - h))
+        above, below = function(*operands[:place], x + _BOTH_WAYS * h, *operands[place + 1 :])
         partials[place] = (above - below) / (2 * h)
+
+
+@cache
+def _function(code: int) -> np.ufunc:
+    import scipy.special
+
+    name = LIBRARY_FUNCTIONS[code - FIRST_LIBRARY_CODE]
+    function: np.ufunc = getattr(scipy.special, name, None) or getattr(np, name)
+    return function
 
 
 def _view(address: int, length: int) -> np.ndarray:

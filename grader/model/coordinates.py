@@ -27,11 +27,13 @@ class Coordinates:
         alone = (moved.sum(axis=0) == 1) & moved.diagonal()
         self._alone, self._shared = np.flatnonzero(alone), np.flatnonzero(~alone)
         self._diagonal = slopes(self._alone)[self._alone]
-        columns = np.reshape([slopes(place) for place in self._shared], (self._shared.size, drivers.size)).T
+        columns = np.reshape(
+            [slopes(place) for place in self._shared.tolist()], (self._shared.size, drivers.size)
+        ).T
         self._border, self._square = columns[self._alone], columns[self._shared]
         self._regular = False
         if drivers.size and np.isfinite(columns).all():
-            pivots = np.abs(np.append(self._diagonal, np.linalg.qr(self._square, mode="r").diagonal()))
+            pivots = np.abs(np.append(self._diagonal, np.diagonal(np.linalg.qr(self._square, mode="r"))))
             self._regular = bool(pivots.min() > 1e-12 * pivots.max())
 
     @property

@@ -1,5 +1,6 @@
 """The named parameters of a reference model: their shapes, their supports and their parents."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -31,12 +32,14 @@ class Parameter(Record):
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape))
+        return math.prod(self.shape)
 
     @property
     def free(self) -> np.ndarray:
         """For each element, whether it can be set apart from the others."""
-        return ~np.isin(np.arange(self.size), self.determined)
+        return (
+            ~np.isin(np.arange(self.size), self.determined) if self.determined else np.ones(self.size, bool)
+        )
 
 
 def spans(parameters: list[Parameter]) -> dict[str, slice]:

@@ -128,7 +128,7 @@ class Tape(Record):
         )
 
     def computing(self, outputs: np.ndarray) -> tuple["Tape", np.ndarray]:
-        """The tape of only those steps that `outputs` need, and the places of `outputs` in it."""
+        """Gives the tape of only those steps that `outputs` need, and the places of `outputs` in it."""
         from grader.model.walks import copy_needed
 
         needed = self.upstream(outputs)
@@ -138,21 +138,21 @@ class Tape(Record):
         return self.model_copy(update={"codes": codes, "operands": operands}), places[outputs]
 
     def append(self, op: int, *operands: np.ndarray) -> tuple["Tape", np.ndarray]:
-        """The tape with one more elementwise operation, and the steps that hold its results."""
+        """Gives the tape with one more elementwise operation, and the steps that hold its results."""
         rows = operand_rows(operands)
         codes = np.concatenate([self.codes, np.full(len(rows), op, np.uint8)])
         longer = self.model_copy(update={"codes": codes, "operands": np.concatenate([self.operands, rows])})
         return longer, np.arange(self.codes.size, codes.size)
 
     def with_constants(self, values: np.ndarray) -> tuple["Tape", np.ndarray]:
-        """The tape with these numbers as well, and the steps that hold them."""
+        """Gives the tape with these numbers as well, and the steps that hold them."""
         distinct, places = np.unique(values, return_inverse=True)
         longer = self.model_copy(update={"constants": np.concatenate([self.constants, distinct])})
         longer, steps = longer.append(Op.CONSTANT, self.constants.size + np.arange(distinct.size))
         return longer, steps[places.ravel()].reshape(np.shape(values))
 
     def upstream(self, steps: np.ndarray) -> np.ndarray:
-        """For each step, whether any of `steps` is computed from it, or is it."""
+        """Says for each step whether any of `steps` is computed from it, or is it."""
         from grader.model.walks import mark_needed
 
         marks = np.zeros(self.codes.size, bool)
@@ -161,7 +161,7 @@ class Tape(Record):
         return marks
 
     def downstream(self, steps: np.ndarray) -> np.ndarray:
-        """For each step, whether it is computed from any of `steps`, or is one of them."""
+        """Says for each step whether it is computed from any of `steps`, or is one of them."""
         from grader.model.walks import spread_marks
 
         marks = np.zeros(self.codes.size, np.int64)
@@ -190,12 +190,18 @@ class Tape(Record):
         return longer, np.array(results)
 
     def rewrite(self, steps: np.ndarray, op: int, *operands: np.ndarray) -> "Tape":
+        """Gives the tape with another operation at `steps`. ValueError is raised if that is malformed."""
         codes, rows = self.codes.copy(), self.operands.copy()
         codes[steps], rows[steps] = op, operand_rows(operands)
+        # One elementwise operation on earlier steps can replace another with no check of the whole tape.
+        old, read = self.codes[steps], rows[steps]
+        elementwise = Op.COPY <= op < Op.PACK and ((old >= int(Op.COPY)) & (old < int(Op.PACK))).all()
+        if elementwise and ((read >= 0) & (read < steps[..., None])).all() and (codes[read] != Op.PACK).all():
+            return self.model_copy(update={"codes": codes, "operands": rows})
         return Tape(codes=codes, operands=rows, constants=self.constants, inputs=self.inputs)
 
     def with_stable_logistics(self) -> "Tape":
-        """With exp(x) / (1 + exp(x)) as one step, as PyTensor would have it. It overflows in a heavy tail."""
+        """Makes exp(x) / (1 + exp(x)) one step, as PyTensor would, since it overflows in a heavy tail."""
         quotients = np.flatnonzero(self.codes == Op.DIVIDE)
         top, bottom = self.operands[quotients, :2].T
         shaped = (self.codes[top] == Op.EXP) & (self.codes[bottom] == Op.ADD)
@@ -206,7 +212,7 @@ class Tape(Record):
         return self.rewrite(quotients[found], Op.SIGMOID, self.operands[top[found], 0])
 
     def without_parameter_checks(self) -> "Tape":
-        """Without PyMC's checks that parameters are valid, which can be most of the work."""
+        """Leaves out PyMC's checks that parameters are valid, which can be most of the work."""
         otherwise = self.operands[:, 2]
         checks = np.flatnonzero(
             (self.codes == Op.SELECT) & (self.codes[otherwise.clip(max=self.codes.size - 1)] == Op.CONSTANT)

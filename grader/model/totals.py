@@ -42,6 +42,7 @@ def _equal_steps(tape: Tape, numbers: np.ndarray) -> np.ndarray:
     adds, multiplies, selects = codes == Op.ADD, codes == Op.MULTIPLY, codes == Op.SELECT
     is_first = (codes == Op.COPY) | ((adds | (codes == Op.SUBTRACT)) & (y == 0))
     is_first |= (multiplies | (codes == Op.DIVIDE)) & (y == 1)
+    is_first |= ((codes == Op.MINIMUM) & (y == np.inf)) | ((codes == Op.MAXIMUM) & (y == -np.inf))
     is_second = (adds & (x == 0)) | (multiplies & (x == 1)) | (selects & ((np.abs(x) > 0) | (b == c)))
     same = np.arange(tape.codes.size, dtype=np.int32)
     same[steps] = np.select([is_first, is_second, selects & (x == 0)], [a, b, c], steps)

@@ -1,6 +1,7 @@
 """A model made ready for the sampler."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +36,11 @@ class Target:
         self.rows[unit] = rows
 
     def starts(self) -> np.ndarray:
-        """Points at which the density is finite. With none, the model cannot be sampled."""
+        """Gives points at which the density is finite. With none, the model cannot be sampled."""
+        return self._starts
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
         model = self.joint.model
         points = typical_points(
             model, np.concatenate([jitter(12, model.tape.inputs, w) for w in (0.5, 0.05, 3)])

@@ -53,10 +53,10 @@ def _large_product(tape: Recorder, left: Operand, right: Operand) -> np.ndarray 
     _, first, places = np.unique(data.view(f"V{data[0].nbytes}").ravel(), True, True)
     if first.size * varying.size < LARGE:
         return None
-    room = np.broadcast_to(zero, (first.size, varying.shape[1]))
-    return tape.whole_array(Op.DATA_PRODUCT, (first.size, *varying.shape), [varying, room], data[first])[
-        places
-    ]
+    kept = np.sort(first)  # in the data's own order, so that later steps read the results one after another
+    room = np.broadcast_to(zero, (kept.size, varying.shape[1]))
+    result = tape.whole_array(Op.DATA_PRODUCT, (kept.size, *varying.shape), [varying, room], data[kept])
+    return result[np.searchsorted(kept, first)[places]]
 
 
 def _spelt_product(tape: Recorder, left: Steps, right: Steps) -> Steps:

@@ -32,6 +32,18 @@ def test_a_tape_is_refused_or_stays_in_bounds(steps):
     assert Function(tape, np.arange(len(rows)))(np.full((2, 1), 0.3)).shape == (2, len(rows))
 
 
+@seeded
+@given(st.integers(0, 4), st.integers(0, 70), st.integers(-1, 5), st.integers(-1, 5))
+def test_a_rewritten_tape_is_refused_or_valid(step, op, first, second):
+    recorder = Recorder()
+    recorder.apply(Op.EXP, recorder.apply(Op.ADD, recorder.apply(Op.EXP, recorder.inputs((1,))), 2))
+    try:
+        tape = recorder.finish().rewrite(np.array([step]), op, np.array([first]), np.array([second]))
+    except ValidationError:
+        return
+    assert Tape(**dict(tape)).codes[step] == op
+
+
 def non_centred(size):
     tape = Recorder()
     mean, scale, scores = tape.inputs((1,)), tape.apply(Op.EXP, tape.inputs((1,))), tape.inputs((size,))
