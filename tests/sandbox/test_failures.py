@@ -171,5 +171,5 @@ def test_an_answer_in_a_markdown_cell_beside_its_stub(hand_in):
 def test_a_variables_name_is_never_blamed_for_being_text(class_sandbox):
     made = "pm.Normal('a', shape=2, transform=pm.distributions.transforms.Ordered)"
     failure = read(class_sandbox, f"import pymc as pm\nwith pm.Model():\n    why = {made}")
-    assert "TypeError" in failure.message and "quotes" not in failure.hint
+    assert failure.kind == "error" and "is text" not in failure.message and "quotes" not in failure.hint
     assert "quotes" in read(class_sandbox, "import pymc as pm\nwhy = pm.math.invlogit('eta')").hint
