@@ -9,7 +9,7 @@ import numpy as np
 from grader.checks.kinds import Check
 from grader.checks.marks import CheckContext, Mark
 from grader.course.key import GradingTask
-from grader.effort import FitMode, workers
+from grader.effort import FitMode
 from grader.judging.answers import ModelAnswer
 from grader.judging.figures import figures
 from grader.judging.marking import check_result, mark_all
@@ -31,8 +31,7 @@ def prepare() -> None:
     load_kernels()
     for record in (Request, Reply, ExerciseResult):
         record.model_rebuild()
-    if workers(None) > 1:  # many models need it, and on one core it would hold the server up
-        importlib.import_module("scipy.optimize")
+    importlib.import_module("scipy.special")
 
 
 def grade_exercise(
