@@ -13,8 +13,8 @@ import numpy as np
 from grader.model.tape import Op, Tape
 from grader.model.traced import FreeVariable, TracedModel, Variable
 
-LKJ_FACTOR = "LKJCholeskyCov"
-_MAX_SIDE = 12
+_LKJ_FACTOR = "LKJCholeskyCov"
+_MAX_SIDE, _MAX_FACTORS = 12, 8
 
 
 @dataclass
@@ -26,7 +26,7 @@ class CovarianceParts:
 
 def covariance_parts(model: TracedModel, free: FreeVariable) -> CovarianceParts | None:
     """Gives None for a variable that is no packed Cholesky factor."""
-    if free.distribution.family != LKJ_FACTOR:
+    if free.distribution.family != _LKJ_FACTOR:
         return None
     packed = next((each.steps for each in model.variables if each.name == free.name), np.zeros(0))
     side = isqrt(2 * packed.size)
@@ -49,7 +49,8 @@ def covariance_parts(model: TracedModel, free: FreeVariable) -> CovarianceParts 
 
 def with_covariance_parts(model: TracedModel) -> TracedModel:
     """Gives the model with the two variables that PyMC would have added for each such factor."""
-    for free in model.free_variables:
+    factors = [each for each in model.free_variables if each.distribution.family == _LKJ_FACTOR]
+    for free in factors[:_MAX_FACTORS]:
         names = f"{free.name}_stds", f"{free.name}_corr"
         if not any(each.name in names for each in model.variables) and (
             parts := covariance_parts(model, free)

@@ -199,6 +199,8 @@ class Matcher:
                 (few.prior + few.likelihood, expected.prior + expected.likelihood),
             )
         )
+        if few.failed.all():
+            return Comparison(few, unsure=True)  # more points would fail too, and as slowly
         if few.failed.any() or not in_joint:
             return None
         return Comparison(few, in_prior, likelihood_differs=not in_prior, unsure=not in_prior)

@@ -36,7 +36,7 @@ def test_slopes_need_none_of_the_statements_names(examined, form, eta, told):
     assert (found.verdict, found.told) == ("differs" if told else "same", told)
 
 
-PACKED = "pm.expand_packed_triangular(2, pm.LKJCholeskyCov('L', n=2, {}, compute_corr=False))"
+PACKED = "pm.math.expand_packed_triangular(2, pm.LKJCholeskyCov('L', n=2, {}, compute_corr=False))"
 UNSTORED = "pm.LKJCholeskyCov('L', n=2, {}, store_in_trace=False)[0]"
 
 

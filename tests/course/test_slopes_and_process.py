@@ -69,8 +69,9 @@ def test_right_processes(grade_with, f):
 
 def test_another_lkj_prior_is_named(grade_with):
     source = SLOPES.format(covariance=FACTOR.replace("eta=2", "eta=1"), effects=NON_CENTRED, sign=-1)
-    told = model(grade_with("L4", source), "slopes_model").differences
-    assert [(each.kind, each.variable) for each in told] == [("prior", "rho")]
+    [told] = model(grade_with("L4", source), "slopes_model").differences
+    assert (told.kind, told.variable) == ("prior", "rho")
+    assert told.message.endswith("LKJ(2). Yours is LKJ(1).")
 
 
 def test_the_shrinkage_of_slopes_is_drawn_in_two_dimensions(grade_with):
