@@ -15,7 +15,6 @@ from grader.model.quadrature import integrate_separable
 from grader.model.tape import Op, Tape
 
 _FOLDS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM, Op.SELECT)
-_CHUNK = 2_000_000  # numbers held at once
 _STORED_PRECISION = 1e-5  # of points in the key, which are single precision
 
 
@@ -146,14 +145,11 @@ class Density:
 
     def _at(self, points: np.ndarray, start: np.ndarray, likelihood: Function | None) -> LogDensities:
         found, outside = self._reach(points, start)
-        terms, totals = self._prior(found.inputs), np.zeros(len(points))
+        terms = self._prior(found.inputs)
         with np.errstate(invalid="ignore"):
             prior = terms.sum(axis=1) - found.log_volumes[:, self._own].sum(axis=1)
             prior[np.isneginf(terms).any(axis=1) | outside.any(axis=1)] = -np.inf
-            if likelihood:
-                size = max(1, _CHUNK // max(1, likelihood.outputs.size))
-                for first in range(0, len(points), size):
-                    totals[first : first + size] = likelihood(found.inputs[first : first + size]).sum(axis=1)
+            totals = likelihood.sums(found.inputs) if likelihood else np.zeros(len(points))
         prior[found.failed] = totals[found.failed] = np.nan
         return LogDensities(prior, totals, terms.min(axis=1, initial=0), outside, found.failed)
 

@@ -1,6 +1,6 @@
 """Some steps of a tape, as a function of its inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from grader.model.compiling import kernel_address
 from grader.model.tape import Op, Tape
 
 _NO_DIRECTION = np.zeros(0)
+_NUMBERS_AT_ONCE = 1_000_000
 
 
 class Function:
@@ -39,6 +40,16 @@ class Function:
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """Gives one row of outputs for each row of inputs."""
         return self._evaluate(points, VALUES, _NO_DIRECTION)[0]
+
+    def in_blocks(self, points: np.ndarray) -> Iterator[np.ndarray]:
+        """Gives the rows of outputs a few at a time, so that a large data set takes little memory."""
+        size = max(1, _NUMBERS_AT_ONCE // max(1, self.outputs.size))
+        for first in range(0, len(points), size):
+            yield self(points[first : first + size])
+
+    def sums(self, points: np.ndarray) -> np.ndarray:
+        """Gives the sum of the outputs at each point."""
+        return np.concatenate([np.zeros(0), *(block.sum(axis=1) for block in self.in_blocks(points))])
 
     def along(self, points: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """Gives the outputs, and their derivatives in one direction."""

@@ -50,7 +50,6 @@ def stopped_by(event: threading.Event) -> Iterator[None]:
 
 
 def sample(job: SamplingJob) -> SamplingOutcome:
-    checked = Function(job.tape, job.terms)
     try:
         with suppress(RuntimeError):
             # PyMC's parameter checks only cut regions out of a density. If no draw lies in one, leaving
@@ -58,13 +57,18 @@ def sample(job: SamplingJob) -> SamplingOutcome:
             quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
             inputs, divergences = _draws(job, quick.tape)
             flat = inputs.reshape(-1, job.tape.inputs)
-            if np.isfinite(checked(flat[:: 1 + len(flat) // _SPOT_CHECKS])).all():
+            if _is_finite(job, flat[:: 1 + len(flat) // _SPOT_CHECKS]):
                 return SamplingOutcome(fit=summarise(quick, inputs, divergences))
         return SamplingOutcome(fit=summarise(job, *_draws(job, job.tape)))
     except RuntimeError as error:
         return SamplingOutcome(problem=f"The sampler stopped: {error}"[:300])
     except _OutOfTime:
         return SamplingOutcome(problem=f"Sampling was stopped after about {job.settings.seconds:g} seconds.")
+
+
+@np.errstate(all="ignore")
+def _is_finite(job: SamplingJob, points: np.ndarray) -> bool:
+    return bool(np.isfinite(Function(job.tape, job.terms).sums(points)).all())
 
 
 def _draws(job: SamplingJob, tape: Tape) -> tuple[np.ndarray, int]:

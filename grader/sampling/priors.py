@@ -12,14 +12,17 @@ _THOROUGH = SamplerSettings(chains=2, tune=300, draws=1000, target_accept=0.8, s
 
 
 def pinned_parameters(target: Target, reference: FitSummary) -> list[str]:
-    """A glance clears most models. A short chain may stick, so it never convicts one."""
+    """Names the parameters whose priors are pinned.
+
+    A short run is enough to accept most priors. It can get stuck, so only a long run rejects one.
+    """
     if not _pinned(sample_prior(target, _GLANCE), reference):
         return []
     return _pinned(sample_prior(target), reference)
 
 
 def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> FitSummary | None:
-    """With every factor that the outcomes do not move, so a Potential or a made-up observation counts."""
+    """Samples the factors that the outcomes do not move, so a Potential or a made-up observation counts."""
     joint = target.joint
     fixed = [factor.terms for factor in joint.model.observed_variables if not joint.responds(factor)]
     terms = joined([prior.terms for prior in joint.model.free_variables] + fixed)
@@ -27,8 +30,10 @@ def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> FitSu
 
 
 def _pinned(prior: FitSummary | None, reference: FitSummary) -> list[str]:
-    """Those whose prior is centred on the reference's posterior, about as narrow as it, and far
-    narrower than the reference's own prior."""
+    """Names the parameters whose prior is centred on the reference's posterior and about as narrow.
+
+    It must also be far narrower than the reference's own prior.
+    """
     pinned = []
     for name, own in prior.parameters.items() if prior else ():
         answer = reference.parameters[name]

@@ -1,6 +1,7 @@
 """Reduces draws of a tape's inputs to a fit."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -61,18 +62,19 @@ class _LogLikelihood:
             steps, self.places = np.unique(steps, return_inverse=True)
         self._function = Function(tape, steps)
 
-    def in_chunks(self, draws: np.ndarray) -> Iterator[np.ndarray]:
-        for part in np.array_split(draws, max(8, len(draws) // _CHUNK)):
-            terms = self._function(part)
+    def in_blocks(self, draws: np.ndarray) -> Iterator[np.ndarray]:
+        for terms in self._function.in_blocks(draws):
             yield np.add.reduceat(terms, self._rows.starts, axis=1) if self._summed else terms
 
     def by_unit(self, distinct: Pointwise) -> Pointwise:
         lppd, penalty = distinct.lppd[self.places] + self._rows.constants, distinct.penalty[self.places]
         return Pointwise(lppd=lppd.astype(np.float32), penalty=penalty.astype(np.float32))
 
-    def estimate(self, whole: Pointwise, parts: list[Pointwise]) -> CriterionEstimate:
-        """The spread among parts of the draws gives the Monte Carlo error."""
-        totals = [part.deviance[self.places].sum() for part in parts]
+    def total(self, distinct: Pointwise) -> float:
+        return float(distinct.deviance[self.places].sum())
+
+    def estimate(self, whole: Pointwise, totals: list[float]) -> CriterionEstimate:
+        """The spread among the `totals` of parts of the draws gives the Monte Carlo error."""
         return CriterionEstimate(
             pointwise=self.by_unit(whole), error=np.std(totals, ddof=1) / np.sqrt(len(totals))
         )
@@ -80,8 +82,15 @@ class _LogLikelihood:
 
 def _waic(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
     log_likelihood = _LogLikelihood(tape, rows)
-    chunks = [Chunk.of(terms) for terms in log_likelihood.in_chunks(draws)]
-    return log_likelihood.estimate(combine(chunks), [combine([chunk]) for chunk in chunks])
+    totals = []
+
+    def chunks() -> Iterator[Chunk]:
+        for part in np.array_split(draws, max(8, len(draws) // _CHUNK)):
+            chunk = reduce(Chunk.joined, map(Chunk.of, log_likelihood.in_blocks(part)))
+            totals.append(log_likelihood.total(combine([chunk])))
+            yield chunk
+
+    return log_likelihood.estimate(combine(chunks()), totals)
 
 
 def _loo(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
@@ -89,9 +98,10 @@ def _loo(tape: Tape, rows: Rows, draws: np.ndarray) -> CriterionEstimate:
     log_likelihood = _LogLikelihood(tape, rows)
     most = int(np.clip(_MAX_LOO_NUMBERS // (log_likelihood.places.max() + 1), _MIN_LOO_DRAWS, _MAX_LOO_DRAWS))
     chosen = np.linspace(0, len(draws) - 1, min(most, len(draws))).astype(int)
-    matrix = np.vstack(list(log_likelihood.in_chunks(draws[chosen])))
+    matrix = np.vstack(list(log_likelihood.in_blocks(draws[chosen])))
     whole, pareto_k = psis_loo(matrix)
-    estimate = log_likelihood.estimate(whole, [psis_loo(part)[0] for part in np.array_split(matrix, 4)])
+    totals = [log_likelihood.total(psis_loo(part)[0]) for part in np.array_split(matrix, 4)]
+    estimate = log_likelihood.estimate(whole, totals)
     estimate.pareto_k = pareto_k[log_likelihood.places].astype(np.float32)
     return estimate
 

@@ -45,8 +45,8 @@ class Target:
         points = typical_points(
             model, np.concatenate([jitter(12, model.tape.inputs, w) for w in (0.5, 0.05, 3)])
         )
-        finite = np.isfinite(Function(self.tape, self.terms)(points)).all(axis=1)
-        return points[finite][:8]
+        blocks = Function(self.tape, self.terms).in_blocks(points)
+        return points[np.concatenate([np.isfinite(block).all(axis=1) for block in blocks])][:8]
 
     def sample(self, settings: SamplerSettings, uncentred: bool = False) -> SamplingOutcome:
         job, priors = self._job(settings), self.joint.model.free_variables
@@ -58,9 +58,8 @@ class Target:
         return nuts.sample(_with_light_tails(job, *_beneath(self.tape, joined(heavy))))
 
     def integrate(self, settings: SamplerSettings) -> FitSummary:
-        """For a model with one parameter: quadrature finds every mode, which a chain may not."""
-        density = Function(self.tape, self.terms)
-        quantiles = even_quantiles(lambda points: density(points).sum(axis=1), _QUANTILES)
+        """Fits a model with one parameter by quadrature, which finds every mode, as a chain may not."""
+        quantiles = even_quantiles(Function(self.tape, self.terms).sums, _QUANTILES)
         return summarise(self._job(settings), quantiles[None, :, None], divergences=0, exact=True)
 
     def _job(self, settings: SamplerSettings) -> SamplingJob:
@@ -71,7 +70,7 @@ class Target:
 
 
 def _uncentred(job: SamplingJob, priors: list[FreeVariable]) -> SamplingJob:
-    """The same model, with each of these variables sampled as its standard score."""
+    """Gives the same model, with each of these variables sampled as its standard score."""
     copies, centres, scales = (
         joined([getattr(p, part) for p in priors]) for part in ("copies", "centres", "scales")
     )
@@ -86,7 +85,7 @@ def _uncentred(job: SamplingJob, priors: list[FreeVariable]) -> SamplingJob:
 
 
 def _with_light_tails(job: SamplingJob, inner: np.ndarray, inputs: np.ndarray) -> SamplingJob:
-    """The same model, with these inputs sampled as their arcsinh. A chain gets lost in a Cauchy's tails."""
+    """Gives the same model, with these inputs sampled as their arcsinh, since a chain gets lost in a tail."""
     starts = job.starts.copy()
     starts[:, inputs] = np.arcsinh(starts[:, inputs])
     sources = job.tape.operands[inner, 0]
@@ -100,6 +99,6 @@ def _with_light_tails(job: SamplingJob, inner: np.ndarray, inputs: np.ndarray) -
 
 
 def _beneath(tape: Tape, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The inner copies, and the positions of the inputs that they copy."""
+    """Gives the inner copies, and the positions of the inputs that they copy."""
     inner = tape.operands[copies, 0]
     return inner, tape.operands[tape.operands[inner, 0], 0]

@@ -1,7 +1,8 @@
 """WAIC on the deviance scale, as the book and R's `loo` compute it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -51,13 +52,17 @@ class Chunk:
         log_total = peak + np.log(np.exp(log_likelihood - peak).sum(axis=0))
         return cls(len(log_likelihood), log_total, mean, np.square(log_likelihood - mean).sum(axis=0))
 
+    def joined(self, other: "Chunk") -> "Chunk":
+        """Gives the chunk of both sets of draws."""
+        draws, shift = self.draws + other.draws, other.mean - self.mean
+        squares = self.squares + other.squares + shift**2 * (self.draws * other.draws / draws)
+        mean = self.mean + shift * (other.draws / draws)
+        return Chunk(draws, np.logaddexp(self.log_total, other.log_total), mean, squares)
 
-def combine(chunks: Sequence[Chunk]) -> Pointwise:
-    draws = sum(chunk.draws for chunk in chunks)
-    mean = sum(chunk.draws * chunk.mean for chunk in chunks) / draws
-    squares = np.sum([chunk.squares + chunk.draws * (chunk.mean - mean) ** 2 for chunk in chunks], axis=0)
-    log_total = np.logaddexp.reduce([chunk.log_total for chunk in chunks])
-    return Pointwise(lppd=log_total - np.log(draws), penalty=squares / (draws - 1))
+
+def combine(chunks: Iterable[Chunk]) -> Pointwise:
+    whole = reduce(Chunk.joined, chunks)
+    return Pointwise(lppd=whole.log_total - np.log(whole.draws), penalty=whole.squares / (whole.draws - 1))
 
 
 def pointwise(log_likelihood: np.ndarray) -> Pointwise:
