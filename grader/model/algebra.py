@@ -8,7 +8,7 @@ row order. Of a triangular or symmetric matrix, only the lower triangle is there
 | CHOLESKY | a symmetric matrix | its factor L |
 | SOLVE | a lower triangular L, and B | L, and the X for which L X = B |
 | PRODUCT | A, B, and room for a result | A, B and A B |
-| DATA_PRODUCT | B, and room for a result | B and A B, where A is among the tape's constants |
+| DATA_PRODUCT | B, and room for a result | B and A B, where A is among the tape's constants, by columns |
 """
 
 import numpy as np
@@ -30,7 +30,7 @@ def run_step(
     elif code == Op.PRODUCT:
         _product(task, values[: rows * inner].reshape(rows, inner), rows * inner, columns, values, others)
     else:
-        _product(task, data.reshape(rows, inner), 0, columns, values, others)
+        _product(task, data.reshape(inner, rows).T, 0, columns, values, others)
 
 
 def _square(triangle: np.ndarray, size: int) -> np.ndarray:
@@ -105,7 +105,7 @@ def _product(
     elif task == SLOPES:
         result[:] = left @ other_right + (others[:first].reshape(left.shape) @ right if first else 0)
     else:
-        other_right += left.T @ result
+        other_right += np.dot(left.T, result)
         if first:
             others[:first] += (result @ right.T).ravel()
-        result[:] = 0
+        result.fill(0)

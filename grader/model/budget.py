@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-MAX_WORK = 1e10  # steps of a tape: half a minute, and thirty times what the largest exercise needs
+MAX_WORK = 1e10  # steps of a tape: under half a minute, and thirty times what the largest exercise needs
 MAX_NUMBERS = 5e7  # in one array
 
 _left: ContextVar[float] = ContextVar("work_left", default=float("inf"))
@@ -27,7 +27,7 @@ def limited_work() -> Iterator[None]:
 
 
 def spend(steps: float, numbers: float) -> None:
-    """Before the work is done, so that too much is refused at once."""
+    """Charges work before it is done, so that too much is refused at once."""
     left = _left.get()
     if steps > left or (numbers > MAX_NUMBERS and left < float("inf")):
         raise OverBudget

@@ -1,7 +1,8 @@
 """The steps that the compiled loops hand back to Python, which has NumPy and SciPy do them."""
 
 import ctypes
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from grader.model.operations import DATA_PRODUCT, FIRST_LIBRARY_CODE
 from grader.model.tape import LIBRARY_FUNCTIONS, SHAPE_SIZE, run_length
 from grader.model.walks import LONGEST_RUN
 
-_ANY_LENGTH = ctypes.c_double * 2**27  # one type for all views, since making a type is slow
+_ANY_LENGTH: Any = ctypes.c_double * 2**27  # one type for all views, since making a type is slow
 _BOTH_WAYS = np.array([[1.0], [-1.0]])
 
 
@@ -24,13 +25,19 @@ def call_back(code: int, task: int, count: int, first: int, second: int, third: 
 
 
 def _whole_array(code: int, task: int, shape_at: int, values_at: int, others_at: int) -> None:
-    rows, inner, _ = shape = tuple(map(int, _view(shape_at, SHAPE_SIZE).tolist()))
-    data = _view(shape_at, SHAPE_SIZE + rows * inner * (code == DATA_PRODUCT))[SHAPE_SIZE:]
-    length = run_length(code, *shape)
+    shape, numbers, length = _sizes(code, ctypes.string_at(shape_at, 8 * SHAPE_SIZE))
     others = _view(others_at, length)
     # Skipping zeros also keeps out the NaN of a branch that is not taken.
     if task == VALUES or others[-1] or others.any():
+        data = _view(shape_at + 8 * SHAPE_SIZE, numbers)
         run_step(code, task, shape, data, _view(values_at, length), others)
+
+
+@lru_cache(maxsize=256)
+def _sizes(code: int, stored: bytes) -> tuple[tuple[int, ...], int, int]:
+    """Gives a step's shape, how many numbers of data follow that, and the length of its run."""
+    rows, inner, _ = shape = tuple(map(int, np.frombuffer(stored)))
+    return shape, rows * inner * (code == DATA_PRODUCT), int(run_length(code, *shape))
 
 
 def _library_function(
@@ -60,4 +67,4 @@ def _function(code: int) -> np.ufunc:
 
 
 def _view(address: int, length: int) -> np.ndarray:
-    return np.frombuffer(memoryview(_ANY_LENGTH.from_address(address)), float, length)
+    return np.ndarray(length, float, _ANY_LENGTH.from_address(address))

@@ -15,8 +15,9 @@ from numba.extending import intrinsic
 
 Pointer = Any  # to numbers in memory; it is indexed as an array is, and has no length
 
-# Without reference counting, passing an array to a function costs nothing.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# Without reference counting, passing an array to a function costs nothing. Numba's rewrites are for array
+# expressions, and here they would only lengthen the compiling.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
 _SOURCES = ("compiling.py", "operations.py", "tape.py", "walks.py")
 
 
@@ -65,7 +66,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def c_function(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """Compiles a function that C code calls, and that returns a status."""
-    compiled: Any = CFunc(function, (arguments, numba.int64), {}, {})
+    compiled: Any = CFunc(function, (arguments, numba.int64), {}, {"no_rewrites": True})
     compiled._cache = _QuickCache(function)
     compiled.compile()
     return compiled

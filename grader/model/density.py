@@ -41,7 +41,9 @@ class Conditional:
 
 
 class Density:
-    """`tape` is the model's, with the steps `named` that give the parameters.
+    """A model's density at values of its named parameters.
+
+    `tape` is the model's, with the steps `named` that give the parameters.
 
     Only the `free` elements are solved for. The others, such as a simplex's last, must follow. Where the
     model has more inputs than that, the `preferred` ones are solved for, and then unbounded ones.
@@ -87,7 +89,7 @@ class Density:
         return self._at(points, self.joint.points[0], None)
 
     def likelihood(self, points: np.ndarray, integrate: bool, checked: bool = True) -> np.ndarray:
-        """It is NaN where the model cannot reach, and where it needs an integral that is not asked for.
+        """Gives the log likelihood. It is NaN out of the model's reach, or for want of `integrate`.
 
         Without PyMC's checks of parameters it is quicker, but may be finite where PyMC's is not.
         """
@@ -120,7 +122,7 @@ class Density:
         )
 
     def slopes(self, points: np.ndarray) -> np.ndarray:
-        """The likelihood's derivative by each free element, at each point."""
+        """Gives the likelihood's derivative by each free element, at each point."""
         total = self.joint.unchecked_likelihood.total_with_gradient()
         named, inverse = Function(self.tape, self.named[self.free]), self.inverse
         slopes = np.zeros(points.shape)

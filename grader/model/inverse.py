@@ -37,8 +37,11 @@ class _Stage:
 
 
 class Inverse:
-    """Most models are triangular: sigma first, then each intercept by itself. So the equations are
-    peeled into stages of single unknowns, and only what is left is solved as a system."""
+    """Solves for the inputs that give some outputs.
+
+    Most models are triangular: sigma first, then each intercept by itself. So the equations are peeled into
+    stages of single unknowns, and only what is left is solved as a system.
+    """
 
     def __init__(self, tape: Tape, outputs: np.ndarray, reluctance: np.ndarray) -> None:
         self.pattern = Function(tape, outputs).pattern()
@@ -83,7 +86,7 @@ class Inverse:
 
 
 def _smallest_systems(pattern: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The smallest sets of these equations that can each be solved alone, and their unknowns."""
+    """Gives the smallest sets of these equations that can each be solved alone, and their unknowns."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components, maximum_bipartite_matching
 
@@ -100,7 +103,7 @@ def _smallest_systems(pattern: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray
 
 
 def _unknowns(pattern: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
-    """The inputs to solve for. Where there are too many, those of least `reluctance` are taken."""
+    """Picks the inputs to solve for. Where there are too many, those of least `reluctance` are taken."""
     used = np.asarray(pattern.any(axis=0))
     if used.sum() == len(pattern):
         return used
@@ -140,7 +143,7 @@ def _first_step(stage: _Stage, wanted: np.ndarray, solution: Preimage) -> tuple[
 
 
 def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row: int) -> None:
-    """A map that is not monotone, such as a square, may never take the value either."""
+    """Searches a grid, since a map that is not monotone, such as a square, may never take the value."""
     trials, outputs = np.tile(solution.inputs[row], (_GRID.size, 1)), stage.outputs[:, 0]
     trials[:, stage.inputs[:, 0]] = _GRID[:, None]
     values = stage.function(trials)

@@ -10,7 +10,7 @@ from grader.model.traced import ObservedVariable, TracedModel, joined
 
 
 def typical_points(model: TracedModel, distances: np.ndarray) -> np.ndarray:
-    """Inputs that lie at these distances from each variable's centre."""
+    """Gives inputs that lie at these distances from each variable's centre."""
     copies = joined([each.copies for each in model.free_variables])
     return Function(model.about_centres(), copies)(distances)
 
@@ -27,8 +27,10 @@ def _uniform(count: int, inputs: int) -> np.ndarray:
 
 
 class Joint:
-    """`redrawn_model` is the same model built on other outcomes. It shows which Potentials hold data,
-    unless `with_data` names them.
+    """A model's terms, sorted into those of the prior and those of the likelihood.
+
+    `redrawn_model` is the same model built on other outcomes. It shows which Potentials hold data, unless
+    `with_data` names them.
     """
 
     def __init__(
@@ -81,13 +83,13 @@ class Joint:
         return reached
 
     def lineage(self, inputs: np.ndarray) -> np.ndarray:
-        """These inputs, and those in their priors."""
+        """Gives these inputs, and those in their priors."""
         terms = self.own_terms[:, inputs].any(axis=1)
         terms |= self.potential_terms & self.prior_pattern[:, inputs].any(axis=1)
         return inputs | self.prior_pattern[terms].any(axis=0)
 
     def needed_with(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The inputs and the prior terms that matter, beside the likelihood, to a density of `inputs`.
+        """Gives the inputs and the prior terms that matter, beside the likelihood, to a density of `inputs`.
 
         An input that only its own prior depends on integrates to one, so both are set aside.
         """

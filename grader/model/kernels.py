@@ -204,6 +204,8 @@ def _chain_run(memory: _Memory, run: Pointer, task: int, found: Pointer) -> None
 def _whole_run(memory: _Memory, run: Pointer, task: int) -> None:
     """Does one pass's work on a run of one operation."""
     code, count, found = run[CODE], run[STOP] - run[START], at(memory.scratch, 3 * LONGEST_RUN)
+    if task != VALUES and code < op.CHOLESKY and not run[VARIES] | run[VARIES + 1]:
+        return
     x = y = z = results = at(memory.values, run[START])
     # Most derivatives do not read the operands.
     if task == VALUES or op.MULTIPLY <= code <= op.DIVIDE or code == op.LOG or code >= op.CHOLESKY:
@@ -231,6 +233,16 @@ def _sweep(memory: _Memory, runs: Pointer, count: int, task: int, by_input: Poin
             _step_values(memory, run, by_input)
         elif code == walks.MIXED:
             _step_derivatives(memory, run, task, by_input)
+
+
+@inlined_sum
+def _seeded(memory: _Memory, count: int, outputs: Pointer, weights: Pointer) -> float:
+    """Starts the outputs' adjoints at their weights, and gives their weighted sum."""
+    total = 0.0
+    for i in range(count):
+        memory.derivatives[outputs[i]] += weights[i]
+        total += weights[i] * memory.values[outputs[i]]
+    return total
 
 
 @kernel
@@ -263,9 +275,7 @@ def execute(
                 by_input = at(results, 0)
                 for i in range(inputs):
                     by_input[i] = 0.0
-                for i in range(columns):
-                    derivatives[places[i]] += vector[i]
-                    total += vector[i] * values[places[i]]
+                total = _seeded(memory, columns, places, vector)
             _sweep(memory, at(runs, 0), len(runs), sweep, by_input, again or row > 0)
             if task != ADJOINTS:
                 found, source = at(results, (kind * rows + row) * columns), at(work, kind * steps)

@@ -24,7 +24,8 @@ _SPOT_CHECKS = 500
 # A low-rank mass matrix follows the ridges where means trade off against each other. With nutpie's own
 # cutoff of 2 it also follows noise, and a model with hundreds of parameters then diverges throughout.
 _LOW_RANK = {"mass_matrix_eigval_cutoff": 10, "mass_matrix_gamma": 1e-3, "maxdepth": 8}
-# The time limit is counted in steps of the tape, so that it gives the same marks on every machine.
+# The time limit is counted in steps of the tape, so that it gives the same marks on every machine. This
+# is the pace of steps that are done one at a time. Runs of steps are quicker, so most fits stop sooner.
 _STEPS_A_SECOND = 3e8
 _STEPS_FOR_AN_INPUT = 10  # the sampler's own work, in each leapfrog step
 

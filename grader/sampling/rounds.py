@@ -31,7 +31,7 @@ class Rounds:
 
     @property
     def trusted(self) -> bool:
-        """Divergent or unmixed chains are biased, and their errors are no guide."""
+        """Whether the fit may be used. Divergent or unmixed chains are biased, and so are their errors."""
         return self.fit is not None and not self._diverges(self.fit) and _mixes(self.fit)
 
     def _diverges(self, fit: FitSummary) -> bool:
@@ -57,7 +57,10 @@ class Rounds:
         self.note += f", {fit.divergences:,} of them divergent." if fit.divergences else "."
 
     def _next_form(self) -> bool:
-        """As written; then non-centred if that went badly; then whichever went better."""
+        """Says whether to sample the non-centred form next.
+
+        The model is tried as written, then non-centred if that went badly, and then in the better of the two.
+        """
         if not self._tried or not self._target.can_uncentre:
             return False
         best = max(self._tried, key=lambda tried: tried.merit)

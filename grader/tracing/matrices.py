@@ -55,7 +55,7 @@ def _large_product(tape: Recorder, left: Operand, right: Operand) -> np.ndarray 
         return None
     kept = np.sort(first)  # in the data's own order, so that later steps read the results one after another
     room = np.broadcast_to(zero, (kept.size, varying.shape[1]))
-    result = tape.whole_array(Op.DATA_PRODUCT, (kept.size, *varying.shape), [varying, room], data[kept])
+    result = tape.whole_array(Op.DATA_PRODUCT, (kept.size, *varying.shape), [varying, room], data[kept].T)
     return result[np.searchsorted(kept, first)[places]]
 
 
