@@ -5,7 +5,6 @@ It is a beam search, which adds one parameter at a time. A binding's doubt comes
 A guess is never a finding: the densities confirm it or not.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +13,7 @@ import numpy as np
 
 from grader.compare.bindings import ODD, VERY_ODD, Bindings
 from grader.compare.candidate import Alignment, Binding, Candidate
-from grader.compare.naming import name_gap, spelling
+from grader.compare.naming import name_gap, spelling, suggests_a_mean
 from grader.model.parameters import Parameter, parents_first
 from grader.model.tape import Op
 
@@ -204,11 +203,11 @@ class Aligner:
                 return self.candidate.roles(binding)[role]
         return self.candidate.lineage(binding)
 
+    def is_named_as(self, parameter: Parameter, name: str, gap: float = 0) -> bool:
+        """Tells whether a name is the parameter's or a synonym, give or take a gap, or names it as a mean."""
+        is_mean = any(each.centre == parameter.name for each in self.parameters)
+        return name_gap(parameter.name, name) <= gap or (is_mean and suggests_a_mean(name))
+
     def _is_named_alike(self, parameter: Parameter, binding: Binding) -> bool:
         name = binding.variables[0]
-        is_centre = any(each.centre == parameter.name for each in self.parameters)
-        called_a_mean = is_centre and re.search("mean|bar|^mu", spelling(name))
-        return (
-            bool(self.namesakes.get(parameter.name) == name or called_a_mean)
-            or name_gap(parameter.name, name) < _ALIKE
-        )
+        return self.namesakes.get(parameter.name) == name or self.is_named_as(parameter, name, _ALIKE)

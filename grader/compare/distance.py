@@ -66,7 +66,11 @@ class Distance:
     ) -> float:
         """Counts a variable that is named as the parameter, such as `b` or `beta`, but not taken for it."""
         candidate, namesake = self._candidate, self._aligner.namesakes.get(parameter.name)
-        names = [namesake] if namesake else [n for n in candidate.named if name_gap(parameter.name, n) == 0]
+        names = (
+            [namesake]
+            if namesake
+            else [n for n in candidate.named if self._aligner.is_named_as(parameter, n)]
+        )
         inputs = [candidate.own_inputs(candidate.whole(name)) for name in names]
         if not inputs or (binding and any((own & candidate.own_inputs(binding)).any() for own in inputs)):
             return 0
@@ -75,16 +79,20 @@ class Distance:
         return _OTHER_ROLE * (1 if binding else 3) if namesake else 0
 
     def _is_stray_element(self, binding: Binding, alignment: Alignment) -> bool:
-        """Tells one element of a vector that holds no other single parameter, as a vector of slopes does.
+        """Tells an element that is picked out of a vector which is no collection of single parameters.
 
-        Labels that start from 1 leave such an element unused among the effects.
+        In a vector of slopes, other elements are parameters too, and the data use this one or all are taken.
         """
         if len(binding.elements) > 1:
             return False
-        candidate = self._candidate
-        rest = candidate.own_inputs(candidate.whole(*binding.variables)) & ~candidate.own_inputs(binding)
+        candidate, own = self._candidate, self._candidate.own_inputs(binding)
+        whole, steps = candidate.whole(*binding.variables), candidate.variables[binding.variables[0]].steps
+        if steps.ndim == 1 and steps.size > candidate.inputs(whole).sum() + 1:  # a simplex has one more
+            return True  # it is computed from a few parameters, as a rate for each row is
+        rest = candidate.own_inputs(whole) & ~own
         singles = {name: each for name, each in alignment.items() if len(each.elements) == 1}
-        return bool(rest.any() and not (rest & candidate.taken(singles)).any())
+        are_taken = candidate.taken(singles)[rest]
+        return not (are_taken.all() or (are_taken.any() and (own & candidate.joint.informed).any()))
 
     def _of_other_name(self, parameter: Parameter, binding: Binding, alignment: Alignment) -> float:
         """Counts the gap between the names, in full where nothing but the name speaks for the binding."""

@@ -31,6 +31,10 @@ def name_gap(wanted: str, found: str) -> float:
     return 1 - SequenceMatcher(None, wanted, found).ratio() + 0.2 * (not found.startswith(wanted))
 
 
+def suggests_a_mean(name: str) -> bool:
+    return bool(re.search("mean|bar|^mu", spelling(name)))
+
+
 def spells_out(wanted: str, found: str) -> bool:
     """Tells whether a name has the statement's letters in their order, as `beta_action` has `b_a`'s."""
     letters = iter(_translated(found))

@@ -357,6 +357,37 @@ MISTAKES = {
         [("term", "a", 4)],
         "left out",
     ),
+    "an unused vector of means holds no slope": (
+        "L2",
+        builder(
+            "mixed_model",
+            "pm.Normal('grand_mean', 0, 10, shape=10)",
+            "a = pm.HalfCauchy('sd_of_society', 2) * pm.Normal('z', shape=10)",
+            "pm.Poisson('y', pt.exp(a), observed=data.total_tools)",
+        ),
+        [("missing", "b", 5), ("prior", "a", 4), ("shape", "a_bar", 3)],
+        "has no b",
+    ),
+    "a row's rate is no scale": (
+        "L2",
+        builder(
+            "mixed_model",
+            "a, b = pm.Normal('a', pm.Normal('a_bar', 0, 10), 1.5, shape=10), pm.Normal('b')",
+            "eta = b * np.log(data.population.values) + pm.Normal('trend') * (np.arange(10) % 2)",
+            "pm.Poisson('y', pm.Deterministic('rate', pt.exp(eta)), observed=data.total_tools)",
+        ),
+        [("extra", "trend", 4), ("missing", "sigma_society", 3), ("term", "a", 4)],
+        "has no sigma_society",
+    ),
+    "an extra slope is not taken for a forgotten mean": (
+        "W1",
+        tanks(
+            a_bar="pm.Normal('grand_mean', 0, 1.5)",
+            a="sigma * pm.Normal('z', shape=48) + pm.Normal('trend', 0, 1.5) * (np.arange(48) % 2)",
+        ),
+        [("extra", "trend", 5), ("prior", "a", 5)],
+        "must use a_bar",
+    ),
     "arguments swapped": (
         "E3",
         normal_groups("sigma, a + b * x"),
