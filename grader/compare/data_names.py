@@ -90,8 +90,8 @@ class DataNames:
                 found[f"({name}{self._subscript} = {level})"] = (labelled[name] == level).astype(float)
         return found
 
-    def _candidates(self) -> Iterator[list[tuple[str, np.ndarray]]]:
-        """Arrays that a predictor is often made from, in groups from the simplest on."""
+    def _candidates(self) -> Iterator[Iterable[tuple[str, np.ndarray]]]:
+        """Yields arrays that a predictor is often made from, in groups from the simplest on."""
         yield list(self._simple.items())
         varied = {name: values for name, values in self._plain.items() if np.unique(values).size > 2}
         transformed = [(f"{name}^2", values**2) for name, values in varied.items()]
@@ -103,7 +103,8 @@ class DataNames:
             )
         yield transformed
         pairs = list(combinations(self._simple.items(), 2))[:_MAX_PRODUCTS]
-        yield [(f"{first} * {second}", one * other) for (first, one), (second, other) in pairs]
+        # One at a time, since together they can be many times the size of the data.
+        yield ((f"{first} * {second}", one * other) for (first, one), (second, other) in pairs)
 
     def values(self, found: np.ndarray) -> str:
         """Writes an array as, say, `log(population[i])`, `1 - condition[i]` or `density[i] - surv[i]`."""
@@ -114,12 +115,13 @@ class DataNames:
         if found.shape != (self.rows,):
             return UNKNOWN
         for group in self._candidates():
+            text = ""
             for name, values in group:
                 if _equal(found, values):
                     return name
-            for name, values in group:
-                if text := self._rescaled(found, name, values):
-                    return text
+                text = text or self._rescaled(found, name, values)
+            if text:
+                return text
         return self._whole_combination(found) or UNKNOWN
 
     def outcome(self, found: np.ndarray) -> str:
