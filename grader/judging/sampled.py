@@ -98,8 +98,6 @@ class SampledFit:
         return NoFit(reason, charged=True, suspect=True) if pinned else None
 
     def _has_stated_priors(self) -> bool:
-        comparison = self._finding.match.comparison if self._finding.match else None
-        joint = self._finding.candidate.joint
-        return bool(
-            comparison and not comparison.prior_differs and all(map(joint.responds, joint.data_variables))
-        )
+        comparison, joint = self._finding.comparison, self._finding.candidate.joint
+        agrees = bool(comparison and not (comparison.prior_differs or comparison.unsure))
+        return agrees and all(map(joint.responds, joint.data_variables))
