@@ -12,15 +12,13 @@ from grader.course.datasets import Dataset
 
 
 @lru_cache(maxsize=16)
-def _cells(text: str) -> dict[str, tuple[str, ...]]:
-    return {
-        name: tuple(cells) for name, *cells in zip(*filter(None, csv.reader(io.StringIO(text))), strict=True)
-    }
+def _table(text: str) -> dict[str, np.ndarray]:
+    """Only arrays are kept, since the cells as Python strings take eight times the memory."""
+    rows = filter(None, csv.reader(io.StringIO(text)))
+    return {name: _typed(cells) for name, *cells in zip(*rows, strict=True)}
 
 
-@lru_cache(maxsize=64)
-def _column(text: str, name: str) -> np.ndarray:
-    cells = _cells(text)[name]
+def _typed(cells: list[str]) -> np.ndarray:
     with suppress(ValueError, OverflowError):
         return np.array([int(cell) for cell in cells], np.int64)
     with suppress(ValueError):
@@ -30,16 +28,16 @@ def _column(text: str, name: str) -> np.ndarray:
 
 def column(dataset: Dataset, name: str) -> np.ndarray | None:
     """Gives a column as numbers if every cell is one or is blank, and else as text. None if it is absent."""
-    return _column(dataset.csv, name).copy() if name in _cells(dataset.csv) else None
+    return _table(dataset.csv)[name].copy() if name in _table(dataset.csv) else None
 
 
 def columns(dataset: Dataset) -> dict[str, np.ndarray]:
-    return {name: _column(dataset.csv, name).copy() for name in _cells(dataset.csv)}
+    return {name: values.copy() for name, values in _table(dataset.csv).items()}
 
 
 def outcomes_and_trials(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Gives the first outcome and the number of trials, for each row in which that outcome is not blank."""
-    outcomes = _column(dataset.csv, dataset.spec.outcomes[0])
+    outcomes = _table(dataset.csv)[dataset.spec.outcomes[0]]
     trials = column(dataset, dataset.spec.trials or "")
     known = ~np.isnan(outcomes) if outcomes.dtype.kind == "f" else slice(None)
     return outcomes[known], (np.ones(outcomes.size, int) if trials is None else trials)[known]
