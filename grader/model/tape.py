@@ -66,7 +66,7 @@ class Tape(Record):
         )
         if not well_formed or (codes >= len(Op) + len(LIBRARY_FUNCTIONS)).any():
             raise ValueError("the tape is malformed")
-        limits = np.arange(codes.size)
+        limits = np.arange(codes.size, dtype=np.int32)
         limits[codes == Op.INPUT] = self.inputs
         limits[codes == Op.CONSTANT] = self.constants.size
         if (operands < 0).any() or (operands >= limits[:, None]).any():
@@ -106,7 +106,7 @@ class Tape(Record):
         may_read = np.zeros(operands.shape, bool)
         may_read[codes <= Op.CONSTANT] = may_read[chained, 1] = may_read[steps, :2] = True
         may_read[unpacks, 0] = True
-        reads = codes[operands.clip(max=codes.size - 1)] == Op.PACK
+        reads = np.column_stack([codes.take(column, mode="clip") for column in operands.T]) == int(Op.PACK)
         waits = operands[unpacks, 1] == owners[np.searchsorted(packs, sources)]
         return bool(waits.all() and not (reads & ~may_read).any())
 
@@ -191,6 +191,8 @@ class Tape(Record):
 
     def rewrite(self, steps: np.ndarray, op: int, *operands: np.ndarray) -> "Tape":
         """Gives the tape with another operation at `steps`. ValueError is raised if that is malformed."""
+        if not steps.size:
+            return self
         codes, rows = self.codes.copy(), self.operands.copy()
         codes[steps], rows[steps] = op, operand_rows(operands)
         # One elementwise operation on earlier steps can replace another with no check of the whole tape.
@@ -213,10 +215,8 @@ class Tape(Record):
 
     def without_parameter_checks(self) -> "Tape":
         """Leaves out PyMC's checks that parameters are valid, which can be most of the work."""
-        otherwise = self.operands[:, 2]
-        checks = np.flatnonzero(
-            (self.codes == Op.SELECT) & (self.codes[otherwise.clip(max=self.codes.size - 1)] == Op.CONSTANT)
-        )
+        otherwise, checks = self.operands[:, 2], np.flatnonzero(self.codes == int(Op.SELECT))
+        checks = checks[self.codes[otherwise[checks]] == Op.CONSTANT]
         checks = checks[np.isnan(self.constants[self.operands[otherwise[checks], 0]])]
         return self.rewrite(checks, Op.COPY, self.operands[checks, 1])
 

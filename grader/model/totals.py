@@ -17,9 +17,8 @@ def weighted_total(tape: Tape, terms: np.ndarray) -> tuple[Function, np.ndarray]
     tape, terms = tape.computing(terms)
     numbers = _numbers(tape)
     same = _equal_steps(tape, numbers)
-    computed = (tape.codes > Op.CONSTANT)[:, None]
-    operands = np.where(computed, same[tape.operands * computed], tape.operands)
-    tape = tape.model_copy(update={"operands": operands})
+    for column in tape.operands.T:  # in place, since `computing` made this copy
+        np.copyto(column, same.take(column, mode="clip"), where=tape.codes > int(Op.CONSTANT))
     weights = _weights(tape, numbers, same[terms])
     steps = np.flatnonzero(weights)
     fixed = np.isfinite(numbers[steps])
@@ -36,7 +35,11 @@ def _numbers(tape: Tape) -> np.ndarray:
 
 def _equal_steps(tape: Tape, numbers: np.ndarray) -> np.ndarray:
     """Finds for each step the earliest that it merely repeats, as a copy, x + 0 and x * 1 do."""
-    steps = np.flatnonzero(tape.codes > Op.CONSTANT)
+    # Only a copy, a choice or a step with one of these operands can repeat another.
+    neutral = (numbers == 0) | (numbers == 1) | np.isinf(numbers)
+    possible = neutral.take(tape.operands[:, 0], mode="clip") | neutral.take(tape.operands[:, 1], mode="clip")
+    possible |= (tape.codes == int(Op.COPY)) | (tape.codes == int(Op.SELECT))
+    steps = np.flatnonzero(possible & (tape.codes > int(Op.CONSTANT)))
     codes, (a, b, c) = tape.codes[steps], tape.operands[steps].T
     x, y = numbers[a], numbers[b]
     adds, multiplies, selects = codes == Op.ADD, codes == Op.MULTIPLY, codes == Op.SELECT

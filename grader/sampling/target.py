@@ -86,6 +86,8 @@ def _uncentred(job: SamplingJob, priors: list[FreeVariable]) -> SamplingJob:
 
 def _with_light_tails(job: SamplingJob, inner: np.ndarray, inputs: np.ndarray) -> SamplingJob:
     """Gives the same model, with these inputs sampled as their arcsinh, since a chain gets lost in a tail."""
+    if not inputs.size:
+        return job
     starts = job.starts.copy()
     starts[:, inputs] = np.arcsinh(starts[:, inputs])
     sources = job.tape.operands[inner, 0]
