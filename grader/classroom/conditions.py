@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.folders import CourseFolders
 from grader.effort import FitMode
+from grader.sandbox.confinement import confinement_problem
 
 if TYPE_CHECKING:
     from grader.sandbox.launcher import Launcher
@@ -46,5 +47,8 @@ def early_sandbox(
 ) -> "Launcher | None":
     """Starts the sandbox for a run that is sure to need it, so that PyMC loads while the grader does."""
     if options.scheduler or (out.exists() and not options.regrade):
+        return None
+    # Without Landlock, the launcher checks who may read `out`, and that folder may not exist yet.
+    if not options.trust_code and confinement_problem():
         return None
     return run_conditions(course, submissions, out, options).start_sandbox()

@@ -27,7 +27,8 @@ def recording_lines(paths: Collection[str]) -> Iterator[None]:
             frame = frame.f_back
         if frame:
             for variable in node.outputs:
-                variable.tag.student_line = frame.f_code.co_filename, frame.f_lineno
+                if line_of(variable) is None:  # a copy, as `pm.observe` makes, keeps its original's line
+                    variable.tag.student_line = frame.f_code.co_filename, frame.f_lineno
 
     Apply.__init__ = create
     try:

@@ -101,6 +101,25 @@ def test_a_disposable_machine_does_without_landlock_once_secrets_are_closed(anyo
     assert without_landlock(anyones_python, secret, disposable=True) == "(True, [True, False], False, False)"
 
 
+def test_without_landlock_a_first_run_refuses_an_output_folder_that_is_open(open_folder):
+    if os.geteuid() != 0:
+        pytest.skip("only root can do without Landlock")
+    (open_folder / "class" / "s01").mkdir(parents=True)
+    (open_folder / "class").chmod(0o700)
+    (open_folder / "class" / "s01" / "w1.py").write_text("answer = 1")
+    no_secrets = "from grader.course.folders import CourseFolders\nCourseFolders.secrets = []\n"
+    code = WITHOUT + no_secrets + "from grader.cli.main import main\nmain()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "run", "class", "--out", "out", "--only", "W1"],
+        env=os.environ | {"TADPOLE_DISPOSABLE_MACHINE": "1"},
+        cwd=open_folder,
+        umask=0o022,
+        capture_output=True,
+        text=True,
+    )
+    assert f"any user can read {open_folder / 'out'}" in done.stderr
+
+
 def test_an_installed_package_hides_the_course_that_it_carries(tmp_path):
     package = tmp_path / "site-packages" / "grader"
     shutil.copytree(HERE.parents[1] / "grader", package, ignore=shutil.ignore_patterns("__pycache__"))

@@ -24,3 +24,16 @@ def test_each_variable_knows_the_innermost_line_of_the_students_that_made_it():
     assert {name: line_of(made[name]) for name in lines} == {n: ("work/w1.py", at) for n, at in lines.items()}
     exec(compile("later = a + 1", "work/w1.py", "exec"), made)
     assert line_of(made["later"]) is None
+
+
+def test_a_copy_of_a_model_keeps_the_lines_of_the_original():
+    source = """\
+with pm.Model() as model:
+    a = pm.Normal("a")
+    y = pm.Normal("y", a)
+observed = pm.observe(model, {"y": 1.0})
+"""
+    made = {"pm": pm}
+    with recording_lines(["w1.py"]):
+        exec(compile(source, "w1.py", "exec"), made)
+    assert [line_of(made["observed"][name]) for name in ("a", "y")] == [("w1.py", 2), ("w1.py", 3)]
