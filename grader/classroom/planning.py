@@ -62,7 +62,7 @@ class Planner:
         self._fingerprinters: dict[str, Fingerprinter] = {}
 
     def inputs_digest(self, work: StudentWork, due: datetime | None) -> str:
-        """It is equal for two runs only if the second has nothing to do. No code is parsed for it."""
+        """Digests all that a student's grading depends on, so a rerun can skip them without parsing code."""
         settings = self._assignment.settings
         timing = (settings.due, settings.timezone, settings.late, due) if len(work.attempts) > 1 else None
         return digest(work_digest(work), repr(self._conditions), repr(timing))
@@ -105,11 +105,14 @@ class Planner:
             marks.passage = self._fingerprinter(job.terms.id).passage(text) if text else None
 
     def _less_late(self, attempts: list[StoredAttempt], due: datetime | None) -> list[int]:
-        """Finds how many attempts had come by the end of each cheaper day, for those to be graded too."""
+        """Counts the attempts that had come in under each late penalty that is smaller than the latest's.
+
+        The work as it stood at each of those times is graded too.
+        """
         settings, latest = self._assignment.settings, attempts[-1].receipt
         days = stated_lateness(latest, settings, due).days
         unbounded = latest.draft or (days is None and takes_penalties(settings))
-        most = 101 if unbounded else penalty_percent(settings, days)
+        most = float("inf") if unbounded else penalty_percent(settings, days)
         last_at: dict[float, int] = {}
         for count, attempt in enumerate(attempts[:-1], 1):
             then = stated_lateness(attempt.receipt, settings, due)

@@ -115,7 +115,7 @@ class Publisher:
     def write_student(
         self, marks: StudentMarks, work: StudentWork | None = None, inputs_digest: str = ""
     ) -> None:
-        """Without `work`, only the outputs are new, and what is known of the grading stays."""
+        """Writes a student's files. Without `work` nothing was graded, so the stored work and digest stay."""
         from grader.reports.html import student_report
 
         student = marks.person.student
@@ -194,7 +194,7 @@ class Publisher:
                 out.published,
                 Stamp(basis=basis, checksums=checksums([out.grades, out.page, out.reports, out.upload])),
             )
-        self.decisions.history.add([])
+        self.decisions.history.add([])  # adding nothing reads the history again
         if len(self.decisions.history.records) > decided:  # the review desk saves without holding the folder
             self.withdraw_upload()
         return outcome

@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 def run_class(
     course: Course, submissions: Path, folder: Path, options: RunOptions, launcher: "Launcher | None" = None
 ) -> ClassOutcome:
-    """Without a `launcher` from `early_sandbox`, one is started when there is something to grade."""
+    """Grades the work that has no current marks, and writes the reports and the class's files.
+
+    `launcher` is one from `early_sandbox`. Without it, one is started when there is something to grade.
+    """
     out = OutFolder(folder)
     _refuse_overlap(submissions, out)
     course.require_built()
@@ -91,6 +94,7 @@ def _all_work(
     """Joins the download's attempts to the stored ones. It gives None if there is nothing to grade from."""
     folder, stamp = publisher.out.student(student), publisher.stamps.get(student)
     kept = load(folder.work, StudentWork)
+    # The marks are read only if the stamp cannot show that the stored work is whole.
     vouched = stamp and not stamp.work_lost and stamp.vouches_for(folder.work) and kept
     marks = None if vouched else publisher.stored_marks(student)
     whole = marks is None or (kept is not None and work_digest(kept) == marks.work_digest)

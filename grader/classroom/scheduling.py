@@ -64,6 +64,7 @@ class Scheduler:
                     del remaining[id(plan)]
                     yield plan
 
+        # Look ahead far enough to tell whether there are enough tasks to be worth forking for.
         plans, first, large = iter(plans), list[Plan](), False
         for plan in plans:
             if not plan.jobs:
@@ -91,7 +92,7 @@ class Scheduler:
         """Gives the workers, with the tasks of these exercises loaded."""
         if not (self._launcher or self._address):
             self._launcher = self._cleanup.enter_context(self._conditions.start_sandbox())
-        self._load_tasks(exercise_ids)  # before any fork, which inherits the loops that this may compile
+        self._load_tasks(exercise_ids)  # first, so that forked workers inherit any loops that it compiles
         if self._started is None:
             forked = large and self._cores > 1 and sys.platform == "linux"
             graders = (

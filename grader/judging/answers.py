@@ -89,7 +89,7 @@ class ModelAnswer:
 
     @cached_property
     def _structure_checks(self) -> list[Structure]:
-        """Those that have to be measured. `grade build` has measured the references."""
+        """Lists the structure checks to measure. The build has measured a model that equals a reference."""
         if self.finding is None or self.finding.verdict == "same" or self.finding.ignores_data:
             return []
         checks = self.task.exercise.rubric.checks
@@ -121,7 +121,7 @@ class ModelAnswer:
 
     @property
     def location(self) -> Location | None:
-        """That of its first difference, or of its failure, or else of its definition."""
+        """Gives the place of the model's first difference, or of its failure, or else of its definition."""
         return self.differences[0].location if self.differences else self._defined_at
 
     @property
@@ -141,7 +141,7 @@ class ModelAnswer:
 
     @property
     def solution_fit(self) -> FitSummary:
-        """The targets are the solution's, whichever variant the student's model is."""
+        """Gives the solution's fit, which sets the targets whichever variant the student's model is."""
         return self.task.fits[self._solution.fit]
 
     @cached_property
@@ -202,7 +202,8 @@ class ModelAnswer:
         if not self.spec.open:
             return "The same model as the statement's."
         if self.verdict == "same":
-            return f"A coding that the key knows{f': {self.reference.label}' * bool(self.reference.label)}."
+            label = f": {self.reference.label}" if self.reference.label else ""
+            return f"A coding that the key knows{label}."
         return "A coding or priors of your own, which this exercise allows."
 
     @property

@@ -112,7 +112,8 @@ def _grade_version(
     result.file, result.note = located.file.path, located.note
     result.files = [file.path for file in located.files]
     if any(a.finding and a.finding.candidate.model.tape.codes.size > _LARGE_TAPE for a in models.values()):
-        # Cycles hold its arrays, and the collector counts objects, not bytes, so it would come late.
+        # Reference cycles keep a large model's arrays alive. Python's collector counts objects and not
+        # bytes, so by itself it would free them too late.
         del models, context
         gc.collect()
     return result

@@ -41,7 +41,7 @@ def student_target(finding: Finding, spec: Model, task: GradingTask) -> Target:
 
 
 def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Dataset, unit: Unit) -> float:
-    """A likelihood written by hand may leave out its constant, which WAIC includes."""
+    """Gives the constant that a likelihood written by hand leaves out, since WAIC includes it."""
     if rows.normalised or all(
         factor.distribution and factor.distribution.family != "CustomDist"
         for factor in target.joint.data_variables
@@ -49,7 +49,7 @@ def _missing_constant(finding: Finding, target: Target, rows: Rows, data: Datase
         return 0
     outcomes, trials = outcomes_and_trials(data)
     coefficients = log_choose(trials, outcomes).sum() if data.spec.trials else 0.0
-    comparison = finding.match.comparison if finding.match else None
+    comparison = finding.comparison
     if comparison and not comparison.likelihood_differs and np.isfinite(comparison.near.likelihood[0]):
         expected = finding.reference.probe_values[0].likelihood[0] - coefficients * (unit == "trial")
         return float(expected - comparison.near.likelihood[0] - rows.constants.sum())

@@ -23,7 +23,7 @@ _WATCH_SECONDS = 0.1
 
 
 class Child:
-    """One conversation. After a failure the process is gone, and every exchange fails alike."""
+    """Exchanges messages with one process. A failure ends the process, and every later exchange raises it."""
 
     def __init__(self, process: Process, scratch: Path, limits: Limits) -> None:
         self._process = process
@@ -54,7 +54,7 @@ class Child:
         return self._tail.decode(errors="replace")
 
     def await_greeting(self) -> None:
-        """No student code has run before the greeting, so any failure is ours."""
+        """Waits until the process is ready. No student code has run yet, so a failure is the grader's."""
         with suppress(Empty):
             if self._replies.get(timeout=_START_SECONDS) is not None:
                 return

@@ -71,7 +71,7 @@ class Conversation:
         return child
 
     def _last_place(self, output: str) -> Location | None:
-        """From the stack that a crashed or stopped Python prints, innermost frame first."""
+        """Finds the student's innermost line in the stack that a crashed or stopped Python prints."""
         files = {
             file.path.encode("ascii", "backslashreplace").decode(): file
             for file in [*self.program.siblings, self.program.main]

@@ -1,4 +1,4 @@
-"""Starts the processes that run student code. Light to import, since a check starts it first."""
+"""Starts the processes that run student code. It is quick to import, so it can be started first."""
 
 import os
 import sys
@@ -18,12 +18,15 @@ from grader.sandbox.scratch import ScratchRoot
 from grader.sandbox.startup import PACKAGE, Setup
 
 __all__ = ["Child", "ChildDied", "ChildFailure", "ChildTimedOut", "Launcher", "Limits", "SandboxFault"]
-# Handlers. The second starts a third of a second later, and then spares many of its children as much.
+# The modules that can answer requests. FOR_MANY warms up for a third of a second longer, which saves
+# many of its children as much time, so it pays when several exercises are graded.
 FOR_ONE, FOR_MANY = "grader.sandbox.inside.session", "grader.sandbox.inside.class_session"
 
 
 class Launcher:
-    """Returns at once, while its server imports the libraries. Threads may share it.
+    """Starts a child process for each conversation with student code. Threads may share it.
+
+    Making one does not wait: its server imports the libraries in the background.
 
     `hidden` names what confined code must not read even where it lies among the libraries.
     `disposable_machine` accepts a weaker confinement where there is no Landlock: it is for a container

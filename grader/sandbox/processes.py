@@ -28,7 +28,7 @@ class Process(Protocol):
 
 
 class FreshStarter:
-    """For systems on which a process that has loaded numerical libraries cannot safely fork.
+    """Starts each child as a new interpreter, where a process with numerical libraries cannot safely fork.
 
     It always has the next process importing them, so that a check after a pause need not wait for that.
     """
@@ -75,7 +75,10 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 class ForkedProcess:
-    """The server's child. Over the lifeline go signals to pass on; back come its id and exit code."""
+    """Stands for a child of the fork server, which only the server can signal and wait for.
+
+    The lifeline is a socket to the server. It carries signals there, and the child's id and exit code back.
+    """
 
     def __init__(self, control: socket.socket, scratch: Path) -> None:
         self._lifeline, far_end = socket.socketpair()

@@ -1,4 +1,4 @@
-"""A launcher's temporary folder, and in it each child's: `work` to start in, `home` for caches."""
+"""A launcher's temporary folder holds one for each child, with `work` to start in and `home` for caches."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ _CLAIMED = "claimed"
 
 
 class ScratchRoot:
-    """Locked while in use, so that the next one can tell what a killed grader left behind."""
+    """The folder is locked while in use, so an unlocked one was left by a killed grader and is removed."""
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()

@@ -1,4 +1,4 @@
-"""The limits that Linux cannot hold one process to without privileges, so that they are watched."""
+"""Measures a child's threads and files, since Linux cannot limit those for one process without privileges."""
 
 import errno
 import os
@@ -11,7 +11,7 @@ from grader.sandbox.limits import MB, Limits
 
 
 def find_breach(pid: int, scratch: Path, limits: Limits) -> str | None:
-    """Which limit the process is past, in words for its author."""
+    """Tells the student which limit their process is past, or gives None if it is past none."""
     threads: list[Path] = []
     with suppress(OSError):
         threads = list(Path(f"/proc/{pid}/task").iterdir())

@@ -39,7 +39,7 @@ def _times(tape: Recorder, first: Operand, second: Operand) -> Steps:
 
 
 def _both(tape: Recorder, first: Operand, second: Operand) -> Steps:
-    """A constant operand decides elements at once, which drops most of PyMC's guards."""
+    """Records a logical AND. A constant operand is applied at once, which drops most of PyMC's checks."""
     if isinstance(first, Steps) and isinstance(second, Steps):
         return tape.apply(Op.MINIMUM, first, second)
     known, other = (second, first) if isinstance(first, Steps) else (first, second)

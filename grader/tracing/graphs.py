@@ -23,7 +23,7 @@ from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
 from grader.tracing.loops import unrolled
 from grader.tracing.recorder import Operand, Recorder, Steps, broadcast, check_size
 
-# These only move the elements of their first input, so their own code can move steps instead.
+# These only rearrange their first input, so PyTensor's own code is run on its array of step numbers.
 _MOVES = {
     "Reshape", "Subtensor", "AdvancedSubtensor", "AdvancedSubtensor1", "SpecifyShape", "Split", "Repeat",
     "ExtractDiag", "JoinDims", "SplitDims",
@@ -201,7 +201,7 @@ class Tracer:
                 return tape.apply(Op.EXP, logs) if name == "Softmax" else logs
 
     def _checked(self, op: CheckAndRaise, value: Operand, conditions: list[Operand]) -> Operand:
-        """An invalid parameter gives NaN, which keeps it apart from a point outside the support."""
+        """Records a check of parameters. Failing it gives NaN, whereas leaving the support gives -inf."""
         for condition in conditions:
             if isinstance(condition, Steps):
                 value = self.tape.select(condition, value, np.nan)

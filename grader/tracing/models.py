@@ -41,7 +41,7 @@ class Unusable(Exception):
 
 
 class Broadcast(Exception):
-    """An observed column meets its mean as a matrix."""
+    """A column of n outcomes was broadcast against a vector of n means, which gives n × n terms."""
 
 
 def trace(model: pm.Model) -> TracedModel:
@@ -108,7 +108,8 @@ class _ModelTracer:
             scale = self._value(_operands(rv)[-1])
             if isinstance(scale, Steps):
                 scales = np.broadcast_to(scale.index, centre.shape).ravel()
-        centres = self._flat(centre)  # before the copies, which a rewrite computes from it
+        # The sampler may rewrite a copy as centre + scale * input, so the centre must come first on the tape.
+        centres = self._flat(centre)
         self.known[free] = copies = self.tape.apply(
             Op.COPY, self.tape.apply(Op.COPY, self.tape.inputs(centre.shape))
         )
@@ -146,6 +147,7 @@ class _ModelTracer:
         raise Unsupported(f"a discrete parameter, {rv.name}, that has too many values to sum over")
 
     def _centre(self, rv: Any, transform: Any) -> Operand:
+        """Records a typical value of a variable on its unconstrained scale, or 0 where PyMC has none."""
         try:
             if has_shared_graphs(rv) and not self.uses_dims_module:
                 point = rv.type()
@@ -166,8 +168,9 @@ class _ModelTracer:
         return self.model.eval_rv_shapes()
 
     def _terms(self, rv: Any, transform: Any = None) -> np.ndarray:
-        # Asking each variable for its density is three times as quick as asking the model. But a
-        # derived density works on copies of its parents, which only the model can tell from strays.
+        # Asking each variable for its density is three times as quick as asking the model. But a density
+        # that PyMC derives works on copies of the parents. Those look like random draws from outside the
+        # model, so then the model is asked after all.
         with suppress(StrayRandomness, NotImplementedError):
             if not self.uses_dims_module:
                 return self._own_terms(rv, transform)
@@ -220,7 +223,7 @@ class _ModelTracer:
         )
 
     def _potential(self, potential: Any) -> Iterator[ObservedVariable]:
-        """Taken apart where it adds up whole terms, so that a prior in it is seen as one."""
+        """Splits a Potential into the terms that it adds up, so that a prior among them can be recognised."""
         waiting, count = [potential], 0
         while waiting:
             terms = waiting.pop()

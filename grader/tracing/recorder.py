@@ -34,7 +34,7 @@ Operand = Steps | np.ndarray
 
 
 def broadcast(value: Operand, shape: tuple[int, ...]) -> Operand:
-    """Gives a view, since the result can be far larger than the array."""
+    """Broadcasts without copying, since the result can be far larger than the array."""
     if value.shape == shape:
         return value
     return (
@@ -51,17 +51,20 @@ def check_size(*shapes: tuple[int, ...]) -> None:
 
 
 def _distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Finds where each distinct row first is, in their own order, and which of them each row is."""
+    """Gives the place of each distinct row's first occurrence, and for every row which of those it equals.
+
+    For the rows B, A, B these are [0, 1] and [0, 1, 0]. Unlike `np.unique`, it keeps the rows' order.
+    """
     places = np.arange(len(rows))
     keys, span = np.zeros(len(rows), np.int64), 1  # a number for each row, from 0 to below `span`
     for column in rows.T:
-        if (column[1:] > column[:-1]).all():
+        if (column[1:] > column[:-1]).all():  # then no two rows are equal
             return places, places
         low, high = int(column.min()), int(column.max())
-        if span * (high - low + 1) >= 2**63:  # their ranks take fewer digits
+        if span * (high - low + 1) >= 2**63:  # the keys would overflow, so their ranks replace them
             keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
         keys, span = keys * (high - low + 1) + (column - low), span * (high - low + 1)
-    if span > 16 * len(rows):
+    if span > 16 * len(rows):  # a table with an entry for each possible key would be too large
         keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
     first_by_key = np.full(span, len(rows))
     np.minimum.at(first_by_key, keys, places)
@@ -87,6 +90,7 @@ class Recorder:
         return Steps(self._write(Op.INPUT, operand_rows((np.arange(first, self._inputs),))).reshape(shape))
 
     def index(self, value: Operand) -> np.ndarray:
+        """Gives the step that holds each element. Plain numbers are first put on the tape as constants."""
         if isinstance(value, Steps):
             return value.index
         numbers = np.asarray(value, dtype=float)
@@ -128,8 +132,10 @@ class Recorder:
         return self._known[key].reshape(run[-1].shape)
 
     def apply(self, op: int, *values: Operand | float) -> Steps:
-        """An elementwise operation. Elements with equal operands share a step, so that rows of the
-        data with the same predictors cost as much as one."""
+        """Records an elementwise operation.
+
+        Elements with equal operands share a step, so rows with the same predictors cost as much as one.
+        """
         operands = tuple(self.index(value) for value in values)  # type: ignore[arg-type]
         shape = np.broadcast(*operands).shape
         check_size(shape)

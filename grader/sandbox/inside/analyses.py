@@ -21,7 +21,7 @@ _OURS = (str(PACKAGE / "toolkit.py"), str(PACKAGE / "sampling"))
 
 
 class WrongAnswer(Exception):
-    plain = True
+    plain = True  # failures.py shows the message as it is
 
 
 def call(function: Callable[..., Any], task: CallFunction, frame: Callable[[Frame], Any]) -> Reply:
@@ -37,6 +37,7 @@ def call(function: Callable[..., Any], task: CallFunction, frame: Callable[[Fram
 
 
 def maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int], Any]:
+    """Gives a function that makes this argument afresh for each call, from the number of the call."""
     if isinstance(argument, Frame):
         return lambda _: frame(argument)
     if isinstance(argument, Generator):
@@ -49,6 +50,7 @@ def maker(argument: Argument, frame: Callable[[Frame], Any]) -> Callable[[int], 
 
 @contextmanager
 def _own_work(name: str) -> Iterator[None]:
+    """Raises WrongAnswer if the block calls the toolkit's or ArviZ's version of what is to be written."""
     borrowed = []
 
     def watch(frame: FrameType, event: str, _: object) -> None:
@@ -74,7 +76,7 @@ def _own_work(name: str) -> Iterator[None]:
 
 
 def _parts(result: Any, name: str, key: str = "") -> Iterator[tuple[str, Output]]:
-    """Dicts, frames and tuples of arrays are taken apart. Anything else is one array."""
+    """Yields a result's arrays by name. Only a dict, a frame or a tuple of arrays has more than one."""
     if isinstance(result, tuple) and all(np.ndim(part) for part in result):
         result = dict(enumerate(result))
     if isinstance(result, Mapping | pd.DataFrame) and key.count("/") < 3:

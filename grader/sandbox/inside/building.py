@@ -24,7 +24,7 @@ from grader.tracing.recorder import TooLarge
 
 
 def model_from(answer: Any, name: str, data: Callable[[], pd.DataFrame], notes: list[str]) -> pm.Model:
-    """`answer` is a function that makes the model, or the model itself. Adds to `notes` on style."""
+    """Gives the model that `answer` is or returns, and adds any remarks on its style to `notes`."""
     if models := _models_in(answer):
         notes.append(
             f"{name} is built at the top level of the file. As a function of `data`, as in the stub, "
@@ -53,7 +53,7 @@ def as_function(answer: Any, name: str) -> Callable[..., Any]:
 
 
 def call_with(function: Callable[..., Any], name: str, data: Callable[[], pd.DataFrame]) -> Any:
-    """A function without arguments gets its data for itself, and is served the same."""
+    """Calls a function with the data. One without arguments loads its own, and gets the same table."""
     if not inspect.isfunction(function):
         return function(data())
     if not inspect.signature(function).parameters:

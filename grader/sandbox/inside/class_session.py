@@ -1,4 +1,4 @@
-"""The session of a class run. Its server also loads what many students import, once for them all."""
+"""The session for grading many exercises. Its server also loads what many answers need, once for all."""
 
 import importlib
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, so that a student's `except Exception` does not swallow it."""
+    """The time limit was reached. It is no Exception, so a student's `except Exception` lets it through."""
 
 
 @contextmanager

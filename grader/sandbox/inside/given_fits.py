@@ -11,7 +11,7 @@ from grader.sandbox.messages import Draws
 
 
 class PosteriorGroup(xr.Dataset):
-    """ArviZ 0.x has a Dataset here, and 1.x a node of a tree."""
+    """Serves as `fit.posterior`, which is a Dataset in ArviZ 0.x and a node of a DataTree in 1.x."""
 
     __slots__ = ()
     dataset = ds = property(lambda self: self)

@@ -97,6 +97,7 @@ def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
 
 
 def _handler(statement: ast.stmt) -> ast.ExceptHandler:
+    """Builds the `except` clause that the module's docstring shows."""
     at, number = _place(statement), len(GUARDED)
     GUARDED.append(GuardedStatement(statement))
     body: list[ast.stmt] = [

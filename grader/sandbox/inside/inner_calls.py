@@ -31,7 +31,7 @@ class InnerCalls:
         self._replayed: Counter[tuple[str, str]] = Counter()
 
     def recorded(self) -> list[InnerCall]:
-        """Leaves out a call whose arguments were random, which no other run would repeat."""
+        """Lists the calls, but for those with random arguments, which no other run would repeat."""
         found = [item for item in self._results.items() if self._record and len(item[1]) == self._kept]
         return [InnerCall(function=name, arguments=digest, results=kept) for (name, digest), kept in found]
 
@@ -66,7 +66,7 @@ class InnerCalls:
 
 
 def _digest(value: Any) -> str | None:
-    """Stands for the value on any machine. None for a fit or a generator, which are known by identity."""
+    """Digests a value alike on any machine. A fit or a generator gives None, and is known by identity."""
     if isinstance(value, pd.DataFrame | pd.Series):
         content = value.to_csv(float_format="%.6g", lineterminator="\n").encode()
     elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":

@@ -99,9 +99,9 @@ class Leftovers:
         self._redirect = redirect
         self._passed_a_fit = False
         self._drawing_is_optional = True
-        self._in_arguments = False  # of a call that will not be made
-        self._declined: BaseException | None = None
-        self._unset_keys: set[str] = set()
+        self._in_arguments = False  # true while the arguments of a skipped call are being worked out
+        self._declined: BaseException | None = None  # an error that enclosing statements must raise too
+        self._unset_keys: set[str] = set()  # columns and attributes that skipped statements would have set
 
     @contextmanager
     def skipping(self, level: Skipping, for_figure: bool = False) -> Iterator[None]:
@@ -117,11 +117,12 @@ class Leftovers:
         self._unset_keys.clear()
 
     def refuse_import(self, module: str) -> None:
-        """Even to import a library for plots takes a second, and no model needs one."""
+        """Passes over the import of a library for plots, which takes a second and which no model needs."""
         if self.level >= Skipping.OUTPUT and _OUTPUT_MODULES.match(module):
             raise LeftOut
 
     def callee(self, function: Any) -> Any:
+        """Gives what to call in place of a function, which does nothing if the call is passed over."""
         name = "" if function is STAND_IN else _full_name(function)
         level = next((level for level, pattern in _CALLS.items() if pattern.match(name)), None)
         # New data after a fit is for predictions, and the model that was fitted is the answer.
@@ -200,6 +201,6 @@ def _value(frame: FrameType, name: str) -> Any:
 
 
 def _makes_variable(name: str) -> bool:
-    """A Deterministic does not count, since it changes no density."""
+    """Tells whether PyMC's function of this name adds to a model's density, as a Deterministic does not."""
     pymc = sys.modules.get("pymc")
     return bool(pymc) and (name == "Potential" or hasattr(vars(pymc).get(name), "dist"))

@@ -90,7 +90,7 @@ class Workspace:
         script = self._script(file)
         needed = script.needed(name)
         namespaces = self._namespaces.setdefault(id(file), [])
-        # A second one is rare: an earlier answer changed an object that this one must see unchanged.
+        # A file needs a second namespace only if an earlier answer changed an object that this one reads.
         namespace = next((namespace for namespace in namespaces if namespace.can_run(needed)), None)
         if namespace is None:
             namespace = Namespace(script, self._importer(file), self.leftovers)

@@ -1,4 +1,4 @@
-"""One file's globals, filled in piecemeal, yet as they would be had its statements run in order."""
+"""Runs some of a file's statements, and gives each the globals that it would see if all ran in order."""
 
 import ast
 import builtins
@@ -70,7 +70,7 @@ class Namespace:
         module = sys.modules[module_name] = ModuleType(module_name)
         self._globals = vars(module)
         self._initial = self._globals | {"__builtins__": fallback, "__file__": script.file.path}
-        self._bound: dict[int, dict[str, Any]] = {}  # by each statement that has run
+        self._bound: dict[int, dict[str, Any]] = {}  # the names that each statement has set, by its index
         self._errors: dict[int, BaseException] = {}
         self._failed: dict[str, BaseException] = {}
         self._running = 0

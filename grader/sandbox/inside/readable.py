@@ -38,7 +38,10 @@ class Readable:
 
 
 def readable_paths(hidden: Iterable[Path]) -> Readable:
-    """The nearer rule wins: a library inside a hidden folder is readable, and the reverse is hidden."""
+    """Lists the paths that give access to the libraries and to nothing that is `hidden`.
+
+    A library inside a hidden folder stays readable, and a hidden folder inside a library stays hidden.
+    """
     roots = {path.resolve() for path in (*map(Path, _SYSTEM), *_libraries()) if path.exists()}
     courses = [course for root in roots for pattern in _COURSES for course in root.glob(pattern)]
     secrets = {path.resolve() for path in (*hidden, *courses)}
@@ -62,7 +65,7 @@ def readable_paths(hidden: Iterable[Path]) -> Readable:
 
 
 def _libraries() -> Iterator[Path]:
-    """Never sys.path as a whole: an editable install puts its entire repository there."""
+    """Yields the libraries' folders. All of sys.path will not do: an editable install adds its repository."""
     yield PACKAGE
     yield from (Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
     yield from (Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib"))

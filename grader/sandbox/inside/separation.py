@@ -1,4 +1,4 @@
-"""Parts a freshly forked child from its server and its siblings, before it reads any request."""
+"""Separates a freshly forked child from its server and its siblings, before it reads any request."""
 
 import os
 import resource
@@ -33,7 +33,10 @@ def separate(scratch: Path, home: int, limits: Limits, keep: Collection[int]) ->
 
 
 def _disown_descriptors(keep: Collection[int]) -> None:
-    """Files left open by the warm-up would be shared. Their numbers stay taken, as objects hold them."""
+    """Points the files that the warm-up left open at /dev/null, or all children would share them.
+
+    They are not closed, because Python objects still hold their numbers.
+    """
     null = os.open(os.devnull, os.O_RDWR)
     for entry in list(Path("/proc/self/fd").iterdir()):
         if int(entry.name) not in {null, *keep} and entry.is_symlink():

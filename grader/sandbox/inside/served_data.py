@@ -92,7 +92,7 @@ class ServedData:
         if frame.name is None:
             return pd.DataFrame()
         key = frame.name, frame.shuffle, repr(frame.replaced)
-        if key not in self._frames:  # an exercise's models all ask for the same two
+        if key not in self._frames:  # every model asks for the real and the redrawn outcomes
             data = self._table(frame.name).copy()
             for name, values in frame.replaced.items():
                 data[name] = values

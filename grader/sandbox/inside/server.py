@@ -35,6 +35,7 @@ class Server:
         self._enter_jail = _plan_jail(setup)
         self._control = control
         self._lifelines: dict[int, socket.socket] = {}
+        # When a child ends, Python writes to the bell, and the alarm then wakes `serve`.
         self._alarm, self._bell = socket.socketpair()
         self._bell.setblocking(False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
