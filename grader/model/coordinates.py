@@ -38,7 +38,7 @@ class Coordinates:
 
     @property
     def singular(self) -> bool:
-        """Whether the parameters cannot all be moved apart here, so that no derivative by them exists."""
+        """Tells whether the Jacobian is singular here, so that there are no derivatives by the parameters."""
         return not self._regular
 
     def gradient(self, by_inputs: np.ndarray) -> np.ndarray:

@@ -45,8 +45,10 @@ class Density:
 
     `tape` is the model's, with the steps `named` that give the parameters.
 
-    Only the `free` elements are solved for. The others, such as a simplex's last, must follow. Where the
-    model has more inputs than that, the `preferred` ones are solved for, and then unbounded ones.
+    To evaluate it at a point, the tape's inputs are solved for so that the parameters take those values.
+    Only the `free` elements set an equation. The others, such as a simplex's last, follow from them.
+    If there are more inputs than equations, the `preferred` ones are chosen first, and then unbounded ones.
+    The inputs left over that the density depends on are called auxiliary, and are integrated out.
     """
 
     def __init__(
@@ -73,7 +75,7 @@ class Density:
 
     @cached_property
     def _likelihood(self) -> Function:
-        """The model's own, unless the tape has had steps rewritten as well as added."""
+        """Reuses the model's own likelihood, unless some of its steps have been rewritten in this tape."""
         own = self.joint.model.tape.codes
         as_traced = np.array_equal(self.tape.codes[: own.size], own)
         return self.joint.likelihood if as_traced else Function(self.tape, self.joint.likelihood_steps)
@@ -85,13 +87,15 @@ class Density:
         return self._integrated(points, None)
 
     def rough_prior(self, points: np.ndarray) -> LogDensities:
-        """Holds any auxiliary variables still, and then it shows where the prior is zero and no more."""
+        """Gives the prior without integrating. With auxiliary inputs, it only shows where that is zero."""
         return self._at(points, self.joint.points[0], None)
 
     def likelihood(self, points: np.ndarray, integrate: bool, checked: bool = True) -> np.ndarray:
-        """Gives the log likelihood. It is NaN out of the model's reach, or for want of `integrate`.
+        """Gives the log likelihood at each point.
 
-        Without PyMC's checks of parameters it is quicker, but may be finite where PyMC's is not.
+        It is NaN at a point that the model cannot take, and everywhere if it depends on auxiliary inputs
+        and `integrate` is false. Unless `checked`, PyMC's checks of parameters are left out. That is
+        quicker, but the result may be finite where PyMC's is not.
         """
         function = self._likelihood if checked else self.joint.unchecked_likelihood
         values = self._at(points, self.joint.points[0], function)
@@ -104,7 +108,8 @@ class Density:
     def uneven_folds(self) -> np.ndarray:
         """For each element, whether several inputs give one value and disagree on its density.
 
-        abs() of a symmetric variable folds evenly. A clip does not, and one solution cannot tell.
+        The solver finds only one of those inputs. That will do for abs() of a symmetric variable, where
+        x and -x are equally likely, but not for a clipped variable.
         """
         named = Function(self.tape, self.named)
         if not np.isin(named.tape.codes, _FOLDS).any() or self.auxiliary.size:

@@ -63,7 +63,7 @@ class Function:
         return results
 
     def _rows(self, points: np.ndarray) -> np.ndarray:
-        """Checks the shape, and copies, since an array of any other type would be compiled for anew."""
+        """Checks the shape, and copies the points to the one array type that the loops are compiled for."""
         if points.shape[1:] != (self.tape.inputs,):
             raise ValueError(f"the tape has {self.tape.inputs} inputs, not {points.shape[1:]}")
         return np.array(points, float, order="C")

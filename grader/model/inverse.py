@@ -29,7 +29,7 @@ class Preimage:
 
 @dataclass
 class _Stage:
-    """Groups of equations, each solved for as many inputs. Both arrays are groups by equations."""
+    """Holds systems of equations of one size that are solved side by side. Each array has a row for each."""
 
     outputs: np.ndarray
     inputs: np.ndarray
@@ -143,7 +143,10 @@ def _first_step(stage: _Stage, wanted: np.ndarray, solution: Preimage) -> tuple[
 
 
 def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row: int) -> None:
-    """Searches a grid, since a map that is not monotone, such as a square, may never take the value."""
+    """Searches a grid to tell whether the solver failed because no input gives the value.
+
+    That can happen with a map that is not monotone: a square is never negative.
+    """
     trials, outputs = np.tile(solution.inputs[row], (_GRID.size, 1)), stage.outputs[:, 0]
     trials[:, stage.inputs[:, 0]] = _GRID[:, None]
     values = stage.function(trials)
@@ -155,7 +158,10 @@ def _explain_failure(stage: _Stage, targets: np.ndarray, solution: Preimage, row
 def _newton(
     stage: _Stage, targets: np.ndarray, solution: Preimage, step: np.ndarray, least: np.ndarray
 ) -> None:
-    """Each group takes `step` and then Newton steps, and halves one that made its `least` gap no smaller."""
+    """Solves a stage by Newton's method, with `step` as the first step, and writes into `solution`.
+
+    `least` is each system's smallest squared error so far. A step that does not lower it is halved.
+    """
     inputs, width = solution.inputs, stage.inputs.shape[1]
     directions = np.zeros((width, inputs.shape[1]))
     directions[np.arange(width), stage.inputs] = 1
@@ -176,7 +182,7 @@ def _newton(
         least = np.where(better, size, least)
         best = np.where(better[..., None], best + step, best)
         step = np.where(solved[..., None], 0, np.where(better[..., None], newton, step / 2))
-        if ((best + step == best).all(axis=-1) | abandoned).all():  # what is not solved is stuck
+        if ((best + step == best).all(axis=-1) | abandoned).all():  # no step moves any further
             break
     volumes = np.log(np.abs(jacobian[..., 0, 0])) if width == 1 else np.linalg.slogdet(jacobian)[1]
     solution.log_volumes[:, stage.outputs] = volumes[..., None] / width

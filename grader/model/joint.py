@@ -83,7 +83,7 @@ class Joint:
         return reached
 
     def lineage(self, inputs: np.ndarray) -> np.ndarray:
-        """Gives these inputs, and those in their priors."""
+        """Gives a mask of these inputs and of the inputs that their priors depend on."""
         terms = self.own_terms[:, inputs].any(axis=1)
         terms |= self.potential_terms & self.prior_pattern[:, inputs].any(axis=1)
         return inputs | self.prior_pattern[terms].any(axis=0)

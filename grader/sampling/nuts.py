@@ -54,7 +54,8 @@ def sample(job: SamplingJob) -> SamplingOutcome:
     try:
         with suppress(RuntimeError):
             # PyMC's parameter checks only cut regions out of a density. If no draw lies in one, leaving
-            # them out made no difference.
+            # them out made no difference. If one does, or nutpie gives up without them, the model is
+            # sampled again with its checks, and an error of that run is reported.
             quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
             inputs, divergences = _draws(job, quick.tape)
             flat = inputs.reshape(-1, job.tape.inputs)

@@ -7,8 +7,8 @@ from grader.sampling.fits import FitSummary
 from grader.sampling.jobs import SamplerSettings
 from grader.sampling.target import Target
 
-_GLANCE = SamplerSettings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
-_THOROUGH = SamplerSettings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
+_SHORT_RUN = SamplerSettings(chains=1, tune=60, draws=100, target_accept=0.7, seed=1, seconds=20)
+_LONG_RUN = SamplerSettings(chains=2, tune=300, draws=1000, target_accept=0.8, seed=2, seconds=60)
 
 
 def pinned_parameters(target: Target, reference: FitSummary) -> list[str]:
@@ -16,13 +16,16 @@ def pinned_parameters(target: Target, reference: FitSummary) -> list[str]:
 
     A short run is enough to accept most priors. It can get stuck, so only a long run rejects one.
     """
-    if not _pinned(sample_prior(target, _GLANCE), reference):
+    if not _pinned(sample_prior(target, _SHORT_RUN), reference):
         return []
     return _pinned(sample_prior(target), reference)
 
 
-def sample_prior(target: Target, settings: SamplerSettings = _THOROUGH) -> FitSummary | None:
-    """Samples the factors that the outcomes do not move, so a Potential or a made-up observation counts."""
+def sample_prior(target: Target, settings: SamplerSettings = _LONG_RUN) -> FitSummary | None:
+    """Samples the prior, taken as every term of the density that does not depend on the outcomes.
+
+    A Potential or a made-up observation thus counts as part of the prior.
+    """
     joint = target.joint
     fixed = [factor.terms for factor in joint.model.observed_variables if not joint.responds(factor)]
     terms = joined([prior.terms for prior in joint.model.free_variables] + fixed)

@@ -8,7 +8,7 @@ from grader.sampling.target import Target
 
 # Tuning steps and draws in each of two chains.
 _ROUNDS = ((200, 400), (300, 1200), (500, 3000), (700, 8000), (1000, 20_000))
-_ACCEPTANCE = (0.8, 0.9, 0.95, 0.99)
+_ACCEPTANCE = (0.8, 0.9, 0.95, 0.99)  # the target goes up one place after each round that diverges
 _MAX_DIVERGENT = 0.005
 _MAX_R_HAT = 1.05
 _MIN_ESS = 100  # below this, the Monte Carlo error is itself a guess
@@ -17,7 +17,7 @@ _MIN_ESS = 100  # below this, the Monte Carlo error is itself a guess
 @dataclass
 class _Tried:
     uncentred: bool
-    merit: tuple[bool, float]
+    merit: tuple[bool, float]  # whether few draws diverged, and then the effective sample size per draw
 
 
 class Rounds:

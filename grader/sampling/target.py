@@ -101,6 +101,9 @@ def _with_light_tails(job: SamplingJob, inner: np.ndarray, inputs: np.ndarray) -
 
 
 def _beneath(tape: Tape, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Gives the inner copies, and the positions of the inputs that they copy."""
+    """Follows outer copies back to the inner copies, and to the positions of the inputs that those copy.
+
+    `FreeVariable` explains why each input is copied twice.
+    """
     inner = tape.operands[copies, 0]
     return inner, tape.operands[tape.operands[inner, 0], 0]
