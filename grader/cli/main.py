@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from grader.cli import commands
+from grader.effort import release_freed_arrays
 from grader.errors import UserError
 
 
@@ -32,6 +33,7 @@ class Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # Each core grades an exercise of its own, so BLAS's threads would only spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        release_freed_arrays()
         gc.set_threshold(50_000)  # with the usual threshold, collecting takes a tenth of the imports' time
         # On Windows a pipe gets the system's code page, which has no Greek letter and no tick.
         for stream in (sys.stdout, sys.stderr):

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from grader.authoring.class_tasks import class_tasks
 from grader.course.course import Course
 from grader.course.settings import Settings
+from grader.effort import release_freed_arrays
 from grader.errors import UserError
 from grader.judging.exercise import grade_exercise
 from grader.platforms.gradescope.results import gradescope_results
@@ -148,6 +149,7 @@ def _deadline(users: list[User], settings: Settings) -> datetime:
 
 
 if __name__ == "__main__":
+    release_freed_arrays()
     try:
         {"set-up": set_up, "grade": grade}[sys.argv[1]](Path(sys.argv[2]).resolve())
     except UserError as error:
