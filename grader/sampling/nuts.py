@@ -51,17 +51,21 @@ def stopped_by(event: threading.Event) -> Iterator[None]:
 
 
 def sample(job: SamplingJob) -> SamplingOutcome:
+    """Samples without PyMC's checks of parameters, and again with them if they might have mattered.
+
+    The checks only cut regions out of a density, so they make no difference if no draw lies in one.
+    """
+    quick, problem = job.model_copy(update={"tape": job.tape.without_parameter_checks()}), ""
     try:
-        with suppress(RuntimeError):
-            # PyMC's parameter checks only cut regions out of a density. If no draw lies in one, leaving
-            # them out made no difference. If one does, or nutpie gives up without them, the model is
-            # sampled again with its checks, and an error of that run is reported.
-            quick = job.model_copy(update={"tape": job.tape.without_parameter_checks()})
+        try:
             inputs, divergences = _draws(job, quick.tape)
+        except RuntimeError as error:  # a chain may have run off through such a region
+            problem = f"A first run stopped ({str(error)[:200]}), so it was repeated with PyMC's checks."
+        else:
             flat = inputs.reshape(-1, job.tape.inputs)
             if _is_finite(job, flat[:: 1 + len(flat) // _SPOT_CHECKS]):
                 return SamplingOutcome(fit=summarise(quick, inputs, divergences))
-        return SamplingOutcome(fit=summarise(job, *_draws(job, job.tape)))
+        return SamplingOutcome(fit=summarise(job, *_draws(job, job.tape)), problem=problem)
     except RuntimeError as error:
         return SamplingOutcome(problem=f"The sampler stopped: {error}"[:300])
     except _OutOfTime:

@@ -55,6 +55,7 @@ class Rounds:
         self._tried.append(_Tried(uncentred, (not self._diverges(fit), _least_ess(fit) / fit.draws)))
         self.note = f"{fit.draws:,} draws with nutpie" + ", rewritten as non-centred" * uncentred
         self.note += f", {fit.divergences:,} of them divergent." if fit.divergences else "."
+        self.note = f"{self.note} {outcome.problem}".strip()
 
     def _next_form(self) -> bool:
         """Says whether to sample the non-centred form next.
