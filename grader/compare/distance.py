@@ -13,6 +13,7 @@ import numpy as np
 
 from grader.compare.aligning import Aligner
 from grader.compare.candidate import Alignment, Binding
+from grader.compare.differences import same_numbers
 from grader.compare.naming import name_gap
 from grader.compare.reading import Reading
 from grader.compare.statement import Statement
@@ -31,6 +32,7 @@ _UNREAD = 0.6  # a part that could not be compared is about as likely to be wron
 
 # What it assumes.
 _FAR_FETCHED = 2.0  # it ignores a variable that is named as the parameter, or takes a stray element for it
+_NOT_A_MEAN = 4.0  # it takes a slope for a mean, which is worse than to call one missing and one extra
 _OTHER_ROLE = 0.3  # the student used one of the statement's names for another of its parameters
 _OTHER_NAME = 0.05  # times the gap between the names, which only breaks ties where the data show the role
 REWRITTEN = 0.1  # it takes another form of a variable, or another order of its labels
@@ -39,13 +41,24 @@ REWRITTEN = 0.1  # it takes another form of a variable, or another order of its 
 class Distance:
     def __init__(self, statement: Statement, aligner: Aligner) -> None:
         self._parameters, self._candidate, self._aligner = statement.parameters, statement.candidate, aligner
+        means = {each.centre for each in self._parameters if each.centre}
+        self._unnamed_means = means - aligner.namesakes.keys()
 
     def of_reading(self, reading: Reading) -> float:
         kinds = [each.kind for each in reading.differences if each.kind != "missing"]
         tells = sum(_VAGUE if kind == "other" else 1 for kind in kinds) + _TIED * len(reading.model.tied)
         unexplained = reading.unexplained + sum(map(reading.enters_indirectly, self._parameters))
         leaves = _UNEXPLAINED * unexplained + _UNREAD * reading.unread
-        return tells + leaves + self.of_alignment(reading.alignment)
+        assumes = _NOT_A_MEAN * sum(self._takes_slope_for(name, reading) for name in self._unnamed_means)
+        return tells + leaves + assumes + self.of_alignment(reading.alignment)
+
+    def _takes_slope_for(self, mean: str, reading: Reading) -> bool:
+        """Tells whether what is taken for the mean of some effects adds more to some rows than to others."""
+        for each in reading.likelihoods:
+            if each.design and (columns := each.design.linear.get(mean)) is not None and columns.any():
+                column, ones = columns.sum(axis=0), each.outcome.likelihood.weights.sum(axis=0)
+                return not same_numbers(column, ones * (column @ ones) / (ones @ ones))
+        return False
 
     def of_alignment(self, alignment: Alignment) -> float:
         """Gives the part that is known before the model is read, and so a lower bound of the whole."""
@@ -74,7 +87,8 @@ class Distance:
         inputs = [candidate.own_inputs(candidate.whole(name)) for name in names]
         if not inputs or (binding and any((own & candidate.own_inputs(binding)).any() for own in inputs)):
             return 0
-        if any(own.any() and not (own & taken).any() for own in inputs):
+        # Only a role that the data show is a reason to take it for another parameter.
+        if any(own.any() and not (own & taken & candidate.joint.informed).any() for own in inputs):
             return _FAR_FETCHED
         return _OTHER_ROLE * (1 if binding else 3) if namesake else 0
 

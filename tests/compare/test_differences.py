@@ -481,3 +481,40 @@ def test_an_open_model_of_the_deaths_is_a_recoding(examined):
     assert found.differences == []
     assert found.lines[0].found == "density[i] - surv[i] ~ Binomial(density[i], p[i])"
     assert "recoding" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("exercise_id", "source", "others"),
+    [
+        (
+            "H2",
+            builder(
+                "person_model",
+                "b = {name: pm.Normal(name, 0, 0.5) for name in ['b_a', 'b_c', 'b_i', 'b_ia', 'b_ic']}",
+                "A, C, I = data[['action', 'contact', 'intention']].to_numpy().T",
+                "phi = b['b_a'] * A + b['b_c'] * C + (b['b_i'] + b['b_ia'] * A + b['b_ic'] * C) * I",
+                "person = np.unique(data['id'], return_inverse=True)[1]",
+                "a = pm.Exponential('sigma_id', 1) * pm.Normal('z', shape=person.max() + 1)",
+                "phi += a[person] + pm.Normal('trend') * (np.arange(len(data)) % 2)",
+                f"cutpoints = pm.Normal('cutpoints', 0, 1.5, shape=6, {ORDERED})",
+                "pm.OrderedLogistic('y', phi, cutpoints, observed=data.response - 1, compute_p=False)",
+            ),
+            set(),
+        ),
+        (
+            "E3",
+            builder(
+                "multilevel_model",
+                "a = pm.Normal('a', 0, pm.Exponential('sigma_group', 1), shape=20)[data.group.values - 1]",
+                "unused = pm.Normal('beta', 0, 1)",
+                "mu = a + pm.Normal('trend') * (np.arange(len(data)) % 2)",
+                "pm.Normal('y', mu, pm.Exponential('sigma', 1), observed=data.y)",
+            ),
+            {("term", "b")},
+        ),
+    ],
+    ids=["an extra slope", "an unused slope"],
+)
+def test_a_slope_is_not_taken_for_the_mean_that_is_missing(examined, exercise_id, source, others):
+    told = {each[:2] for each in examined(exercise_id, source).told}
+    assert told == {("missing", "a_bar"), ("extra", "trend"), *others}
