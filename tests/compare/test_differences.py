@@ -494,7 +494,7 @@ def test_an_open_model_of_the_deaths_is_a_recoding(examined):
                 "A, C, I = data[['action', 'contact', 'intention']].to_numpy().T",
                 "phi = b['b_a'] * A + b['b_c'] * C + (b['b_i'] + b['b_ia'] * A + b['b_ic'] * C) * I",
                 "person = np.unique(data['id'], return_inverse=True)[1]",
-                "a = pm.Exponential('sigma_id', 1) * pm.Normal('z', shape=person.max() + 1)",
+                "a = pm.Exponential('sigma_id', 1) * pm.Normal('z', shape=len(set(person)))",
                 "phi += a[person] + pm.Normal('trend') * (np.arange(len(data)) % 2)",
                 f"cutpoints = pm.Normal('cutpoints', 0, 1.5, shape=6, {ORDERED})",
                 "pm.OrderedLogistic('y', phi, cutpoints, observed=data.response - 1, compute_p=False)",
