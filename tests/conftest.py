@@ -19,6 +19,8 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     # A fixed secret, so that every run of the tests meets the same probes.
     Path(_user_folder.name, "tadpole-grader", "secret").mkdir(parents=True)
     Path(_user_folder.name, "tadpole-grader", "secret", "seed").write_text("tests")
+    # A download here would change the data under the other workers, so a file blocks the folder's place.
+    Path(_user_folder.name, "tadpole-grader", "data").touch()
 os.environ.pop("TADPOLE_COURSE", None)
 
 REPOSITORY = Path(__file__).resolve().parents[1]

@@ -76,7 +76,8 @@ def test_only_keeps_other_exercises_and_leaves_ungraded_ones_pending(graded, gra
     assert rows["s04"]["pending"] == "10"
 
 
-def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
+def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.course.datasets.user_folder", lambda: tmp_path / "user")
     # A shortened stand-in plays the fetched file: only which of the two is in use matters here.
     course = Course.find(BUNDLED_COURSE)
     exercise, name = next((e, data.name) for e in course.ids for data in course.datasets(e) if data.stand_in)
@@ -86,10 +87,8 @@ def test_marks_on_stand_in_data_are_not_mixed_with_marks_on_real_data(desk):
     fetched = course.data.download_path(name)
     fetched.parent.mkdir(parents=True, exist_ok=True)
     fetched.write_text("\n".join(course.data.load(name).csv.splitlines()[:-1]))
-    try:
-        assert "stand-in data, unlike the class" in desk.run("--only", "W1", expect=1)
-    finally:
-        fetched.unlink()
+    assert "stand-in data, unlike the class" in desk.run("--only", "W1", expect=1)
+    fetched.unlink()
     desk.run("--only", "W1")
     assert desk.result("s01")["pending"] == 0
 
