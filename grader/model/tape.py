@@ -4,6 +4,7 @@ A student's model leaves the sandbox as a tape. Whatever the student's code did,
 the model that is compared and sampled, so there is no density or draw to forge.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, Self
 
@@ -229,7 +230,7 @@ def run_length(code: Any, rows: Any, inner: Any, columns: Any) -> Any:
     return triangle + left + right + (code >= int(Op.PRODUCT)) * rows * columns
 
 
-def operand_rows(operands: tuple[np.ndarray, ...]) -> np.ndarray:
+def operand_rows(operands: Sequence[np.ndarray]) -> np.ndarray:
     rows = np.empty((*np.broadcast(*operands).shape, 3), np.int32)
     for column in range(3):
         rows[..., column] = operands[column if column < len(operands) else 0]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.model.tape import LIBRARY_FUNCTIONS, Op
-from grader.tracing.recorder import Operand, Recorder, Steps, broadcast
+from grader.tracing.recorder import Operand, Recorder, Steps, broadcast, check_size
 
 
 class Unsupported(Exception):
@@ -35,7 +35,7 @@ def _times(tape: Recorder, first: Operand, second: Operand) -> Steps:
     """A constant 0 times anything is 0, or `(n - y) * log(1 - p)` would be NaN where p rounds to 1."""
     product = tape.apply(Op.MULTIPLY, first, second)
     known = second if isinstance(first, Steps) else first
-    return product if isinstance(known, Steps) or np.all(known) else tape.select(known, product, 0)
+    return product if isinstance(known, Steps) or known.all() else tape.select(known, product, 0)
 
 
 def _both(tape: Recorder, first: Operand, second: Operand) -> Steps:
@@ -81,7 +81,8 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Operand]) ->
             return COMPOSED["NEQ"](tape, values[0], 0)
         return values[0] if dtype.kind == "f" else _library(tape, "trunc", values)
     if name == "Second":
-        return broadcast(values[1], np.broadcast_shapes(values[0].shape, values[1].shape))
+        check_size(shape := np.broadcast_shapes(values[0].shape, values[1].shape))
+        return broadcast(values[1], shape)
     if name in COMPOSED:
         return COMPOSED[name](tape, *values)
     if name in DIRECT:
@@ -90,6 +91,19 @@ def record_elementwise(tape: Recorder, scalar_op: Any, values: list[Operand]) ->
         return values[0] if name == "Add" else tape.apply(DIRECT[name], values[0])
     spec = getattr(scalar_op, "nfunc_spec", None)
     return _library(tape, (spec[0] if spec else name).rpartition(".")[2].lower(), values)
+
+
+def numpy_elementwise(scalar_op: Any, values: list[np.ndarray], dtype: str) -> np.ndarray | None:
+    """Computes an operation on plain arrays, far sooner than PyTensor does. It gives None for a rare one."""
+    name, count, _ = getattr(scalar_op, "nfunc_spec", None) or ("", 0, 0)
+    function = vars(np).get(name)
+    if function is None or not (dtype == "bool" or dtype.startswith("float")):
+        return None
+    if dtype != "bool":
+        values = [np.asarray(value, float) for value in values]
+    if count == len(values):
+        return np.asarray(function(*values), bool if dtype == "bool" else float)
+    return np.asarray(reduce(function, values)) if count == 2 and dtype != "bool" else None
 
 
 def _library(tape: Recorder, name: str, values: list[Operand]) -> Steps:

@@ -1,5 +1,6 @@
 """Follows a model's variables through its graph to the likelihood, to find lines and unnamed expressions."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -55,7 +56,7 @@ class Flow:
             operand = waiting.pop()
             for reader in self._readers.get(operand, ()):
                 others = [self._known.get(each) for each in reader.owner.inputs if each is not operand]
-                if _gathers(reader) or any(np.prod(getattr(each, "shape", ())) > 1 for each in others):
+                if _gathers(reader) or any(math.prod(getattr(each, "shape", ())) > 1 for each in others):
                     entries.append(line_of(reader))
                 elif reader not in seen:
                     seen.add(reader)

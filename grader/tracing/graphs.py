@@ -1,7 +1,7 @@
 """Puts a PyTensor graph on a tape. What does not depend on a free variable is computed at once."""
 
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from pytensor.tensor.random.op import RNGConsumerOp
 
 from grader.model.tape import Op
 from grader.tracing import matrices
-from grader.tracing.elementwise import DIRECT, Unsupported, record_elementwise
+from grader.tracing.elementwise import DIRECT, Unsupported, numpy_elementwise, record_elementwise
 from grader.tracing.loops import unrolled
 from grader.tracing.recorder import Operand, Recorder, Steps, broadcast, check_size
 
@@ -61,50 +61,53 @@ class Tracer:
                 stack.pop()
             elif node is None:
                 known[variable] = _leaf(variable)
-            elif _is_random(node.op.__class__):
+            elif _is_a(node.op, RNGConsumerOp):
                 raise StrayRandomness(variable.name or type(node.op).__name__)
             elif waiting := [operand for operand in node.inputs if operand not in known]:
                 stack += waiting
             else:
-                results = self._apply(node, [known[operand] for operand in node.inputs])
-                known.update(zip(node.outputs, results, strict=True))
+                self.follow(node)
         return known[output]
+
+    def follow(self, node: Apply) -> None:
+        """Traces one operation, whose operands are known."""
+        results = self._apply(node, [self.known[operand] for operand in node.inputs])
+        self.known.update(zip(node.outputs, results, strict=True))
 
     def _apply(self, node: Apply, values: list[Any]) -> list[Any]:
         op = node.op
-        if type(op) is Elemwise:  # most nodes are, and `isinstance` is slow on PyTensor's classes
+        if type(op) is Elemwise:
             return self._elementwise(node, values)
-        if isinstance(op, DimShuffle):
+        if type(op) is DimShuffle:
             return [_shuffled(op, values[0])]
-        if isinstance(op, OpFromGraph):
+        if _is_a(op, OpFromGraph):
             return self._inner_graph(op, values)
-        if isinstance(op, Scan):
+        if _is_a(op, Scan):
             return unrolled(self.tape, op, values, partial(self._inner_graph, op))
         if type(op).__name__ == "AllocEmpty":  # or whatever was in memory would go on the tape
             return [np.zeros([int(size) for size in values], node.outputs[0].dtype)]
-        if isinstance(op, Blockwise) and isinstance(op.core_op, OpFromGraph | Scan | CheckAndRaise):
+        if _is_a(op, Blockwise) and isinstance(op.core_op, OpFromGraph | Scan | CheckAndRaise):
             return self._each_in_batch(node, values)
         # PyMC's CAR sums a scalar over its axis 0, which PyTensor only allows once it has rewritten it.
-        if type(op).__name__ in _COPIES or (isinstance(op, Sum) and node.inputs[0].ndim == 0):
+        if type(op).__name__ in _COPIES or (_is_a(op, Sum) and node.inputs[0].ndim == 0):
             return values[:1]
-        if isinstance(op, CheckAndRaise):
+        if _is_a(op, CheckAndRaise):
             return [self._checked(op, values[0], values[1:])]
         if not any(isinstance(value, Steps) for value in values):
             return _computed(node, values)
-        if isinstance(op, Blockwise) and type(op.core_op).__name__ not in ("Dot", *matrices.BY_NAME):
+        if _is_a(op, Blockwise) and type(op.core_op).__name__ not in ("Dot", *matrices.BY_NAME):
             return self._each_in_batch(node, values)
-        result = self._record(node, op.core_op if isinstance(op, Blockwise) else op, values)
+        result = self._record(node, op.core_op if _is_a(op, Blockwise) else op, values)
         return result if isinstance(result, list) else [result]
 
     def _elementwise(self, node: Apply, values: list[Any]) -> list[Any]:
-        check_size(*(value.shape for value in values))
         scalar_op = node.op.scalar_op
         if Steps in map(type, values) or type(scalar_op).__name__ == "Second":
             return [record_elementwise(self.tape, scalar_op, values)]
-        name, count, _ = getattr(scalar_op, "nfunc_spec", None) or ("", 0, 0)
-        if count == len(values) and hasattr(np, name) and node.outputs[0].dtype.startswith("float"):
-            return [np.asarray(getattr(np, name)(*(np.asarray(value, float) for value in values)))]
-        return _computed(node, values)
+        if len(shapes := {value.shape for value in values} - {()}) > 1:
+            check_size(np.broadcast_shapes(*shapes))
+        result = numpy_elementwise(scalar_op, values, node.outputs[0].type.dtype)
+        return _computed(node, values) if result is None else [result]
 
     def _inner_graph(self, op: OpFromGraph | Scan, values: list[Any]) -> list[Any]:
         inner = Tracer(self.tape, dict(zip(op.inner_inputs, values, strict=True)))
@@ -115,7 +118,7 @@ class Tracer:
         name = type(op).__name__
         if hasattr(op, "impl"):  # only PyTensor's operations on scalars have this method
             return record_elementwise(self.tape, op, values)
-        if isinstance(op, CAReduce) and type(op.scalar_op).__name__ in DIRECT:
+        if _is_a(op, CAReduce) and type(op.scalar_op).__name__ in DIRECT:
             return self._reduced(op, values[0])
         if name in ("Shape", "Shape_i"):
             return _computed(node, [values[0].index])
@@ -205,7 +208,7 @@ class Tracer:
         for condition in conditions:
             if isinstance(condition, Steps):
                 value = self.tape.select(condition, value, np.nan)
-            elif not np.all(condition):
+            elif not np.asarray(condition).all():
                 raise (ValueError if isinstance(op, CheckParameterValue) else op.exc_type)(op.msg)
         return value
 
@@ -241,13 +244,13 @@ class Tracer:
         return stacked
 
 
-@cache
-def _is_random(kind: type) -> bool:
-    return issubclass(kind, RNGConsumerOp)
+def _is_a(instance: object, kind: type) -> bool:
+    """Does what `isinstance` does, which is slow on PyTensor's classes since they are abstract."""
+    return kind in type(instance).__mro__
 
 
 def _leaf(variable: Variable) -> Any:
-    if isinstance(variable, Constant):
+    if _is_a(variable, Constant):
         return _widened(variable.data)
     if isinstance(variable, SharedVariable):
         return _widened(variable.get_value(borrow=True))

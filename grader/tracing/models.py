@@ -1,5 +1,6 @@
 """Turns a PyMC model into plain data."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +27,7 @@ from grader.model.traced import (
     TracedModel,
     Variable,
 )
-from grader.tracing.densities import has_shared_graphs, shared_centre, shared_log_density
+from grader.tracing.densities import has_shared_graphs, has_shared_transform, shared_centre, shared_log_density, shared_transform
 from grader.tracing.elementwise import Unsupported
 from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
@@ -71,7 +72,7 @@ class _ModelTracer:
         for deterministic in model.deterministics:
             # The density is traced already, so it does not need one that fails here.
             with suppress(Unsupported, StrayRandomness, TooLarge):
-                if np.prod(self._value(deterministic).shape) <= MAX_INPUTS:
+                if math.prod(self._value(deterministic).shape) <= MAX_INPUTS:
                     named.append(deterministic)
         arguments = [each for rv in model.observed_RVs for each in _operands(rv)]
         flow = Flow(self.known, [*arguments, *model.potentials], free)
@@ -113,9 +114,7 @@ class _ModelTracer:
         self.known[free] = copies = self.tape.apply(
             Op.COPY, self.tape.apply(Op.COPY, self.tape.inputs(centre.shape))
         )
-        self.known[rv] = (
-            copies if transform is None else self._value(transform.backward(free, *rv.owner.inputs))
-        )
+        self.known[rv] = self._transformed(rv, "backward", free) if transform is not None else copies
         return FreeVariable(
             name=rv.name,
             distribution=distribution,
@@ -127,6 +126,13 @@ class _ModelTracer:
             values=[] if rv.dtype.startswith("float") else self._discrete_values(rv, distribution.family),
             line=line_of(rv),
         )
+
+    def _transformed(self, rv: Any, method: str, variable: Any) -> Any:
+        """Records a method of the transform that takes `rv` to its unconstrained scale."""
+        transform = self.model.rvs_to_transforms[rv]
+        if has_shared_transform(transform) and not self.uses_dims_module:
+            return shared_transform(self.tracer, transform, method, variable)
+        return self._value(getattr(transform, method)(variable, *rv.owner.inputs))
 
     def _discrete_values(self, rv: Any, family: str) -> list[int]:
         """A range that holds every value of a discrete variable, for the grader to sum over."""
@@ -154,7 +160,7 @@ class _ModelTracer:
                 self.known[point] = shared_centre(self.tracer, rv)
             else:
                 point = support_point(rv)
-            centre = self._value(point if transform is None else transform.forward(point, *rv.owner.inputs))
+            centre = self._value(point) if transform is None else self._transformed(rv, "forward", point)
         except (StrayRandomness, NotImplementedError, Unsupported):
             return np.zeros(self._shapes[self.model.rvs_to_values[rv].name])
         if not isinstance(centre, Steps):
@@ -185,9 +191,7 @@ class _ModelTracer:
             terms = self._flat(self._value(pm.logp(self._without_parents(rv), given, warn_rvs=False)))
         if transform is None:
             return terms
-        jacobian = self._flat(
-            self._value(transform.log_jac_det(self.model.rvs_to_values[rv], *rv.owner.inputs))
-        )
+        jacobian = self._flat(self._transformed(rv, "log_jac_det", self.model.rvs_to_values[rv]))
         if jacobian.size == terms.size:
             return self.tape.apply(Op.ADD, Steps(terms), Steps(jacobian)).index
         return np.concatenate([terms, jacobian])

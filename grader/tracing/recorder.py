@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,19 @@ class TooLarge(Exception):
     pass
 
 
-@dataclass(frozen=True)
+class Repeats(NamedTuple):
+    """Which elements of an array are equal. For B, A, B, `first` is [0, 1] and `places` is [0, 1, 0]."""
+
+    first: np.ndarray  # where each distinct element first occurs
+    places: np.ndarray  # for every element, which of those it equals
+
+
+@dataclass(slots=True, eq=False)
 class Steps:
     """An array that depends on free variables. Each element is a step of the tape."""
 
     index: np.ndarray
+    repeats: Repeats | None = None  # if they are known, which spares the next operation a search for them
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -44,22 +52,18 @@ def broadcast(value: Operand, shape: tuple[int, ...]) -> Operand:
     )
 
 
-def check_size(*shapes: tuple[int, ...]) -> None:
-    shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
+def check_size(shape: tuple[int, ...]) -> None:
     if math.prod(shape) > MAX_ELEMENTS:
         raise TooLarge(f"an array of shape {shape}")
 
 
-def _distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Gives the place of each distinct row's first occurrence, and for every row which of those it equals.
-
-    For the rows B, A, B these are [0, 1] and [0, 1, 0]. Unlike `np.unique`, it keeps the rows' order.
-    """
+def _distinct_rows(rows: np.ndarray) -> Repeats:
+    """Finds the equal rows. Unlike `np.unique`, it keeps them in their order."""
     places = np.arange(len(rows))
     keys, span = np.zeros(len(rows), np.int64), 1  # a number for each row, from 0 to below `span`
     for column in rows.T:
         if (column[1:] > column[:-1]).all():  # then no two rows are equal
-            return places, places
+            return Repeats(places, places)
         low, high = int(column.min()), int(column.max())
         if span * (high - low + 1) >= 2**63:  # the keys would overflow, so their ranks replace them
             keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
@@ -70,13 +74,22 @@ def _distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     np.minimum.at(first_by_key, keys, places)
     first = first_by_key[keys]
     is_first = first == places
-    return places[is_first], (is_first.cumsum() - 1)[first]
+    return Repeats(places[is_first], (is_first.cumsum() - 1)[first])
+
+
+def _shared_repeats(operands: list[Steps], shape: tuple[int, ...]) -> Repeats | None:
+    """Gives the repeats of an elementwise operation's result, if they follow from those of its operands."""
+    known = [each.repeats if each.index.shape == shape else None for each in operands if each.index.size != 1]
+    for repeats in filter(None, known):
+        if repeats.first.size == repeats.places.size or all(other is repeats for other in known):
+            return repeats
+    return None
 
 
 class Recorder:
     def __init__(self) -> None:
         self._batches: list[tuple[int, np.ndarray]] = []
-        self._known: dict[tuple[int, bytes], np.ndarray] = {}
+        self._known: dict[tuple[object, ...], np.ndarray] = {}
         self._constants: dict[float, int] = {}  # each number's step
         self._numbers: list[np.ndarray] = []
         self._slots = 0
@@ -84,28 +97,32 @@ class Recorder:
         self._inputs = 0
 
     def inputs(self, shape: tuple[int, ...]) -> Steps:
-        first, self._inputs = self._inputs, self._inputs + int(np.prod(shape))
+        first, self._inputs = self._inputs, self._inputs + math.prod(shape)
         if self._inputs > MAX_INPUTS:
             raise TooLarge(f"more than {MAX_INPUTS:,} parameters")
         return Steps(self._write(Op.INPUT, operand_rows((np.arange(first, self._inputs),))).reshape(shape))
 
-    def index(self, value: Operand) -> np.ndarray:
+    def index(self, value: Operand | float) -> np.ndarray:
         """Gives the step that holds each element. Plain numbers are first put on the tape as constants."""
+        return self._steps(value).index
+
+    def _steps(self, value: Operand | float) -> Steps:
         if isinstance(value, Steps):
-            return value.index
+            return value
         numbers = np.asarray(value, dtype=float)
         if numbers.size == 1:
-            return np.full(numbers.shape, self._constant_steps([numbers.item()])[0], np.int32)
-        first, places = _distinct_rows(np.unique(numbers, return_inverse=True)[1].reshape(-1, 1))
-        steps = self._constant_steps(numbers.ravel()[first].tolist())
-        return np.array(steps, np.int32)[places].reshape(numbers.shape)
+            return Steps(np.array(self._constant_steps([numbers.item()])[0], np.int32, ndmin=numbers.ndim))
+        _, first, places = np.unique(numbers, return_index=True, return_inverse=True)
+        order = first.argsort()  # as in the data, so that later steps read them one after another
+        repeats = Repeats(first[order], order.argsort()[places.ravel()])
+        steps = np.array(self._constant_steps(numbers.ravel()[repeats.first].tolist()), np.int32)
+        return Steps(steps[repeats.places].reshape(numbers.shape), repeats)
 
     def _constant_steps(self, numbers: list[float]) -> list[int]:
         if new := [number for number in numbers if number not in self._constants]:
-            slots = self._store(np.array(new)) + np.arange(len(new))
-            self._constants.update(
-                zip(new, self._write(Op.CONSTANT, operand_rows((slots,))).tolist(), strict=True)
-            )
+            first = self._store(np.array(new))
+            slots = np.arange(first, first + len(new), dtype=np.int32).repeat(3).reshape(-1, 3)
+            self._constants.update(zip(new, self._write(Op.CONSTANT, slots).tolist(), strict=True))
         return [self._constants[number] for number in numbers]
 
     def _store(self, numbers: np.ndarray) -> int:
@@ -136,21 +153,31 @@ class Recorder:
 
         Elements with equal operands share a step, so rows with the same predictors cost as much as one.
         """
-        operands = tuple(self.index(value) for value in values)  # type: ignore[arg-type]
-        shape = np.broadcast(*operands).shape
+        operands = [self._steps(value) for value in values]
+        indices = [each.index for each in operands]
+        together = np.broadcast(*indices)
+        shape = together.shape
+        if together.size == 1:
+            row = [each.item() for each in indices]
+            row += row[:1] * (3 - len(row))
+            return Steps(self._once(op, np.array([row], np.int32)).reshape(shape))
         check_size(shape)
         if op in (Op.ADD, Op.MULTIPLY) and len(shape) - shape.count(1) > 1:
             # In a fixed order, so that the two halves of a symmetric matrix share their steps.
-            operands = np.minimum(*operands), np.maximum(*operands)
-        rows = operand_rows(operands)
+            rows, repeats = operand_rows((np.minimum(*indices), np.maximum(*indices))), None
+        else:
+            rows, repeats = operand_rows(indices), _shared_repeats(operands, shape)
+        repeats = repeats or _distinct_rows(rows[:, : len(indices)])
+        if repeats.first.size == len(rows):
+            return Steps(self._once(op, rows).reshape(shape), repeats)
+        steps = self._once(op, rows.take(repeats.first, axis=0))
+        return Steps(steps[repeats.places].reshape(shape), repeats)
+
+    def _once(self, op: int, rows: np.ndarray) -> np.ndarray:
         key = (op, rows.tobytes())
         if key not in self._known:
-            if len(rows) > 1:
-                first, places = _distinct_rows(rows[:, : len(operands)])
-                self._known[key] = self._write(op, rows[first])[places]
-            else:
-                self._known[key] = self._write(op, rows)
-        return Steps(self._known[key].reshape(shape))
+            self._known[key] = self._write(op, rows)
+        return self._known[key]
 
     def move(self, function: Callable[..., Any], *values: Operand) -> Steps:
         """Applies a NumPy function that only rearranges elements."""
@@ -159,12 +186,19 @@ class Recorder:
     def select(self, condition: Operand, chosen: Operand | float, otherwise: Operand | float) -> Steps:
         if isinstance(condition, Steps):
             return self.apply(Op.SELECT, condition, chosen, otherwise)
-        return self.move(lambda a, b: np.where(condition, a, b), chosen, otherwise)  # type: ignore[arg-type]
+        first, second = self._steps(chosen), self._steps(otherwise)
+        shape = np.broadcast(condition, first.index, second.index).shape
+        check_size(shape)
+        if first.shape == shape and condition.all():
+            return first
+        if second.shape == shape and not condition.any():
+            return second
+        return Steps(np.where(condition, first.index, second.index))
 
     def reduce(self, op: int, value: Operand, axes: tuple[int, ...], empty: float = 0) -> Steps:
         index = self.index(value)
         kept = [size for axis, size in enumerate(index.shape) if axis not in axes]
-        length = int(np.prod([index.shape[axis] for axis in axes]))
+        length = math.prod(index.shape[axis] for axis in axes)
         rows = np.moveaxis(index, axes, range(len(axes))).reshape(length, *kept)
         if op in (Op.MINIMUM, Op.MAXIMUM) and not kept:
             rows = np.unique(rows)
