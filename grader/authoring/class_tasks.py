@@ -2,29 +2,38 @@
 
 import os
 import secrets
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from grader.authoring.expected_values import FittedModel, model_key
 from grader.authoring.parameters import stated_parameters
+from grader.authoring.redrawing import redraw
 from grader.authoring.solutions import Solution
 from grader.compare.candidate import Candidate
 from grader.course.course import Course, read_record, source_checksum
+from grader.course.datasets import Columns
 from grader.course.key import ExpectedValues, GradingTask
 from grader.course.rubric import Model
 from grader.errors import UserError
 from grader.locations import user_folder
+from grader.model.function import kernels_are_loaded, load_kernels
 from grader.records import digest, write_atomically
 from grader.sandbox.launcher import FOR_MANY, Launcher
 from grader.versions import marking_version
 
 
-def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, GradingTask]:
-    """Gives each exercise's task. Its secret expected values are made on first use, and kept for regrades."""
+def class_tasks(
+    course: Course, ids: Sequence[str], jobs: int, launcher: Launcher | None = None
+) -> dict[str, GradingTask]:
+    """Gives each exercise's task. Its secret expected values are made on first use, and kept for regrades.
+
+    A class run lends its `launcher`. It must then have no threads at work yet, unless the loops are loaded.
+    """
     seed = _secret_seed()
     paths = {name: _secret_path(course, name, seed) for name in ids}
     secret_values = {}
@@ -33,13 +42,32 @@ def class_tasks(course: Course, ids: Sequence[str], jobs: int) -> dict[str, Grad
         with suppress(UserError):
             secret_values[name] = read_record(path, ExpectedValues)
     if missing := [name for name in ids if name not in secret_values]:
-        with Launcher(confined=False, handler=FOR_MANY) as launcher, ThreadPoolExecutor(jobs) as pool:
-            for name, expected_values in zip(
-                missing, pool.map(lambda n: _secret_values(course, n, seed, launcher), missing), strict=True
-            ):
-                write_atomically(paths[name], expected_values.model_dump_json())
-                secret_values[name] = expected_values
+        with ExitStack() as cleanup:
+            compiling = cleanup.enter_context(_compiling_aside()) if launcher else None
+            launcher = launcher or cleanup.enter_context(Launcher(confined=False, handler=FOR_MANY))
+            pool = cleanup.enter_context(ThreadPoolExecutor(jobs))
+            cleanup.callback(pool.shutdown, wait=False, cancel_futures=True)
+            if compiling and jobs > 1:
+                pool.submit(compiling.result)  # holds one thread back, so that compiling has a core
+            drafts = pool.map(lambda name: _Draft(course.home(name), name, seed, launcher), missing)
+            if compiling:
+                compiling.result()
+            for name, draft in zip(missing, drafts, strict=True):
+                secret_values[name] = draft.finished()
+                write_atomically(paths[name], secret_values[name].model_dump_json())
     return {name: course.task(name, secret_values[name]) for name in ids}
+
+
+@contextmanager
+def _compiling_aside() -> Iterator[Future[None] | None]:
+    """Has another process compile the loops into Numba's cache, so that the solutions can run meanwhile."""
+    if sys.platform != "linux" or kernels_are_loaded():
+        yield None
+        return
+    from grader.sandbox.forking import ForkedPool
+
+    with ForkedPool(1) as process:
+        yield process.submit(load_kernels)
 
 
 def _secret_seed() -> str:
@@ -63,29 +91,45 @@ def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
     return user_folder() / "secret" / f"{exercise_id}-{name}.json"
 
 
-def _secret_values(course: Course, exercise_id: str, seed: str, launcher: Launcher) -> ExpectedValues:
-    course = course.home(exercise_id)
-    task = course.task(exercise_id, course.expected_values(exercise_id))
-    public, rubric = task.expected_values, task.exercise.rubric
-    random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
+class _Draft:
+    """An exercise's secret values in the making. Only finishing them needs the compiled loops."""
 
-    def as_built(model: Model, builder: str, candidate: Candidate) -> FittedModel:
-        references = public.models[model.name].references
+    def __init__(self, course: Course, exercise_id: str, seed: str, launcher: Launcher) -> None:
+        self._task = course.task(exercise_id, course.expected_values(exercise_id))
+        self._random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
+        self._solution = Solution(course.solutions, self._task.exercise, self._task.datasets, launcher)
+        with closing(self._solution) as solution:
+            redrawn = redraw(solution.data, self._random)
+            for model in self._task.exercise.rubric.models:
+                others = [each.builder for each in model.variants] + [each.builder for each in model.mistakes]
+                for builder in [model.name, *others]:
+                    solution.traced(builder, {})
+                    solution.traced(builder, redrawn)
+            self._values = self._with_cases(redrawn)
+
+    def finished(self) -> ExpectedValues:
+        with closing(self._solution) as solution:
+            redrawn = solution.within_support(self._values.redrawn)
+            values = self._values if redrawn == self._values.redrawn else self._with_cases(redrawn)
+            values.models = {
+                model.name: model_key(solution, model, redrawn, self._as_built, self._random)
+                for model in self._task.exercise.rubric.models
+            }
+        return values
+
+    def _with_cases(self, redrawn: Columns) -> ExpectedValues:
+        """Gives the public values with these outcomes, and with new cases for the checks that have any."""
+        values = self._task.expected_values.model_copy(update={"redrawn": redrawn, "cases": {}})
+        task = self._task.model_copy(update={"expected_values": values})
+        for check in task.exercise.rubric.checks:
+            if cases := check.cases(self._solution, task, self._random):
+                values.cases[check.label] = cases
+        return values
+
+    def _as_built(self, model: Model, builder: str, candidate: Candidate) -> FittedModel:
+        references = self._task.expected_values.models[model.name].references
         reference = next(each for each in references if each.builder == builder)
         parameters, names = reference.parameters, [each.name for each in reference.parameters]
         if references[0].stated is None:  # a key of format 1 knows no bounds and no lines of maths
             parameters = stated_parameters(candidate, names, model.ordered_levels, names)
-        return FittedModel(parameters, reference.fit, task.fits[reference.fit], reference.stated)
-
-    with closing(Solution(course.solutions, task.exercise, task.datasets, launcher)) as solution:
-        redrawn = solution.redrawn(random)
-        models = {
-            model.name: model_key(solution, model, redrawn, as_built, random) for model in rubric.models
-        }
-        task.expected_values = ExpectedValues(
-            built_from=public.built_from, redrawn=redrawn, models=models, given=public.given
-        )
-        for check in rubric.checks:
-            if cases := check.cases(solution, task, random):
-                task.expected_values.cases[check.label] = cases
-    return task.expected_values
+        return FittedModel(parameters, reference.fit, self._task.fits[reference.fit], reference.stated)

@@ -40,7 +40,8 @@ class Solution:
         ]
         self._scripts = [Script(file) for file in self._files]
         self._conversations: dict[str, Conversation] = {}
-        self._models: dict[tuple[str, str], TracedModel] = {}
+        self._traced: dict[tuple[str, str], TracedModel] = {}
+        self._models: dict[tuple[str, str], TracedModel] = {}  # with their discrete variables summed out
 
     @property
     def data(self) -> Dataset | None:
@@ -61,7 +62,7 @@ class Solution:
             work = Program(
                 main=main, siblings=[file for file in self._files if file is not main], datasets=self.datasets
             )
-            self._conversations[main.path] = Conversation(self._launcher, work, _SECONDS)
+            self._conversations[main.path] = Conversation(self._launcher, work, _SECONDS, trusted=True)
         return self._conversations[main.path]
 
     def ask(self, task: Instruction) -> Reply:
@@ -89,11 +90,11 @@ class Solution:
         return DataView(self.data, self.datasets[bool(self.data) :])
 
     def redrawn(self, random: np.random.RandomState) -> Columns:
-        """Draws other outcomes, on which each of the solution's models has a density.
+        """Draws other outcomes, on which each of the solution's models has a density."""
+        return self.within_support(redraw(self.data, random))
 
-        Where the support differs from row to row, a row whose new outcome is outside it keeps its own.
-        """
-        redrawn = redraw(self.data, random)
+    def within_support(self, redrawn: Columns) -> Columns:
+        """Puts the real outcome back in each row whose support does not hold the new one."""
         for model in self.exercise.rubric.models if self.data and redrawn else ():
             real, other = self.candidates(model.name, redrawn)
             terms = [each.joint.likelihood(each.joint.points[:1])[0] for each in (real, other)]
@@ -109,15 +110,20 @@ class Solution:
         others = models[::-1] if redrawn else [None]
         return [Candidate(Joint(model, other)) for model, other in zip(models, others, strict=True)]
 
+    def traced(self, builder: str, replaced: Columns) -> TracedModel:
+        key = builder, repr(replaced)
+        if key not in self._traced:
+            frame = Frame(name=self.exercise.rubric.data, replaced=replaced)
+            model = self.ask(BuildModel(name=builder, frame=frame)).model
+            assert model
+            self._traced[key] = model
+        return self._traced[key]
+
     def _model(self, builder: str, replaced: Columns) -> TracedModel:
         key = builder, repr(replaced)
         if key not in self._models:
-            model = self.ask(
-                BuildModel(name=builder, frame=Frame(name=self.exercise.rubric.data, replaced=replaced))
-            ).model
-            assert model
             try:
-                self._models[key] = marginalised(model)
+                self._models[key] = marginalised(self.traced(builder, replaced))
             except CannotEnumerate as error:
                 raise self.slip(
                     f"the discrete parameter {error} of {builder} cannot be summed out, since its elements "

@@ -1,9 +1,9 @@
 """Grading on a Dask cluster. A task carries its GradingTask and the student's files, so no disk is shared."""
 
+import pickle
 import threading
 import time
 import uuid
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from grader.course.key import GradingTask
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
-from grader.submission.files import SourceFile
+from grader.submission.locate import Located
 from grader.versions import marking_version
 
 CONNECT_SECONDS = 10
@@ -43,14 +43,14 @@ class ClusterWorkers:
         # Twice the threads, so that no worker waits for its next task to cross the network.
         self.slots = slots or 2 * sum(self._client.nthreads().values())
 
-    def grade(self, task: GradingTask, files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, task: GradingTask, versions: list[Located]) -> ExerciseResult:
         exercise_id = task.exercise.id
         with self._lock:
             if exercise_id not in self._tasks:
                 # A task and not a scatter: the scheduler can make it again when its worker dies.
                 self._tasks[exercise_id] = self._client.submit(_parse, task.model_dump_json(), pure=False)
-        texts = [file.model_dump_json() for file in files]
-        future = self._client.submit(_grade, self._sandbox.name, self._tasks[exercise_id], texts, pure=False)
+        work = pickle.dumps(versions)  # or Dask would search it for tasks
+        future = self._client.submit(_grade, self._sandbox.name, self._tasks[exercise_id], work, pure=False)
         while True:
             try:
                 return ExerciseResult.model_validate_json(future.result(timeout=5))
@@ -98,9 +98,8 @@ def _parse(task: str) -> GradingTask:
     return GradingTask.model_validate_json(task)
 
 
-def _grade(sandbox: str, task: GradingTask, files: list[str]) -> str:
+def _grade(sandbox: str, task: GradingTask, versions: bytes) -> str:
     workers = get_worker().plugins[sandbox].workers  # type: ignore[attr-defined]
     if workers is None:
         raise RuntimeError("a worker could not start its sandbox; its log says why")
-    sources = [SourceFile.model_validate_json(file) for file in files]
-    return workers.grade(task, sources).model_dump_json()
+    return workers.grade(task, pickle.loads(versions)).model_dump_json()

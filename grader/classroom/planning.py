@@ -34,7 +34,7 @@ _UNUSED = "it is not the answer to any exercise that was graded"
 @dataclass
 class Job:
     terms: Terms
-    files: list[SourceFile]
+    versions: list[Located]
     waiting: list[ExerciseMarks]  # each gets the result, since several attempts can hold the same answer
 
 
@@ -97,7 +97,7 @@ class Planner:
         return plan
 
     def record(self, job: Job, result: ExerciseResult) -> None:
-        found = [] if result.traceback else versions(job.files, job.terms.id, self._catalogue)
+        found = [] if result.traceback else job.versions
         graded = [version for version in found if version.file.path == result.file] or found
         text = graded[0].file.text if graded else ""
         for marks in job.waiting:
@@ -162,21 +162,21 @@ class Planner:
                     basis=basis, work=current[name], terms=terms, result=waiting, unread=unread
                 )
                 exercises[name] = marks
-                self._reuse_or_queue(plan, marks, files.files, before)
+                self._reuse_or_queue(plan, marks, found[name], before)
         return exercises, current
 
     def _reuse_or_queue(
         self,
         plan: Plan,
         marks: ExerciseMarks,
-        files: list[SourceFile],
+        found: list[Located],
         before: list[dict[str, ExerciseMarks]],
     ) -> None:
         for kept in () if self._regrade else filter(None, (each.get(marks.terms.id) for each in before)):
             if kept.basis == marks.basis and not is_worth_retrying(kept.result):
                 marks.result, marks.passage = kept.result, kept.passage
                 return
-        plan.jobs.setdefault(marks.basis, Job(marks.terms, files, [])).waiting.append(marks)
+        plan.jobs.setdefault(marks.basis, Job(marks.terms, found, [])).waiting.append(marks)
 
     def _explain(
         self, marks: StudentMarks, files: Overlay, attempts: list[StoredAttempt], due: datetime | None

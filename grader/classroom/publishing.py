@@ -112,6 +112,14 @@ class Publisher:
         """An upload must never be older than the marks, not even after a kill."""
         self.out.upload.unlink(missing_ok=True)
 
+    def prepare(self) -> None:
+        """Loads what writing the first student would wait for. Call it while that student is being graded."""
+        from grader.reports.html import load_templates
+
+        load_templates()
+        for record in (StudentMarks, StudentWork, StudentResult, StudentStamp, ClassOutcome, Similarity):
+            record.model_rebuild()
+
     def write_student(
         self, marks: StudentMarks, work: StudentWork | None = None, inputs_digest: str = ""
     ) -> None:

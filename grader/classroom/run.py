@@ -68,6 +68,7 @@ def run_class(
 
         def plans(skip: Callable[[], None]) -> Iterator[Plan]:
             """Reads one student at a time, since a class may not fit in memory."""
+            planned = False
             for student in publisher.students:
                 work = _all_work(publisher, student, handed_in.get(student), place, receipts.get(student))
                 due = publisher.due(student)
@@ -75,8 +76,11 @@ def run_class(
                     options.regrade or not publisher.is_current(student, planner.inputs_digest(work, due))
                 ):
                     yield planner.plan(work, publisher.stored_marks(student), due)
+                    planned = True
                 else:
                     skip()
+            if planned:  # in a small class, the sandbox is still importing PyMC at this point
+                publisher.prepare()
 
         with (
             Scheduler(course, conditions, options.jobs, options.scheduler, launcher) as scheduler,

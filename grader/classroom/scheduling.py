@@ -82,7 +82,7 @@ class Scheduler:
             remaining[id(plan)] = len(plan.jobs)
             for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
                 name = job.terms.id
-                running[threads.submit(graders.grade, self._tasks[name], job.files)] = plan, job
+                running[threads.submit(graders.grade, self._tasks[name], job.versions)] = plan, job
             while len(remaining) >= STUDENTS_PER_SLOT * graders.slots:
                 yield from collect(timeout=None)
         while running:
@@ -90,23 +90,24 @@ class Scheduler:
 
     def _start(self, large: bool, exercise_ids: list[str]) -> tuple[Workers, ThreadPoolExecutor]:
         """Gives the workers, with the tasks of these exercises loaded."""
-        if not (self._launcher or self._address):
-            self._launcher = self._cleanup.enter_context(self._conditions.start_sandbox())
-        self._load_tasks(exercise_ids)  # first, so that forked workers inherit any loops that it compiles
-        if self._started is None:
+        if self._started is None and self._address:
+            self._started = self._with_threads(self._cluster(self._address))
+        elif self._started is None:
+            self._launcher = self._launcher or self._cleanup.enter_context(self._conditions.start_sandbox())
+            self._load_tasks(exercise_ids)  # first, since making the secret values may fork
             forked = large and self._cores > 1 and sys.platform == "linux"
-            graders = (
-                LocalWorkers(self._launcher, self._conditions.fit, self._cores, forked)
-                if self._launcher
-                else self._cluster(str(self._address))
-            )
-            threads = ThreadPoolExecutor(graders.slots)
-            # In reverse: drop what is queued, end what is running, and only then wait for the threads.
-            self._cleanup.callback(threads.shutdown)
-            self._cleanup.callback(graders.close)
-            self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
-            self._started = graders, threads
+            graders = LocalWorkers(self._launcher, self._conditions.fit, self._cores, forked)
+            self._started = self._with_threads(graders)
+        self._load_tasks(exercise_ids)
         return self._started
+
+    def _with_threads(self, graders: Workers) -> tuple[Workers, ThreadPoolExecutor]:
+        threads = ThreadPoolExecutor(graders.slots)
+        # In reverse: drop what is queued, end what is running, and only then wait for the threads.
+        self._cleanup.callback(threads.shutdown)
+        self._cleanup.callback(graders.close)
+        self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
+        return graders, threads
 
     def _cluster(self, address: str) -> Workers:
         try:
@@ -119,7 +120,7 @@ class Scheduler:
         if new := [name for name in dict.fromkeys(exercise_ids) if name not in self._tasks]:
             from grader.authoring.class_tasks import class_tasks
 
-            self._tasks |= class_tasks(self._course, new, self._cores)
+            self._tasks |= class_tasks(self._course, new, self._cores, self._launcher)
 
     @property
     def _cores(self) -> int:

@@ -1,28 +1,23 @@
 """Where exercises are graded: on this machine's cores, unless a cluster is named."""
 
-import gc
-import multiprocessing
 import pickle
-import signal
 import threading
-import warnings
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from typing import TYPE_CHECKING, Protocol
 
 from grader.effort import FitMode
 from grader.results.exercise import ExerciseResult
-from grader.submission.files import SourceFile
+from grader.submission.locate import Located
 
 if TYPE_CHECKING:
     from grader.course.key import GradingTask
+    from grader.sandbox.forking import ForkedPool
     from grader.sandbox.launcher import Launcher
 
 
 class Workers(Protocol):
     slots: int  # how many exercises it can usefully be given at once
 
-    def grade(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
         """Blocks until the exercise is graded. Any thread may call it."""
 
     def close(self) -> None:
@@ -44,59 +39,42 @@ class LocalWorkers:
         self._closed = threading.Event()
         self._pickled: dict[str, bytes] = {}
         self._unpickled: dict[str, GradingTask] = {}
-        self._processes: list[multiprocessing.process.BaseProcess] = []
         self._pool = self._fork() if forked else None
 
-    def grade(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
+    def grade(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
         if self._pool is None:
-            return self._grade_here(task, files)
+            return self._grade_here(task, versions)
         name = task.exercise.id
         if name not in self._pickled:
             self._pickled[name] = pickle.dumps(task)
-        return self._pool.submit(_grade_in_process, name, self._pickled[name], files).result()
+        return self._pool.submit(_grade_in_process, name, self._pickled[name], versions).result()
 
     def close(self) -> None:
         self._closed.set()
-        for process in self._processes:
-            process.kill()
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.close()
         self._launcher.close()
 
-    def _grade_here(self, task: "GradingTask", files: Sequence[SourceFile]) -> ExerciseResult:
-        from grader.judging.exercise import grade_exercise
+    def _grade_here(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
+        from grader.judging.exercise import grade_versions
         from grader.sampling.nuts import stopped_by
 
         with stopped_by(self._closed):
-            return grade_exercise(task, files, self._launcher, self._fit)
+            return grade_versions(task, versions, self._launcher, self._fit)
 
-    def _fork(self) -> ProcessPoolExecutor:
+    def _fork(self) -> "ForkedPool":
         """The processes inherit the loaded libraries, and all share the launcher's one server."""
-        context, others = multiprocessing.get_context("fork"), set(multiprocessing.active_children())
-        pool = ProcessPoolExecutor(self.slots, context, _start_process, (self,))
-        gc.freeze()  # or a collection would copy every page that it visits
-        with warnings.catch_warnings():
-            # The only other thread draws the progress bar, which these processes never touch.
-            warnings.filterwarnings("ignore", category=DeprecationWarning, module="multiprocessing")
-            pool.submit(int)  # the first task makes the pool fork them all
-        gc.unfreeze()
-        self._processes = list(set(multiprocessing.active_children()) - others)
-        return pool
+        from grader.sandbox.forking import ForkedPool
+
+        global _inherited
+        _inherited = self
+        return ForkedPool(self.slots)
 
 
 _inherited: LocalWorkers  # in a forked process
 
 
-def _start_process(workers: LocalWorkers) -> None:
-    from grader.sandbox.linux import die_with_parent
-
-    global _inherited
-    _inherited = workers
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends them
-    die_with_parent()
-
-
-def _grade_in_process(name: str, task: bytes, files: Sequence[SourceFile]) -> ExerciseResult:
+def _grade_in_process(name: str, task: bytes, versions: list[Located]) -> ExerciseResult:
     if name not in _inherited._unpickled:
         _inherited._unpickled[name] = pickle.loads(task)
-    return _inherited._grade_here(_inherited._unpickled[name], files)
+    return _inherited._grade_here(_inherited._unpickled[name], versions)

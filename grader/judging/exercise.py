@@ -43,14 +43,27 @@ def grade_exercise(
     """
     try:
         found = versions(files, task.exercise.id, task.catalogue)
-        if found:
-            return _best_version(found, lambda located: _grade_version(task, located, launcher, fit, seed))
-        return _unmarked(
-            task, "missing", f"No file answers {task.exercise.id}. Its name should start with that id."
-        )
     except Exception as error:
-        result = _unmarked(task, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
-        return with_traceback(result, error)
+        return _grader_fault(task, error)
+    return grade_versions(task, found, launcher, fit, seed)
+
+
+def grade_versions(
+    task: GradingTask, found: list[Located], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
+) -> ExerciseResult:
+    """Does the same, once the versions have been found among the student's files."""
+    if not found:
+        message = f"No file answers {task.exercise.id}. Its name should start with that id."
+        return _unmarked(task, "missing", message)
+    try:
+        return _best_version(found, lambda located: _grade_version(task, located, launcher, fit, seed))
+    except Exception as error:
+        return _grader_fault(task, error)
+
+
+def _grader_fault(task: GradingTask, error: Exception) -> ExerciseResult:
+    result = _unmarked(task, "grader_fault", "The grader failed on this exercise. Its marks are pending.")
+    return with_traceback(result, error)
 
 
 def _best_version(found: list[Located], grade: Callable[[Located], ExerciseResult]) -> ExerciseResult:

@@ -66,7 +66,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def c_function(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """Compiles a function that C code calls, and that returns a status."""
-    compiled: Any = CFunc(function, (arguments, numba.int64), {}, {"no_rewrites": True})
+    compiled: Any = CFunc(function, (arguments, numba.int64), {}, {"no_rewrites": True, "_nrt": False})
     compiled._cache = _QuickCache(function)
     compiled.compile()
     return compiled
@@ -90,6 +90,14 @@ def at(_context: Any, numbers: Any, offset: Any) -> Any:
         return builder.gep(start, [arguments[1]])
 
     return numba.types.CPointer(numbers.dtype)(numbers, numba.intp), generate
+
+
+@intrinsic
+def array_at(_context: Any, pointer: Any, shape: Any, dtype: Any) -> Any:
+    """Views memory as a contiguous array. `numba.carray` does too, but compiles a function for each use."""
+    from numba.np.arrayobj import np_cfarray
+
+    return numba.types.Array(dtype.dtype, len(shape), "C")(pointer, shape, dtype), np_cfarray
 
 
 @intrinsic

@@ -153,3 +153,8 @@ def load_kernels() -> None:
     function = Function(tape, np.zeros(1, np.int32))
     function(np.zeros((1, 1)))
     function.pattern()
+    kernels.c_functions()
+
+
+def kernels_are_loaded() -> bool:
+    return bool(kernels.execute.overloads)

@@ -18,7 +18,17 @@ from grader.model import operations as op
 from grader.model import walks
 from grader.model.algebra import ADJOINTS, SLOPES, VALUES
 from grader.model.callbacks import call_back
-from grader.model.compiling import Pointer, address, at, c_function, call_kernel, inlined, inlined_sum, kernel
+from grader.model.compiling import (
+    Pointer,
+    address,
+    array_at,
+    at,
+    c_function,
+    call_kernel,
+    inlined,
+    inlined_sum,
+    kernel,
+)
 from grader.model.walks import CODE, LAYOUTS, LONGEST_RUN, START, STOP, VARIES
 
 SCRATCH = 6 * LONGEST_RUN  # room for one run's three operands, and for its partial derivatives by each
@@ -286,21 +296,21 @@ def execute(
 
 def _gradient_for_c(size: int, point: Any, result: Any, total: Any, data: Any) -> int:
     """`data` holds the addresses that `NativeDensity` lays out. A length of 0 is one that is never read."""
-    counts = numba.carray(data[0], (4,), np.int64)
+    counts = array_at(data[0], (4,), np.int64)
     steps, runs, outputs = counts[1], counts[2], counts[3]
     counts[0] += 1
     arguments = (
-        numba.carray(data[2], (steps,), np.uint8),
-        numba.carray(data[3], (steps, 3), np.int32),
-        numba.carray(data[4], (0,), np.float64),
-        numba.carray(data[5], (runs, walks.RUN_COLUMNS), np.int64),
-        numba.carray(data[6], (outputs,), np.int32),
+        array_at(data[2], (steps,), np.uint8),
+        array_at(data[3], (steps, 3), np.int32),
+        array_at(data[4], (0,), np.float64),
+        array_at(data[5], (runs, walks.RUN_COLUMNS), np.int64),
+        array_at(data[6], (outputs,), np.int32),
         ADJOINTS,
-        numba.carray(point, (1, size)),
-        numba.carray(data[7], (0,), np.float64),
-        numba.carray(data[8], (0,), np.float64),
+        array_at(point, (1, size), np.float64),
+        array_at(data[7], (0,), np.float64),
+        array_at(data[8], (0,), np.float64),
         True,
-        numba.carray(result, (1, 1, size)),
+        array_at(result, (1, 1, size), np.float64),
     )
     total[0] = call_kernel(data[1], arguments)
     # nutpie takes a positive status for a divergence. A negative one can make it panic.

@@ -28,6 +28,12 @@ def class_page(students: Sequence[StudentSummary], findings: ClassFindings) -> s
     return render("class.html", students=students, findings=findings)
 
 
+def load_templates() -> None:
+    """Compiles the templates of a class run ahead of their use, for a caller that has time on its hands."""
+    for name in ("page", "report", "student", "exercise", "charts", "code", "class", "people", "marks"):
+        _environment().get_template(f"{name}.html")
+
+
 def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 

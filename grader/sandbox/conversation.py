@@ -17,8 +17,8 @@ _OPENING_SECONDS = 120
 
 
 class Conversation:
-    def __init__(self, launcher: Launcher, program: Program, seconds: float) -> None:
-        self._launcher, self.program, self._seconds = launcher, program, seconds
+    def __init__(self, launcher: Launcher, program: Program, seconds: float, trusted: bool = False) -> None:
+        self._launcher, self.program, self._seconds, self._trusted = launcher, program, seconds, trusted
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -62,7 +62,7 @@ class Conversation:
         return failure.kind != "not_installed" or is_lacking(failure.package, files)
 
     def _open(self) -> Child:
-        child = self._launcher.spawn()
+        child = self._launcher.spawn(self._trusted)
         try:
             child.exchange(self.program.model_dump_json().encode(), _OPENING_SECONDS)
         except ChildFailure as error:

@@ -70,10 +70,13 @@ class Launcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def spawn(self) -> Child:
-        """Returns a new process, ready for its first request. The first call waits for the warm-up."""
+    def spawn(self, trusted: bool = False) -> Child:
+        """Returns a new process, ready for its first request. The first call waits for the warm-up.
+
+        A `trusted` one is for the course's own solutions, and is never confined.
+        """
         try:
-            child = Child(*self._starter.start(), self._limits)
+            child = Child(*self._starter.start(trusted), self._limits)
         except OSError as error:
             raise SandboxFault(f"The sandbox could not start a process: {error}") from error
         try:

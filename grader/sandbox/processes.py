@@ -1,5 +1,6 @@
 """The two ways to get a child process: forked from a warm server, or started afresh."""
 
+import json
 import os
 import signal
 import socket
@@ -38,8 +39,8 @@ class FreshStarter:
         self._lock = threading.Lock()
         self._spare: tuple[subprocess.Popen[bytes], Path] | None = self._launch()
 
-    def start(self) -> tuple[Process, Path]:
-        """Returns a process and its scratch folder."""
+    def start(self, trusted: bool) -> tuple[Process, Path]:
+        """Returns a process and its scratch folder. None is confined, whether it is `trusted` or not."""
         with self._lock:
             if self._spare is None:
                 raise SandboxFault("The sandbox has been closed.")
@@ -80,7 +81,7 @@ class ForkedProcess:
     The lifeline is a socket to the server. It carries signals there, and the child's id and exit code back.
     """
 
-    def __init__(self, control: socket.socket, scratch: Path) -> None:
+    def __init__(self, control: socket.socket, scratch: Path, trusted: bool) -> None:
         self._lifeline, far_end = socket.socketpair()
         requests, replies, output = os.pipe(), os.pipe(), os.pipe()
         self.stdin: IO[bytes] = os.fdopen(requests[1], "wb")
@@ -88,7 +89,7 @@ class ForkedProcess:
         self.stderr: IO[bytes] = os.fdopen(output[0], "rb")
         theirs = [far_end.detach(), requests[0], replies[1], output[1]]
         with suppress(ConnectionError):
-            socket.send_fds(control, [os.fsencode(scratch.name)], theirs)
+            socket.send_fds(control, [json.dumps([scratch.name, trusted]).encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
         self._news = self._lifeline.makefile("rb")
@@ -125,12 +126,12 @@ class ForkStarter:
         self._closed = False
         self._start_server()
 
-    def start(self) -> tuple[Process, Path]:
-        """Returns a process and its scratch folder."""
+    def start(self, trusted: bool) -> tuple[Process, Path]:
+        """Returns a process and its scratch folder. One that is `trusted` is never confined."""
         scratch = self._root.new_scratch()
         with self._lock:
             for _attempt in range(2):
-                process = ForkedProcess(self._control, scratch)
+                process = ForkedProcess(self._control, scratch, trusted)
                 if process.pid:
                     return process, scratch
                 process.wait()

@@ -27,12 +27,19 @@ from grader.model.traced import (
     TracedModel,
     Variable,
 )
-from grader.tracing.densities import has_shared_graphs, has_shared_transform, shared_centre, shared_log_density, shared_transform
+from grader.tracing.densities import (
+    has_shared_graphs,
+    has_shared_transform,
+    shared_centre,
+    shared_log_density,
+    shared_transform,
+)
 from grader.tracing.elementwise import Unsupported
 from grader.tracing.flow import Flow
 from grader.tracing.graphs import StrayRandomness, Tracer
 from grader.tracing.lines import line_of
 from grader.tracing.recorder import Operand, Recorder, Steps, TooLarge
+from grader.tracing.repeated_priors import LastPriors, Outline
 
 _MAX_ARGUMENT = 1_000_000  # elements of one argument that are worth sending for the feedback
 
@@ -45,17 +52,22 @@ class Broadcast(Exception):
     """A column of n outcomes was broadcast against a vector of n means, which gives n × n terms."""
 
 
-def trace(model: pm.Model) -> TracedModel:
+def trace(model: pm.Model, last_priors: LastPriors | None = None) -> TracedModel:
+    """`last_priors` lets one of several traces start from the work of the one before it."""
     with np.errstate(all="ignore"):
-        return _ModelTracer(model).trace()
+        return _ModelTracer(model, last_priors).trace()
 
 
 class _ModelTracer:
-    def __init__(self, model: pm.Model) -> None:
-        self.model, self.tape = model, Recorder()
-        self.tracer = Tracer(self.tape, {})
+    def __init__(self, model: pm.Model, last_priors: LastPriors | None) -> None:
+        self.model, self._last_priors = model, last_priors
+        self.tracer = Tracer(Recorder(), {})
         self.known = self.tracer.known
         self.uses_dims_module = any(not isinstance(v.type, pt.TensorType) for v in model.named_vars.values())
+
+    @property
+    def tape(self) -> Recorder:
+        return self.tracer.tape
 
     def trace(self) -> TracedModel:
         model = self.model
@@ -63,7 +75,7 @@ class _ModelTracer:
             self.known[rv] = self._value(model.rvs_to_values[rv])
         # A discrete variable that nothing depends on, such as a simulated count, is no part of the density.
         free = [rv for rv in model.free_RVs if rv.dtype.startswith("float") or self._is_used(rv)]
-        free_variables = [self._free_variable(rv) for rv in free]
+        free_variables = self._free_variables(free)
         observed_variables = [
             *map(self._observed, model.observed_RVs),
             *(part for each in model.potentials for part in self._potential(each)),
@@ -100,6 +112,15 @@ class _ModelTracer:
 
     def _flat(self, value: Operand) -> np.ndarray:
         return self.tape.index(value).ravel()
+
+    def _free_variables(self, free: list[Any]) -> list[FreeVariable]:
+        if self._last_priors is None or self.uses_dims_module:
+            return [self._free_variable(rv) for rv in free]
+        outline = Outline(self.model, free)
+        if (variables := self._last_priors.resume(outline, self.tracer)) is None:
+            variables = [self._free_variable(rv) for rv in free]
+            self._last_priors.keep(outline, self.tracer, variables)
+        return variables
 
     def _free_variable(self, rv: Any) -> FreeVariable:
         transform, free = self.model.rvs_to_transforms[rv], self.model.rvs_to_values[rv]

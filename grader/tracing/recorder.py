@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -95,6 +96,12 @@ class Recorder:
         self._slots = 0
         self._length = 0
         self._inputs = 0
+
+    def __copy__(self) -> "Recorder":
+        """Gives a recorder that carries on from here by itself. They share the arrays, which never change."""
+        twin = Recorder()
+        vars(twin).update({name: copy(value) for name, value in vars(self).items()})
+        return twin
 
     def inputs(self, shape: tuple[int, ...]) -> Steps:
         first, self._inputs = self._inputs, self._inputs + math.prod(shape)

@@ -126,9 +126,9 @@ def gradings(monkeypatch):
 
     seen, grade = [], LocalWorkers.grade
 
-    def watched(self, task, files):
+    def watched(self, task, versions):
         seen.append(task.exercise.id)
-        return grade(self, task, files)
+        return grade(self, task, versions)
 
     monkeypatch.setattr(LocalWorkers, "grade", watched)
     return seen

@@ -45,7 +45,7 @@ class Replay:
     def __init__(self, replies):
         self.replies = replies
 
-    def spawn(self):
+    def spawn(self, trusted):
         return self
 
     def exchange(self, request, seconds):

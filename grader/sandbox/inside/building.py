@@ -21,6 +21,7 @@ from grader.tracing.elementwise import Unsupported
 from grader.tracing.graphs import StrayRandomness
 from grader.tracing.models import Broadcast, Unusable, trace
 from grader.tracing.recorder import TooLarge
+from grader.tracing.repeated_priors import LastPriors
 
 
 def model_from(answer: Any, name: str, data: Callable[[], pd.DataFrame], notes: list[str]) -> pm.Model:
@@ -75,10 +76,10 @@ def require_arguments(function: Callable[..., Any], name: str, count: int) -> No
         ) from None
 
 
-def traced(model: pm.Model, workspace: Workspace) -> Reply:
+def traced(model: pm.Model, workspace: Workspace, last_priors: LastPriors) -> Reply:
     """Returns the model as data, or why it has no density. Raises an error of the student's own logp."""
     try:
-        return Reply.model_construct(model=trace(model))  # the grader validates it on arrival
+        return Reply.model_construct(model=trace(model, last_priors))  # the grader validates it on arrival
     except StrayRandomness:
         message = "The model uses a random variable that is not one of its own."
         return Reply(failure=error(message, "Look for `.dist(`, or for another model's variable."))
@@ -106,6 +107,8 @@ def traced(model: pm.Model, workspace: Workspace) -> Reply:
 
 def _models_in(result: Any) -> list[pm.Model]:
     """Finds PyMC and Bambi models, alone or beside their fits in a tuple, list, dict or plain object."""
+    if isinstance(result, pm.Model):
+        return [result]
     parts = (
         result.values()
         if isinstance(result, Mapping)

@@ -11,7 +11,7 @@ from landlock import FSAccess, Ruleset
 from grader.sandbox.confinement import has_landlock
 from grader.sandbox.errors import SandboxFault
 from grader.sandbox.inside.readable import readable_paths
-from grader.sandbox.inside.syscalls import restrict_syscalls
+from grader.sandbox.inside.syscalls import SyscallRules
 from grader.sandbox.linux import die_with_parent, drop_capabilities
 from grader.sandbox.startup import Setup
 
@@ -25,6 +25,7 @@ class Jail:
         self._hidden = [Path(path) for path in setup.hidden]
         self._readable = readable_paths([*self._hidden, Path(setup.root)])
         self._by_landlock = has_landlock() or not setup.disposable_machine
+        self._syscalls = SyscallRules()
 
     def enter(self, scratch: Path) -> None:
         if len(list(Path("/proc/self/task").iterdir())) > 1:
@@ -35,7 +36,7 @@ class Jail:
             _become_unused_user(scratch)
         drop_capabilities()
         die_with_parent()  # a change of user cancels the earlier request
-        restrict_syscalls()
+        self._syscalls.enter()
         self._verify()
 
     def _restrict_paths(self, scratch: Path) -> None:

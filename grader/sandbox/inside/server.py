@@ -3,6 +3,7 @@
 It hands each child its pipes and never reads them, so no child inherits another's data.
 """
 
+import json
 import os
 import select
 import signal
@@ -53,24 +54,27 @@ class Server:
                 elif lifeline in ready:
                     self._pass_on_signal(pid)
             if self._control in ready:
-                name, descriptors, _, _ = socket.recv_fds(self._control, 256, 4)
-                if not name:
+                order, descriptors, _, _ = socket.recv_fds(self._control, 256, 4)
+                if not order:
                     break
-                self._fork(Path(self._setup.root, os.fsdecode(name)), *descriptors)
+                name, trusted = json.loads(order)
+                self._fork(Path(self._setup.root, name), trusted, *descriptors)
         for pid in list(self._lifelines):
             self._reap(pid)
 
-    def _fork(self, scratch: Path, lifeline: int, *pipes: int) -> None:
+    def _fork(self, scratch: Path, trusted: bool, lifeline: int, *pipes: int) -> None:
         server = os.getpid()
         if (pid := os.fork()) == 0:
             os.close(lifeline)
-            run_and_exit(lambda: self._be_child(server, scratch, *pipes))
+            run_and_exit(lambda: self._be_child(server, scratch, trusted, *pipes))
         for pipe in pipes:
             os.close(pipe)
         self._lifelines[pid] = socket.socket(fileno=lifeline)
         _tell(self._lifelines[pid], pid)
 
-    def _be_child(self, server: int, scratch: Path, requests: int, replies: int, output: int) -> None:
+    def _be_child(
+        self, server: int, scratch: Path, trusted: bool, requests: int, replies: int, output: int
+    ) -> None:
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         for connection in (self._control, self._alarm, self._bell, *self._lifelines.values()):
@@ -82,7 +86,8 @@ class Server:
         if os.getppid() != server:
             return
         separate(scratch, self._home, self._setup.limits, keep=(requests, replies))
-        self._enter_jail(scratch)
+        if not trusted:
+            self._enter_jail(scratch)
         answer_requests(self._handler, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
 
     def _pass_on_signal(self, pid: int) -> None:

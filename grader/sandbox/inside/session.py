@@ -19,6 +19,7 @@ from grader.sandbox.inside.incidents import Incident, error, own_words
 from grader.sandbox.inside.leftovers import Leftovers, NeedsLeftOut, Skipping
 from grader.sandbox.inside.loader import Workspace
 from grader.sandbox.inside.served_data import ServedData
+from grader.sandbox.inside.spellings import refuse_ignored_arguments
 from grader.sandbox.messages import (
     BuildModel,
     CallFunction,
@@ -29,21 +30,24 @@ from grader.sandbox.messages import (
     Reply,
     Request,
 )
+from grader.submission.files import Location
 from grader.tracing.lines import recording_lines
 from grader.tracing.models import trace
+from grader.tracing.repeated_priors import LastPriors
 
 
 def warm_up() -> None:
     """Pays once, before the fork, for what PyMC and pydantic set up on first use."""
     warnings.simplefilter("ignore")
     pytensor.config.traceback__limit = 0  # it would record a stack for every variable
+    refuse_ignored_arguments()  # a change to a class is dear after the fork, as it voids Python's caches
     outcomes = pd.read_csv(io.StringIO("y\n0\n1\n"))["y"]
     with pm.Model(coords={"row": [0, 1]}) as model:
         effect = pm.Normal("effect", 0, pm.Exponential("scale", 1), dims="row")
         pm.Binomial("y", n=1, logit_p=effect[np.arange(2)], observed=outcomes)
     Reply(model=trace(model)).model_dump_json()
-    Request.model_rebuild()
-    Program.model_rebuild()
+    for record in (Request, Program, Location):
+        record.model_rebuild()
 
 
 class Session:
@@ -77,6 +81,7 @@ class Session:
         self._data = ServedData(program.datasets, [program.main, *program.siblings])
         self._leftovers = Leftovers(self._data.redirect)
         self._workspace = Workspace(program.main, program.siblings, self._leftovers)
+        self._last_priors = LastPriors()
 
     def _start(self, arguments: list[Any]) -> None:
         # Code that draws from the global generators still gets the same marks twice.
@@ -90,7 +95,7 @@ class Session:
             model, notes = self._model(task, Skipping.OUTPUT)
         except NeedsLeftOut:  # it may only have drawn from a distribution, which is quick
             model, notes = self._model(task, Skipping.FITS)
-        reply = building.traced(model, self._workspace)
+        reply = building.traced(model, self._workspace, self._last_priors)
         reply.notes = notes
         return reply
 

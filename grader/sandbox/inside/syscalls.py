@@ -8,10 +8,13 @@ import fcntl
 import os
 import signal
 import socket
+import tempfile
 import termios
 from collections.abc import Iterator
 
-from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arch, Arg, SyscallFilter, resolve_syscall
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arch, Arg, SyscallFilter, resolve_syscall
+
+from grader.sandbox.linux import load_syscall_filter
 
 _HARMLESS = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek sendfile
@@ -36,13 +39,32 @@ _FORBIDDEN = """
     link linkat symlink symlinkat mknod mknodat
 """
 
+_SIGNALLING = {"kill": 1, "tgkill": 2}  # with the place of the signal among the arguments
 _CLONE_THREAD = 0x10000 | 0x400  # with CLONE_FILES: one table of open files for the grader to watch
 _CLONE_NAMESPACES = 0x7E020000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _OWNER = 0o700
 
 
-def restrict_syscalls() -> None:
+class SyscallRules:
+    """The rules are compiled once, in the server, since that takes longer than most requests."""
+
+    def __init__(self) -> None:
+        with tempfile.TemporaryFile() as file:
+            _rules().export_bpf(file)
+            file.seek(0)
+            self._program = file.read()
+
+    def enter(self) -> None:
+        # Only this filter needs the process's id. A call must pass both, so it can signal no other process.
+        signals = SyscallFilter(ALLOW)
+        for name in _SIGNALLING:
+            signals.add_rule(ERRNO(errno.ENOSYS), name, Arg(0, NE, os.getpid()))
+        signals.load()
+        load_syscall_filter(self._program)
+
+
+def _rules() -> SyscallFilter:
     # C libraries answer ENOSYS by trying an older call, such as clone for clone3, whose flags we can see.
     rules = SyscallFilter(ERRNO(errno.ENOSYS))
 
@@ -57,18 +79,17 @@ def restrict_syscalls() -> None:
     for name in _FORBIDDEN.split():
         add(ERRNO(errno.EPERM), name)
     add(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, 0))
-    rules.load()
+    return rules
 
 
 def _conditional() -> Iterator[tuple]:
     # Threads, but no processes: so nothing can outlive its turn or multiply its memory.
     yield "clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD)
 
-    # Signals to itself. SIGKILL is left out, as it would pass for the machine's fault.
-    itself = Arg(0, EQ, os.getpid())
+    # SIGKILL is left out, as it would pass for the machine's fault.
     for number in set(range(signal.SIGRTMIN)) - {signal.SIGKILL}:
-        yield "kill", itself, Arg(1, EQ, number)
-        yield "tgkill", itself, Arg(2, EQ, number)
+        for name, place in _SIGNALLING.items():
+            yield name, Arg(place, EQ, number)
 
     # Before its third version, Landlock lets a file be emptied by opening it to read with O_TRUNC.
     for name, flags in (("open", 1), ("openat", 2)):
