@@ -45,7 +45,7 @@ class Fingerprinter:
         self._stub_lines = {_squeezed(line) for line in stub.splitlines()}
         own = self._own_text(solution)
         self._expected = {gram for view in _views(own).values() for gram in _grams(view)}
-        self._reference = _views(_bare(own))
+        self._reference = {name: _runs(view) for name, view in _views(_bare(own)).items()}
 
     def passage(self, text: str) -> Passage:
         own = self._own_text(text)
@@ -58,10 +58,9 @@ class Fingerprinter:
 
     def _copies_reference(self, own: str) -> bool:
         views = _views(_bare(own))
-        covered = {name: _share_within(views[name], reference) for name, reference in self._reference.items()}
+        covered = {name: _share_within(views[name], runs) for name, runs in self._reference.items()}
         return any(
-            len(self._reference[name]) >= length + GRAM - 1 and covered[name] >= least
-            for name, least, length in _COPIED
+            len(self._reference[name]) >= length and covered[name] >= least for name, least, length in _COPIED
         )
 
     def _own_text(self, text: str) -> str:
@@ -130,9 +129,9 @@ def _winnowed(grams: list[int]) -> set[int]:
     return set(sliding_window_view(grams, min(WINDOW, len(grams))).min(axis=1).tolist())
 
 
-def _share_within(view: str, reference: str) -> float:
+def _share_within(view: str, reference_runs: list[str]) -> float:
     """Gives the share of the reference's characters that lie in a run which the view has too."""
-    starts = list(map(set(_runs(view)).__contains__, _runs(reference)))
+    starts = list(map(set(_runs(view)).__contains__, reference_runs))
     return float(np.convolve(starts, np.ones(GRAM, bool)).mean()) if starts else 0
 
 

@@ -5,14 +5,14 @@ import io
 import tomllib
 from pathlib import Path
 
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from grader.course.data_files import csv_file_text, plain_csv
 from grader.errors import UserError
 from grader.locations import user_folder
 from grader.records import Record, digest
 
-Columns = dict[str, list[JsonValue]]
+Columns = dict[str, list[int | float | str | bool | None]]
 
 
 class Download(Record):

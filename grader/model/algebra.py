@@ -13,7 +13,7 @@ row order. Of a triangular or symmetric matrix, only the lower triangle is there
 
 import numpy as np
 
-from grader.model.tape import Op
+from grader.model.operations import DATA_PRODUCT, PRODUCT, SOLVE
 
 VALUES, SLOPES, ADJOINTS = range(3)  # what a pass over the tape computes
 
@@ -23,14 +23,14 @@ def run_step(
 ) -> None:
     """Does one step on its run's `values`, or on the `others` there: slopes or adjoints, as `task` says."""
     rows, inner, columns = shape
-    if code == Op.CHOLESKY:
-        _cholesky(task, rows, values, others)
-    elif code == Op.SOLVE:
-        _solve(task, rows, values, others)
-    elif code == Op.PRODUCT:
-        _product(task, values[: rows * inner].reshape(rows, inner), rows * inner, columns, values, others)
-    else:
+    if code == DATA_PRODUCT:
         _product(task, data.reshape(inner, rows).T, 0, columns, values, others)
+    elif code == PRODUCT:
+        _product(task, values[: rows * inner].reshape(rows, inner), rows * inner, columns, values, others)
+    elif code == SOLVE:
+        _solve(task, rows, values, others)
+    else:
+        _cholesky(task, rows, values, others)
 
 
 def _square(triangle: np.ndarray, size: int) -> np.ndarray:
@@ -98,11 +98,12 @@ def _product(
 ) -> None:
     """The right matrix starts at `first` in the run. That is 0 if the left one is data."""
     split = first + left.shape[1] * columns
-    right, other_right = values[first:split].reshape(-1, columns), others[first:split].reshape(-1, columns)
-    result = others[split:].reshape(-1, columns)
+    right = values[first:split].reshape(-1, columns)
     if task == VALUES:
         np.dot(left, right, out=values[split:].reshape(-1, columns))
-    elif task == SLOPES:
+        return
+    other_right, result = others[first:split].reshape(-1, columns), others[split:].reshape(-1, columns)
+    if task == SLOPES:
         result[:] = left @ other_right + (others[:first].reshape(left.shape) @ right if first else 0)
     else:
         other_right += np.dot(left.T, result)

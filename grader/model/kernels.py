@@ -31,7 +31,10 @@ from grader.model.compiling import (
 )
 from grader.model.walks import CODE, LAYOUTS, LONGEST_RUN, START, STOP, VARIES
 
-SCRATCH = 6 * LONGEST_RUN  # room for one run's three operands, and for its partial derivatives by each
+# The scratch memory has room for one run's three operands, and for its partial derivatives by each. Then
+# come rows of 1, 1 and -1, in which each linear operation finds its derivatives side by side.
+_PARTIALS, _SIGNS, SCRATCH = 3 * LONGEST_RUN, 6 * LONGEST_RUN, 9 * LONGEST_RUN
+_BLOCK = 128  # outputs
 
 
 class _Memory(NamedTuple):
@@ -44,9 +47,11 @@ class _Memory(NamedTuple):
 
 
 @numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def _call_python(code: int, task: int, count: int, first: int, second: int, third: int, last: int) -> None:
+def _call_python(
+    code: int, task: int, count: int, varying: int, first: int, second: int, third: int, last: int
+) -> None:
     with numba.objmode():
-        call_back(code, task, count, first, second, third, last)
+        call_back(code, task, count, varying, first, second, third, last)
 
 
 @inlined
@@ -59,7 +64,10 @@ def _hand_back(
         out[0] = 0.0  # the step itself has no value: its results are in the PACK steps
         x = at(memory.constants, memory.operands[3 * own[2]])
         y, z = at(memory.values, own[0]), at(memory.derivatives, own[0])
-    _call_python(code, task, run[STOP] - run[START], address(x), address(y), address(z), address(out))
+    varying = run[VARIES] + 2 * run[VARIES + 1] + 4 * run[VARIES + 2]
+    _call_python(
+        code, task, run[STOP] - run[START], varying, address(x), address(y), address(z), address(out)
+    )
 
 
 @inlined
@@ -116,6 +124,10 @@ def _run_values(code: int, count: int, x: Pointer, y: Pointer, results: Pointer)
         _apply(op.LOG, count, x, y, results)
     elif code == op.SIGMOID:
         _apply(op.SIGMOID, count, x, y, results)
+    elif code == op.LOG1P:
+        _apply(op.LOG1P, count, x, y, results)
+    elif code == op.NEGATE:
+        _apply(op.NEGATE, count, x, y, results)
     else:
         _apply(op.COPY, count, x, y, results)
 
@@ -170,11 +182,9 @@ def _differentiate(code: int, count: int, x: Pointer, y: Pointer, results: Point
 
 
 @inlined
-def _run_partials(code: int, count: int, x: Pointer, y: Pointer, results: Pointer, found: Pointer) -> None:
-    """Computes the partial derivatives of a run of one operation."""
-    if code == op.SUBTRACT:
-        _differentiate(op.SUBTRACT, count, x, y, results, found)
-    elif code == op.MULTIPLY:
+def _run_partials(code: int, count: int, x: Pointer, y: Pointer, results: Pointer, found: Pointer) -> Pointer:
+    """Points to the partial derivatives of a run of one operation. Any that vary are put in `found`."""
+    if code == op.MULTIPLY:
         _differentiate(op.MULTIPLY, count, x, y, results, found)
     elif code == op.DIVIDE:
         _differentiate(op.DIVIDE, count, x, y, results, found)
@@ -182,10 +192,14 @@ def _run_partials(code: int, count: int, x: Pointer, y: Pointer, results: Pointe
         _differentiate(op.EXP, count, x, y, results, found)
     elif code == op.LOG:
         _differentiate(op.LOG, count, x, y, results, found)
+    elif code == op.LOG1P:
+        _differentiate(op.LOG1P, count, x, y, results, found)
     elif code == op.SIGMOID:
         _differentiate(op.SIGMOID, count, x, y, results, found)
-    else:  # a copy's derivative is 1, as a sum's are
-        _differentiate(op.ADD, count, x, y, results, found)
+    else:
+        row = 2 if code == op.NEGATE else 1 if code == op.SUBTRACT else 0
+        return at(found, _SIGNS - _PARTIALS + row * LONGEST_RUN)
+    return found
 
 
 @inlined
@@ -213,12 +227,17 @@ def _chain_run(memory: _Memory, run: Pointer, task: int, found: Pointer) -> None
 @inlined
 def _whole_run(memory: _Memory, run: Pointer, task: int) -> None:
     """Does one pass's work on a run of one operation."""
-    code, count, found = run[CODE], run[STOP] - run[START], at(memory.scratch, 3 * LONGEST_RUN)
+    code, count, found = run[CODE], run[STOP] - run[START], at(memory.scratch, _PARTIALS)
     if task != VALUES and code < op.CHOLESKY and not run[VARIES] | run[VARIES + 1]:
         return
     x = y = z = results = at(memory.values, run[START])
     # Most derivatives do not read the operands.
-    if task == VALUES or op.MULTIPLY <= code <= op.DIVIDE or code == op.LOG or code >= op.CHOLESKY:
+    if (
+        task == VALUES
+        or op.MULTIPLY <= code <= op.DIVIDE
+        or op.LOG <= code <= op.LOG1P
+        or code >= op.CHOLESKY
+    ):
         for place in range(3):
             x, y, z = y, z, _gathered(memory, run, place, memory.values)
     if code >= op.CHOLESKY:
@@ -226,7 +245,7 @@ def _whole_run(memory: _Memory, run: Pointer, task: int) -> None:
     elif task == VALUES:
         _run_values(code, count, x, y, results)
     else:
-        _run_partials(code, count, x, y, results, found)
+        found = _run_partials(code, count, x, y, results, found)
     if task != VALUES:
         _chain_run(memory, run, task, found)
 
@@ -249,9 +268,20 @@ def _sweep(memory: _Memory, runs: Pointer, count: int, task: int, by_input: Poin
 def _seeded(memory: _Memory, count: int, outputs: Pointer, weights: Pointer) -> float:
     """Starts the outputs' adjoints at their weights, and gives their weighted sum."""
     total = 0.0
-    for i in range(count):
-        memory.derivatives[outputs[i]] += weights[i]
-        total += weights[i] * memory.values[outputs[i]]
+    for start in range(0, count, _BLOCK):
+        size, steps, own = min(_BLOCK, count - start), at(outputs, start), at(weights, start)
+        first, consecutive = steps[0], True
+        for i in range(size):
+            consecutive &= steps[i] - first == i
+        if consecutive:  # as a likelihood's terms mostly are, and then vector instructions can be used
+            values, derivatives = at(memory.values, first), at(memory.derivatives, first)
+            for i in range(size):
+                derivatives[i] += own[i]
+                total += own[i] * values[i]
+        else:
+            for i in range(size):
+                memory.derivatives[steps[i]] += own[i]
+                total += own[i] * memory.values[steps[i]]
     return total
 
 
@@ -267,14 +297,16 @@ def execute(
     - ADJOINTS returns the sum of the outputs at one point, with the weights `given`, and fills `results` with
       its gradient.
 
-    `work` has room for two numbers for each step, and for SCRATCH more. If this tape has used it before,
-    `again` may say so, and the constants in it are kept.
+    `work` has room for two numbers for each step, and for SCRATCH more. If this tape has used it for this
+    task before, `again` may say so, and the constants in it are kept.
     """
     steps, (rows, inputs), columns, total = codes.size, points.shape, outputs.size, 0.0
     values, derivatives, places, vector = at(work, 0), at(work, steps), at(outputs, 0), at(given, 0)
     memory = _Memory(
         at(codes, 0), at(operands, 0), at(constants, 0), values, derivatives, at(work, 2 * steps)
     )
+    for i in range(0 if again or task == VALUES else SCRATCH - _SIGNS):
+        memory.scratch[_SIGNS + i] = 1.0 if i < 2 * LONGEST_RUN else -1.0
     for row in range(rows):
         for kind in range(1 if task == VALUES else 2):  # the values first, and then any derivatives
             sweep = task if kind else VALUES

@@ -63,6 +63,13 @@ def log(x: float) -> float:
 
 
 @inlined
+def log1p(x: float) -> float:
+    """Corrects the logarithm of 1 + x for what the rounding of that sum has lost."""
+    total = 1.0 + x
+    return log(total) + ((x - (total - 1.0)) / total if 0.0 < total < math.inf else 0.0)
+
+
+@inlined
 def _rare(code: int, x: float) -> float:
     if code == LOG_GAMMA:
         return math.lgamma(x)
@@ -103,7 +110,7 @@ def value(code: int, x: float, y: float, z: float) -> float:
     if code == LOG:
         return log(x)
     if code == LOG1P:
-        return math.log1p(x)
+        return log1p(x)
     if code == SIGMOID:
         return 1.0 / (1.0 + exp(-x))
     if code == SOFTPLUS:

@@ -16,7 +16,7 @@ _SHORTEST_RUN = 6
 # How many operands a run has, for each operation that is done in runs. It is -1 for the others.
 _OPERANDS = np.full(256, -1, np.int8)
 _OPERANDS[[op.CONSTANT, op.CHOLESKY, op.SOLVE, op.PRODUCT, op.DATA_PRODUCT]] = 0
-_OPERANDS[[op.COPY, op.PACK, op.UNPACK, op.EXP, op.LOG, op.SIGMOID]] = 1
+_OPERANDS[[op.COPY, op.PACK, op.UNPACK, op.NEGATE, op.EXP, op.LOG, op.LOG1P, op.SIGMOID]] = 1
 _OPERANDS[[op.ADD, op.SUBTRACT, op.MULTIPLY, op.DIVIDE]] = 2
 _OPERANDS[op.FIRST_LIBRARY_CODE :] = 3
 

@@ -157,6 +157,8 @@ class CodeStatement:
         """Gives the globals that it reads as it runs, and those that its functions read when called."""
         now: set[str] = set()
         later: set[str] = set()
+        if isinstance(self.node, IMPORTS):
+            return now, later
         try:
             waiting = [(self.compiled(""), now)]
         except UNPARSABLE:

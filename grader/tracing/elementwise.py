@@ -59,7 +59,7 @@ COMPOSED: dict[str, Callable[..., Operand]] = {
         Op.ADD, tape.apply(Op.SINH, x), tape.apply(Op.EXP, tape.apply(Op.NEGATE, x))
     ),
     "Tanh": lambda tape, x: tape.apply(
-        Op.MULTIPLY_ADD, tape.apply(Op.SIGMOID, tape.apply(Op.ADD, x, x)), 2, -1
+        Op.SUBTRACT, tape.apply(Op.MULTIPLY, tape.apply(Op.SIGMOID, tape.apply(Op.ADD, x, x)), 2), 1
     ),
     "GT": lambda tape, x, y: tape.apply(Op.LESS, y, x),
     "GE": lambda tape, x, y: tape.apply(Op.LESS_EQUAL, y, x),

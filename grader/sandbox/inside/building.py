@@ -109,6 +109,8 @@ def _models_in(result: Any) -> list[pm.Model]:
     """Finds PyMC and Bambi models, alone or beside their fits in a tuple, list, dict or plain object."""
     if isinstance(result, pm.Model):
         return [result]
+    if inspect.isfunction(result):
+        return []
     parts = (
         result.values()
         if isinstance(result, Mapping)
