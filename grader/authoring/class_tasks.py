@@ -24,6 +24,7 @@ from grader.locations import user_folder
 from grader.model.function import kernels_are_loaded, load_kernels
 from grader.records import digest, write_atomically
 from grader.sandbox.launcher import FOR_MANY, Launcher
+from grader.sandbox.sharing import SharedChildren
 from grader.versions import marking_version
 
 
@@ -45,11 +46,12 @@ def class_tasks(
         with ExitStack() as cleanup:
             compiling = cleanup.enter_context(_compiling_aside()) if launcher else None
             launcher = launcher or cleanup.enter_context(Launcher(confined=False, handler=FOR_MANY))
+            shared = cleanup.enter_context(SharedChildren())
             pool = cleanup.enter_context(ThreadPoolExecutor(jobs))
             cleanup.callback(pool.shutdown, wait=False, cancel_futures=True)
             if compiling and jobs > 1:
                 pool.submit(compiling.result)  # holds one thread back, so that compiling has a core
-            drafts = pool.map(lambda name: _Draft(course.home(name), name, seed, launcher), missing)
+            drafts = pool.map(lambda name: _Draft(course.home(name), name, seed, launcher, shared), missing)
             if compiling:
                 compiling.result()
             for name, draft in zip(missing, drafts, strict=True):
@@ -94,10 +96,14 @@ def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
 class _Draft:
     """An exercise's secret values in the making. Only finishing them needs the compiled loops."""
 
-    def __init__(self, course: Course, exercise_id: str, seed: str, launcher: Launcher) -> None:
+    def __init__(
+        self, course: Course, exercise_id: str, seed: str, launcher: Launcher, shared: SharedChildren
+    ) -> None:
         self._task = course.task(exercise_id, course.expected_values(exercise_id))
         self._random = np.random.RandomState(list(bytes.fromhex(digest(seed, exercise_id))))
-        self._solution = Solution(course.solutions, self._task.exercise, self._task.datasets, launcher)
+        self._solution = Solution(
+            course.solutions, self._task.exercise, self._task.datasets, launcher, shared
+        )
         with closing(self._solution) as solution:
             redrawn = redraw(solution.data, self._random)
             for model in self._task.exercise.rubric.models:

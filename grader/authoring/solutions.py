@@ -20,6 +20,7 @@ from grader.model.traced import TracedModel
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import BuildModel, Frame, Instruction, Program, Reply
+from grader.sandbox.sharing import SharedChildren
 from grader.submission.files import SourceFile
 from grader.submission.selector import Script
 
@@ -27,7 +28,15 @@ _SECONDS = 300
 
 
 class Solution:
-    def __init__(self, folder: Path, exercise: Exercise, datasets: list[Dataset], launcher: Launcher) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        exercise: Exercise,
+        datasets: list[Dataset],
+        launcher: Launcher,
+        shared: SharedChildren | None = None,
+    ) -> None:
+        self._shared = shared
         self.exercise, self.datasets, self._launcher, self._folder = exercise, datasets, launcher, folder
         own = [f"{exercise.stem}.py", f"rubrics/{exercise.stem}.py"]
         self._files = [
@@ -62,7 +71,9 @@ class Solution:
             work = Program(
                 main=main, siblings=[file for file in self._files if file is not main], datasets=self.datasets
             )
-            self._conversations[main.path] = Conversation(self._launcher, work, _SECONDS, trusted=True)
+            self._conversations[main.path] = Conversation(
+                self._launcher, work, _SECONDS, trusted=True, shared=self._shared
+            )
         return self._conversations[main.path]
 
     def ask(self, task: Instruction) -> Reply:

@@ -11,13 +11,12 @@ from pathlib import Path
 from distributed import Client, Future, Worker, WorkerPlugin, get_worker
 
 from grader.classroom.conditions import Conditions
-from grader.classroom.workers import LocalWorkers
+from grader.classroom.workers import Batch, LocalWorkers
 from grader.course.course import Course
 from grader.course.key import GradingTask
 from grader.errors import UserError
 from grader.locations import BUNDLED_COURSE
 from grader.results.exercise import ExerciseResult
-from grader.submission.locate import Located
 from grader.versions import marking_version
 
 CONNECT_SECONDS = 10
@@ -43,21 +42,28 @@ class ClusterWorkers:
         # Twice the threads, so that no worker waits for its next task to cross the network.
         self.slots = slots or 2 * sum(self._client.nthreads().values())
 
-    def grade(self, task: GradingTask, versions: list[Located]) -> ExerciseResult:
-        exercise_id = task.exercise.id
-        with self._lock:
-            if exercise_id not in self._tasks:
-                # A task and not a scatter: the scheduler can make it again when its worker dies.
-                self._tasks[exercise_id] = self._client.submit(_parse, task.model_dump_json(), pure=False)
-        work = pickle.dumps(versions)  # or Dask would search it for tasks
-        future = self._client.submit(_grade, self._sandbox.name, self._tasks[exercise_id], work, pure=False)
+    def grade(self, batch: Batch) -> list[ExerciseResult]:
+        tasks = [self._sent(task) for task, _ in batch.exercises]
+        work = pickle.dumps(
+            (batch.student, [versions for _, versions in batch.exercises])
+        )  # or Dask would search it for tasks
+        future = self._client.submit(_grade, self._sandbox.name, tasks, work, pure=False)
         while True:
             try:
-                return ExerciseResult.model_validate_json(future.result(timeout=5))
+                return [ExerciseResult.model_validate_json(each) for each in future.result(timeout=5)]
             except TimeoutError:
                 if future.status == "error":
                     raise
                 self._require_workers()
+
+    def _sent(self, task: GradingTask) -> Future:
+        with self._lock:
+            if task.exercise.id not in self._tasks:
+                # A task and not a scatter: the scheduler can make it again when its worker dies.
+                self._tasks[task.exercise.id] = self._client.submit(
+                    _parse, task.model_dump_json(), pure=False
+                )
+            return self._tasks[task.exercise.id]
 
     def _require_workers(self) -> None:
         if self._client.nthreads():
@@ -98,8 +104,10 @@ def _parse(task: str) -> GradingTask:
     return GradingTask.model_validate_json(task)
 
 
-def _grade(sandbox: str, task: GradingTask, versions: bytes) -> str:
+def _grade(sandbox: str, tasks: list[GradingTask], work: bytes) -> list[str]:
     workers = get_worker().plugins[sandbox].workers  # type: ignore[attr-defined]
     if workers is None:
         raise RuntimeError("a worker could not start its sandbox; its log says why")
-    return workers.grade(task, pickle.loads(versions)).model_dump_json()
+    student, versions = pickle.loads(work)
+    results = workers.grade(Batch(student, list(zip(tasks, versions, strict=True))))
+    return [result.model_dump_json() for result in results]

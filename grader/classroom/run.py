@@ -68,7 +68,6 @@ def run_class(
 
         def plans(skip: Callable[[], None]) -> Iterator[Plan]:
             """Reads one student at a time, since a class may not fit in memory."""
-            planned = False
             for student in publisher.students:
                 work = _all_work(publisher, student, handed_in.get(student), place, receipts.get(student))
                 due = publisher.due(student)
@@ -76,17 +75,14 @@ def run_class(
                     options.regrade or not publisher.is_current(student, planner.inputs_digest(work, due))
                 ):
                     yield planner.plan(work, publisher.stored_marks(student), due)
-                    planned = True
                 else:
                     skip()
-            if planned:  # in a small class, the sandbox is still importing PyMC at this point
-                publisher.prepare()
 
         with (
             Scheduler(course, conditions, options.jobs, options.scheduler, launcher) as scheduler,
             progress(len(publisher.students), "Grading") as advance,
         ):
-            for plan in scheduler.run(plans(advance), planner.record):
+            for plan in scheduler.run(plans(advance), planner.record, publisher.prepare):
                 publisher.write_student(plan.marks, plan.work, plan.inputs_digest)
                 advance()
         return publisher.write_class()

@@ -1,15 +1,15 @@
-"""Keeps every worker busy with (student, exercise) tasks, while holding only a few students in memory."""
+"""Keeps every worker busy with exercises to grade, while holding only a few students in memory."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from grader.classroom.conditions import Conditions
 from grader.classroom.planning import Job, Plan
-from grader.classroom.workers import LocalWorkers, Workers
+from grader.classroom.workers import Batch, LocalWorkers, Workers
 from grader.course.course import Course
 from grader.effort import workers
 from grader.errors import UserError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grader.sandbox.launcher import Launcher
 
 STUDENTS_PER_SLOT = 2
-FORK_FROM = 8  # tasks; for fewer, processes cost more than they save
+FORK_FROM = 8  # jobs; for fewer, processes cost more than they save
 
 
 class Scheduler:
@@ -50,39 +50,58 @@ class Scheduler:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def run(self, plans: Iterable[Plan], record: Callable[[Job, ExerciseResult], None]) -> Iterator[Plan]:
-        """Yields each plan as soon as the last of its tasks has been recorded."""
-        running: dict[Future[ExerciseResult], tuple[Plan, Job]] = {}
-        remaining: dict[int, int] = {}
+    def run(
+        self,
+        plans: Iterator[Plan],
+        record: Callable[[Job, ExerciseResult], None],
+        meanwhile: Callable[[], None],
+    ) -> Iterator[Plan]:
+        """Yields each plan as soon as the last of its jobs has been recorded.
+
+        `meanwhile` is called when the last job has been handed out, and there is only waiting left.
+        """
+        running: dict[Future[list[ExerciseResult]], tuple[Plan, list[Job]]] = {}
+        remaining: Counter[int] = Counter()  # batches, by the id of their plan
+        ahead: deque[Plan] = deque()
 
         def collect(timeout: float | None) -> Iterator[Plan]:
             for future in wait(running, timeout, FIRST_COMPLETED).done:
-                plan, job = running.pop(future)
-                record(job, _result(future, job))
+                plan, jobs = running.pop(future)
+                for job, result in zip(jobs, _results(future, jobs), strict=True):
+                    record(job, result)
                 remaining[id(plan)] -= 1
                 if not remaining[id(plan)]:
                     del remaining[id(plan)]
                     yield plan
 
-        # Look ahead far enough to tell whether there are enough tasks to be worth forking for.
-        plans, first, large = iter(plans), list[Plan](), False
-        for plan in plans:
-            if not plan.jobs:
-                yield plan
-                continue
-            first.append(plan)
-            if large := sum(len(each.jobs) for each in first) >= FORK_FROM:
-                break
-        for plan in chain(first, plans):
-            if not plan.jobs:
-                yield plan
-                yield from collect(timeout=0)
-                continue
-            graders, threads = self._start(large, [job.terms.id for job in plan.jobs.values()])
-            remaining[id(plan)] = len(plan.jobs)
-            for job in sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds):
-                name = job.terms.id
-                running[threads.submit(graders.grade, self._tasks[name], job.versions)] = plan, job
+        def is_large() -> bool:
+            return sum(len(plan.jobs) for plan in ahead) >= FORK_FROM
+
+        def read_ahead(students: int) -> Iterator[Plan]:
+            """Reads on until so many students wait, with enough jobs to be worth forking for."""
+            while (len(ahead) < students or not is_large()) and (plan := next(plans, None)):
+                if plan.jobs:
+                    ahead.append(plan)
+                else:
+                    yield plan
+                    yield from collect(timeout=0)
+
+        yield from read_ahead(1)
+        while ahead:
+            graders, threads = self._start(is_large(), [job.terms.id for job in ahead[0].jobs.values()])
+            plan = ahead.popleft()
+            yield from read_ahead(graders.slots)
+            jobs = sorted(plan.jobs.values(), key=lambda job: -job.terms.sampling_seconds)
+            # One worker takes a whole student, but the last few are spread so that no core is left idle.
+            for part in [jobs] if len(ahead) >= graders.slots else [[job] for job in jobs]:
+                exercises = [(self._tasks[job.terms.id], job.versions) for job in part]
+                running[threads.submit(graders.grade, Batch(plan.marks.person.student, exercises))] = (
+                    plan,
+                    part,
+                )
+                remaining[id(plan)] += 1
+            if not ahead:
+                meanwhile()
             while len(remaining) >= STUDENTS_PER_SLOT * graders.slots:
                 yield from collect(timeout=None)
         while running:
@@ -127,8 +146,9 @@ class Scheduler:
         return workers(None if self._address else self._jobs)  # with a cluster, --jobs is about its workers
 
 
-def _result(future: Future[ExerciseResult], job: Job) -> ExerciseResult:
+def _results(future: Future[list[ExerciseResult]], jobs: list[Job]) -> list[ExerciseResult]:
     try:
         return future.result()
     except Exception as error:  # a lost worker, say: never the student's doing
-        return with_traceback(unmarked(job.terms, "grader_fault", "grader fault", "A worker failed."), error)
+        faults = (unmarked(job.terms, "grader_fault", "grader fault", "A worker failed.") for job in jobs)
+        return [with_traceback(fault, error) for fault in faults]

@@ -2,7 +2,8 @@
 
 import pickle
 import threading
-from typing import TYPE_CHECKING, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from grader.effort import FitMode
 from grader.results.exercise import ExerciseResult
@@ -12,13 +13,21 @@ if TYPE_CHECKING:
     from grader.course.key import GradingTask
     from grader.sandbox.forking import ForkedPool
     from grader.sandbox.launcher import Launcher
+    from grader.sandbox.sharing import SharedChildren
+
+
+class Batch(NamedTuple):
+    """Some exercises of one student, to be graded one after another."""
+
+    student: str
+    exercises: list[tuple["GradingTask", list[Located]]]
 
 
 class Workers(Protocol):
-    slots: int  # how many exercises it can usefully be given at once
+    slots: int  # how many batches it can usefully be given at once
 
-    def grade(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
-        """Blocks until the exercise is graded. Any thread may call it."""
+    def grade(self, batch: Batch) -> list[ExerciseResult]:
+        """Blocks until the exercises are graded. Any thread may call it."""
 
     def close(self) -> None:
         """Also ends the calls of `grade` that are under way."""
@@ -38,16 +47,17 @@ class LocalWorkers:
         prepare()  # while the launcher's server imports PyMC
         self._closed = threading.Event()
         self._pickled: dict[str, bytes] = {}
-        self._unpickled: dict[str, GradingTask] = {}
+        self._by_thread = threading.local()
         self._pool = self._fork() if forked else None
 
-    def grade(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
+    def grade(self, batch: Batch) -> list[ExerciseResult]:
         if self._pool is None:
-            return self._grade_here(task, versions)
-        name = task.exercise.id
-        if name not in self._pickled:
-            self._pickled[name] = pickle.dumps(task)
-        return self._pool.submit(_grade_in_process, name, self._pickled[name], versions).result()
+            return self._grade_here(batch)
+        for task, _ in batch.exercises:
+            if task.exercise.id not in self._pickled:
+                self._pickled[task.exercise.id] = pickle.dumps(task)
+        exercises = [(self._pickled[task.exercise.id], versions) for task, versions in batch.exercises]
+        return self._pool.submit(_grade_in_process, batch.student, exercises).result()
 
     def close(self) -> None:
         self._closed.set()
@@ -55,12 +65,26 @@ class LocalWorkers:
             self._pool.close()
         self._launcher.close()
 
-    def _grade_here(self, task: "GradingTask", versions: list[Located]) -> ExerciseResult:
+    def _grade_here(self, batch: Batch) -> list[ExerciseResult]:
         from grader.judging.exercise import grade_versions
         from grader.sampling.nuts import stopped_by
 
+        shared = self._shared_by(batch.student)
         with stopped_by(self._closed):
-            return grade_versions(task, versions, self._launcher, self._fit)
+            return [
+                grade_versions(*each, self._launcher, self._fit, shared=shared) for each in batch.exercises
+            ]
+
+    def _shared_by(self, student: str) -> "SharedChildren":
+        """Gives this thread's process for a student, and ends the one that it kept for another."""
+        from grader.sandbox.sharing import SharedChildren
+
+        kept: dict[str, SharedChildren] = vars(self._by_thread)
+        if student not in kept:
+            while kept:
+                kept.popitem()[1].close()
+            kept[student] = SharedChildren()
+        return kept[student]
 
     def _fork(self) -> "ForkedPool":
         """The processes inherit the loaded libraries, and all share the launcher's one server."""
@@ -74,7 +98,10 @@ class LocalWorkers:
 _inherited: LocalWorkers  # in a forked process
 
 
-def _grade_in_process(name: str, task: bytes, versions: list[Located]) -> ExerciseResult:
-    if name not in _inherited._unpickled:
-        _inherited._unpickled[name] = pickle.loads(task)
-    return _inherited._grade_here(_inherited._unpickled[name], versions)
+_unpickled = cache(pickle.loads)
+
+
+def _grade_in_process(student: str, exercises: list[tuple[bytes, list[Located]]]) -> list[ExerciseResult]:
+    return _inherited._grade_here(
+        Batch(student, [(_unpickled(task), versions) for task, versions in exercises])
+    )

@@ -20,6 +20,7 @@ from grader.results.settling import blind_score, held, with_traceback
 from grader.sandbox.conversation import Conversation
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Program, Reply, Request
+from grader.sandbox.sharing import SharedChildren
 from grader.submission.files import SourceFile
 from grader.submission.locate import MAX_VERSIONS, Located, versions
 
@@ -35,9 +36,14 @@ def prepare() -> None:
 
 
 def grade_exercise(
-    task: GradingTask, files: Sequence[SourceFile], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
+    task: GradingTask,
+    files: Sequence[SourceFile],
+    launcher: Launcher,
+    fit: FitMode = "auto",
+    seed: int = 0,
+    shared: SharedChildren | None = None,
 ) -> ExerciseResult:
-    """Grades the version that the student meant. `seed` is the sampler's.
+    """Grades the version that the student meant. `seed` is the sampler's, and `shared` is this student's.
 
     It never raises: a fault of the grader leaves the marks pending.
     """
@@ -45,18 +51,25 @@ def grade_exercise(
         found = versions(files, task.exercise.id, task.catalogue)
     except Exception as error:
         return _grader_fault(task, error)
-    return grade_versions(task, found, launcher, fit, seed)
+    return grade_versions(task, found, launcher, fit, seed, shared)
 
 
 def grade_versions(
-    task: GradingTask, found: list[Located], launcher: Launcher, fit: FitMode = "auto", seed: int = 0
+    task: GradingTask,
+    found: list[Located],
+    launcher: Launcher,
+    fit: FitMode = "auto",
+    seed: int = 0,
+    shared: SharedChildren | None = None,
 ) -> ExerciseResult:
     """Does the same, once the versions have been found among the student's files."""
     if not found:
         message = f"No file answers {task.exercise.id}. Its name should start with that id."
         return _unmarked(task, "missing", message)
     try:
-        return _best_version(found, lambda located: _grade_version(task, located, launcher, fit, seed))
+        return _best_version(
+            found, lambda located: _grade_version(task, located, launcher, fit, seed, shared)
+        )
     except Exception as error:
         return _grader_fault(task, error)
 
@@ -104,11 +117,16 @@ def _lost_on_code(result: ExerciseResult) -> list[CheckResult]:
 
 
 def _grade_version(
-    task: GradingTask, located: Located, launcher: Launcher, fit: FitMode, seed: int
+    task: GradingTask,
+    located: Located,
+    launcher: Launcher,
+    fit: FitMode,
+    seed: int,
+    shared: SharedChildren | None,
 ) -> ExerciseResult:
     work = Program(main=located.file, siblings=located.siblings, datasets=task.datasets)
     with (
-        Conversation(launcher, work, task.exercise.rubric.seconds) as conversation,
+        Conversation(launcher, work, task.exercise.rubric.seconds, shared=shared) as conversation,
         np.errstate(all="ignore"),
     ):
         models = {

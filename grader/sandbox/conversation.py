@@ -1,6 +1,7 @@
 """One student's file, kept loaded in a child. If the child ends, the next task gets a new one."""
 
 import re
+from contextlib import suppress
 from typing import Self
 
 from pydantic import ValidationError
@@ -8,36 +9,62 @@ from pydantic import ValidationError
 from grader.sandbox.launcher import Child, ChildFailure, ChildTimedOut, Launcher, SandboxFault
 from grader.sandbox.messages import Failure, Instruction, Program, Reply, Request
 from grader.sandbox.packages import is_lacking
+from grader.sandbox.sharing import SharedChildren
 from grader.submission.files import Location
 
 # The child counts processor time. The clock is only for code that sleeps or cannot be interrupted,
 # and is generous so that a busy machine fails nobody.
 _CLOCK_FACTOR = 4
 _OPENING_SECONDS = 120
+_LARGE_MESSAGE = 2_000_000  # bytes; a process that has held a large model or data set is not kept
 
 
 class Conversation:
-    def __init__(self, launcher: Launcher, program: Program, seconds: float, trusted: bool = False) -> None:
+    """With `shared`, the child may come from an earlier conversation, and may go on to a later one."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        program: Program,
+        seconds: float,
+        trusted: bool = False,
+        shared: SharedChildren | None = None,
+    ) -> None:
         self._launcher, self.program, self._seconds, self._trusted = launcher, program, seconds, trusted
+        self._shared = shared
         self._child: Child | None = None
+        self._is_used = False  # whether the child has run another file
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
+        if error:
+            self._shared = None
         self.close()
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
-        self._child = None
+        child, self._child = self._child, None
+        if child and self._shared:
+            self._shared.keep(child)
+        elif child:
+            child.close()
 
     def ask(self, task: Instruction) -> Reply:
+        reply = self._ask(task)
+        if reply.failure and reply.failure.kind != "missing" and self._is_used:
+            self.close()  # no failure counts until it has happened in a new process
+            return self._ask(task)
+        return reply
+
+    def _ask(self, task: Instruction) -> Reply:
         request = Request(task=task, seconds=self._seconds)
         self._child = self._child or self._open()
         try:
             answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
             reply = Reply.model_validate_json(answer)
+            if len(answer) > _LARGE_MESSAGE or (reply.failure and reply.failure.kind != "missing"):
+                self._shared = None
         except ChildFailure as error:
             failure = Failure(
                 kind="timeout" if isinstance(error, ChildTimedOut) else "error", message=error.reason
@@ -54,6 +81,7 @@ class Conversation:
                 reply.failure.kind, reply.failure.package = "error", ""
             if not (reply.failure and reply.failure.kind == "timeout"):
                 return reply
+        self._shared = None
         self.close()
         return reply
 
@@ -62,9 +90,19 @@ class Conversation:
         return failure.kind != "not_installed" or is_lacking(failure.package, files)
 
     def _open(self) -> Child:
+        program = self.program.model_dump_json().encode()
+        if len(program) > _LARGE_MESSAGE:
+            self._shared = None
+        self._is_used = False
+        if self._shared and (used := self._shared.take()):
+            with suppress(ChildFailure, SandboxFault):  # it has ended while it waited
+                used.exchange(program, _OPENING_SECONDS)
+                self._is_used = True
+                return used
+            used.close()
         child = self._launcher.spawn(self._trusted)
         try:
-            child.exchange(self.program.model_dump_json().encode(), _OPENING_SECONDS)
+            child.exchange(program, _OPENING_SECONDS)
         except ChildFailure as error:
             child.close()
             raise SandboxFault(f"The sandbox could not take the files.\n{error.output}") from error

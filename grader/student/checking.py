@@ -15,6 +15,7 @@ from grader.results.student import StudentResult
 from grader.results.totals import student_result
 from grader.sampling.nuts import stopped_by
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.sharing import SharedChildren
 from grader.student.progress import record_check
 from grader.submission.reading import Work
 
@@ -33,14 +34,15 @@ class Checker:
 
         def grade(task: GradingTask) -> ExerciseResult:
             with stopped_by(over):
-                result = grade_exercise(task, work.files, self.launcher, self.fit)
+                result = grade_exercise(task, work.files, self.launcher, self.fit, shared=shared)
             advance()
             return result
 
         prepare()
         pool, over = ThreadPoolExecutor(workers(self.jobs)), threading.Event()
         try:
-            exercises = list(pool.map(grade, tasks))
+            with SharedChildren() as shared:
+                exercises = list(pool.map(grade, tasks))
         finally:
             over.set()  # an interrupt does not wait for a fit
             pool.shutdown(wait=False, cancel_futures=True)

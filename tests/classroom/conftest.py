@@ -126,9 +126,9 @@ def gradings(monkeypatch):
 
     seen, grade = [], LocalWorkers.grade
 
-    def watched(self, task, versions):
-        seen.append(task.exercise.id)
-        return grade(self, task, versions)
+    def watched(self, batch):
+        seen.extend(task.exercise.id for task, _ in batch.exercises)
+        return grade(self, batch)
 
     monkeypatch.setattr(LocalWorkers, "grade", watched)
     return seen

@@ -25,7 +25,11 @@ RENAMED = OWN_WAY.replace("# go", "# walk").replace("sums", "t").replace("place"
 def without_running_anything(monkeypatch):
     """Similarity reads the text alone, so these classes are graded as if they had handed in nothing."""
     grade = LocalWorkers.grade
-    monkeypatch.setattr(LocalWorkers, "grade", lambda self, task, _: grade(self, task, []))
+
+    def without_files(self, batch):
+        return grade(self, batch._replace(exercises=[(task, []) for task, _ in batch.exercises]))
+
+    monkeypatch.setattr(LocalWorkers, "grade", without_files)
 
 
 def pairs(desk, endings):

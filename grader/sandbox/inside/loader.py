@@ -12,12 +12,14 @@ from typing import Any
 
 from grader.sandbox.inside.clock import clock_stopped
 from grader.sandbox.inside.leftovers import Leftovers
-from grader.sandbox.inside.namespace import Namespace, NotDefined
+from grader.sandbox.inside.namespace import Namespace, NotDefined, compiled
+from grader.sandbox.inside.plain_code import is_plain
 from grader.sandbox.inside.spellings import refuse_ignored_arguments
 from grader.submission.files import Location, SourceFile
 from grader.submission.names import find_module
-from grader.submission.parsing import Broken
+from grader.submission.parsing import UNPARSABLE, Broken
 from grader.submission.selector import Script
+from grader.submission.statements import CodeStatement
 
 __all__ = ["NotDefined", "Workspace"]
 
@@ -40,6 +42,7 @@ class Workspace:
         self.leftovers = leftovers or Leftovers()
         self._scripts: dict[int, Script | None] = {}
         self._namespaces: dict[int, list[Namespace]] = {}
+        self._run: set[tuple[CodeStatement, str]] = set()  # each statement that was needed, with its path
 
     def restart(self) -> None:
         """Forgets what has been run, and keeps the files parsed."""
@@ -53,6 +56,13 @@ class Workspace:
         function reaches for it: a branch that is never taken costs nothing.
         """
         return self._load(self._holder(name), name)
+
+    def ran_plain_code(self) -> bool:
+        """Tells whether all that has been run is such as leaves the libraries as they were."""
+        try:
+            return all(is_plain(each, compiled(each, path), _is_installed) for each, path in self._run)
+        except UNPARSABLE:
+            return False
 
     def location(self, name: str) -> Location | None:
         statement = self.script_of(name).definition(name)
@@ -89,6 +99,7 @@ class Workspace:
     def _load(self, file: SourceFile, name: str) -> Any:
         script = self._script(file)
         needed = script.needed(name)
+        self._run.update((script.statements[index], file.path) for index in needed)
         namespaces = self._namespaces.setdefault(id(file), [])
         # A file needs a second namespace only if an earlier answer changed an object that this one reads.
         namespace = next((namespace for namespace in namespaces if namespace.can_run(needed)), None)

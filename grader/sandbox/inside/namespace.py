@@ -10,7 +10,7 @@ from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.sandbox.inside.guarded_code import GLOBAL_NAME, guarded
+from grader.sandbox.inside.guarded_code import GLOBAL_NAME, GUARDED, guarded
 from grader.sandbox.inside.leftovers import Leftovers
 from grader.submission.parsing import Broken
 from grader.submission.selector import Script
@@ -26,13 +26,22 @@ def is_students(globals_: Mapping[str, Any]) -> bool:
 
 
 @cache
-def _compiled(statement: CodeStatement, path: str) -> CodeType:
+def compiled(statement: CodeStatement, path: str) -> CodeType:
+    """Compiles a statement with the hooks that pass over leftovers."""
     if isinstance(statement.node, Broken):
         return statement.compiled(path)
     try:
         return statement.compiled(path, guarded(statement.node))
     except (RecursionError, SyntaxError):  # too deep for the additions, or wrong without them too
         return statement.compiled(path)
+
+
+def forget_files() -> None:
+    """Drops all that running the student's files has left in this module and in `sys.modules`."""
+    compiled.cache_clear()
+    GUARDED.clear()
+    for name in [name for name in sys.modules if name.startswith(_MODULE_PREFIX)]:
+        del sys.modules[name]
 
 
 class NotDefined(Exception):
@@ -127,7 +136,7 @@ class Namespace:
         self._bound[index] = {}
         self._running += 1
         try:
-            exec(_compiled(statement, self._script.file.path), self._globals)
+            exec(compiled(statement, self._script.file.path), self._globals)
         except (Exception, SystemExit) as error:
             self._errors[index] = error
             # A failed import leaves the name as it was: `import pymc as pm`, then `import pymc3 as pm`.

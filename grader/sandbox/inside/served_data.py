@@ -8,6 +8,7 @@ import csv
 import io
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -82,6 +83,14 @@ class ServedData:
                 self._path(name).write_text(dataset.csv, encoding="utf-8")
         self._stand_in_for_colab()
         pd.DataFrame.size = property(self._size)  # type: ignore[assignment, method-assign]
+
+    def remove_files(self) -> bool:
+        """Empties the folder, of the student's own files too, and tells whether that worked."""
+        with suppress(OSError):
+            for entry in list(self._folder.iterdir()):
+                (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
+            return True
+        return False
 
     def serve(self, arguments: Sequence[object]) -> None:
         """From now on, each data set among these arguments is read as the argument has it."""

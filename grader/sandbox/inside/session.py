@@ -18,9 +18,12 @@ from grader.sandbox.inside.failures import describe
 from grader.sandbox.inside.incidents import Incident, error, own_words
 from grader.sandbox.inside.leftovers import Leftovers, NeedsLeftOut, Skipping
 from grader.sandbox.inside.loader import Workspace
+from grader.sandbox.inside.namespace import forget_files
 from grader.sandbox.inside.served_data import ServedData
 from grader.sandbox.inside.spellings import refuse_ignored_arguments
 from grader.sandbox.messages import (
+    END_OF_FILE,
+    READY_AGAIN,
     BuildModel,
     CallFunction,
     DrawFigure,
@@ -59,6 +62,8 @@ class Session:
         if not self._opened:
             self._open(Program.model_validate_json(message))
             return b""
+        if message == END_OF_FILE:
+            return READY_AGAIN if self._tidied() else b""
         request = Request.model_validate_json(message)
         task = request.task
         try:
@@ -82,6 +87,14 @@ class Session:
         self._leftovers = Leftovers(self._data.redirect)
         self._workspace = Workspace(program.main, program.siblings, self._leftovers)
         self._last_priors = LastPriors()
+
+    def _tidied(self) -> bool:
+        """Makes the process as it was before the file came, or gives False if that is not certain."""
+        if pm.Model.get_context(error_if_none=False) is not None or not self._workspace.ran_plain_code():
+            return False
+        self._opened = False
+        forget_files()
+        return self._data.remove_files()
 
     def _start(self, arguments: list[Any]) -> None:
         # Code that draws from the global generators still gets the same marks twice.
