@@ -20,21 +20,23 @@ class Mismatch(Exception):
         self.mark = Mark("failed", message, value=value, target=target, tolerance=tolerance)
 
 
-def _features(table: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
-    """Reduces draws by columns to each column's mean, sd and quantiles, and then the correlations.
+def _features(tables: list[np.ndarray], thresholds: np.ndarray | None) -> np.ndarray:
+    """Reduces each table of draws to a row: its columns' means, sds and quantiles, and their correlations.
 
     With `thresholds`, the share of draws below each takes the place of the quantiles. Between two spikes
     a quantile jumps about, and a share does not.
     """
+    draws = np.stack(tables, axis=1)  # by draw, table and column
     with np.errstate(all="ignore"):
-        mean, sd = table.mean(axis=0), table.std(axis=0)
-        scores = np.where(sd > 1e-12 * np.abs(mean), (table - mean) / sd, 0)[:, :_MAX_CORRELATED]
-        correlations = (scores.T @ scores / len(table))[np.triu_indices(scores.shape[1], 1)]
+        mean, sd = draws.mean(axis=0), draws.std(axis=0)
+        scores = np.where(sd > 1e-12 * np.abs(mean), (draws - mean) / sd, 0)[..., :_MAX_CORRELATED]
+        matrices = scores.transpose(1, 2, 0) @ scores.transpose(1, 0, 2) / len(draws)
+        correlations = matrices[:, *np.triu_indices(scores.shape[-1], 1)]
         if thresholds is None:
-            shape = np.quantile(table, list(_QUANTILES.values()), axis=0)
+            shape = list(np.quantile(draws, list(_QUANTILES.values()), axis=0))
         else:
-            shape = (table[:, None] <= thresholds).mean(axis=0)
-        return np.concatenate([mean, sd, *shape, correlations])
+            shape = [(draws <= threshold).mean(axis=0) for threshold in thresholds]
+        return np.hstack([mean, sd, *shape, correlations])
 
 
 def summary(calls: list[Outputs], spiky: bool) -> CaseResult:
@@ -51,7 +53,7 @@ def summary(calls: list[Outputs], spiky: bool) -> CaseResult:
                 thresholds = (
                     np.quantile(found[0][key], _THRESHOLDS, axis=0) + 1e-6 * np.abs(found[0][key]).max()
                 )
-            values = np.array([_features(each[key], thresholds) for each in found])
+            values = _features([each[key] for each in found], thresholds)
             result.distribution[key] = Expectation(
                 calls=len(calls),
                 mean=values.mean(axis=0),
@@ -185,7 +187,7 @@ def _by_distribution(calls: list[Outputs], case: CaseResult, within: float) -> M
 
 
 def _compare_features(calls: list[np.ndarray], key: str, expected: Expectation, within: float) -> Mark:
-    own, width = np.array([_features(table, expected.thresholds) for table in calls]), calls[0].shape[1]
+    own, width = _features(calls, expected.thresholds), calls[0].shape[1]
     means, column_sds = own.mean(axis=0), expected.mean[width : 2 * width]
     # The slack is in units of a column's sd, or of 1 for a share or a correlation.
     in_own_units = np.tile(column_sds, 2 + len(_QUANTILES) * (expected.thresholds is None))

@@ -45,6 +45,7 @@ class Aligner:
         self.slopes = [each for each in parameters if self.bindings.may_be_a_slope(each)]
         self._stated = {each.name: each for each in parameters}
         self._can_both_vary = cache(self._are_independent)
+        self._variable_of = cache(self._find_variable)
 
     def complete(self) -> Iterator[Alignment]:
         """Yields alignments of every parameter that take the statement's names at their word.
@@ -105,17 +106,17 @@ class Aligner:
                 break  # the options come in order, and their context only adds to their doubt
             if column_gap or len(binding.elements) == size:
                 doubt += self._doubt_in_context(parameter, binding, guess.alignment, column_gap)
-                key = self._variable_of(parameter, binding)
+                key = self._variable_of(size, binding)
                 if doubt < (best[key].doubt if key in best else _RULED_OUT):
                     best[key] = Guess(doubt, guess.alignment | {parameter.name: binding})
         ranked = sorted(best.values(), key=lambda each: each.doubt)[:wanted]
         return [*ranked, Guess(guess.doubt + _MISSING, guess.alignment)] if column_gap else ranked
 
-    def _variable_of(self, parameter: Parameter, binding: Binding) -> object:
+    def _find_variable(self, size: int, binding: Binding) -> object:
         """Gives a key that the forms of one variable share."""
         own = self.candidate.own_inputs(binding)
         # The elements of a table can share their inputs, as a correlation matrix's do, and yet be rivals.
-        return binding if len(binding.variables) > 1 or own.sum() >= 2 * parameter.size else own.tobytes()
+        return binding if len(binding.variables) > 1 or own.sum() >= 2 * size else own.tobytes()
 
     def _doubt_in_context(
         self, parameter: Parameter, binding: Binding, alignment: Alignment, column_gap: ColumnGap | None

@@ -18,6 +18,7 @@ from grader.model.traced import Distribution
 
 _MAX_TRIES = 3e7  # values of the log density, in all
 _MAX_SCALARS = 6
+_STEPS_AT_ONCE = 20_000  # over all the rows of a block
 # The argument that differs from row to row, and how it may follow from a step of the tape.
 _VARYING: dict[str, tuple[str, tuple[int, ...]]] = {
     "Binomial": ("p", (Op.COPY, Op.SIGMOID)),
@@ -82,7 +83,8 @@ class _Recogniser:
                 break
         self.first, self.changes = terms[0], terms[1:] - terms[0]
         self.varies = np.abs(self.changes).max(axis=0) > 0
-        self.steps = np.flatnonzero(self.tape.upstream(self.distinct))
+        inputs = np.flatnonzero(self.tape.codes == Op.INPUT)
+        self.steps = np.flatnonzero(self.tape.upstream(self.distinct) & self.tape.downstream(inputs))
 
     def as_family(self, name: str, rows: np.ndarray) -> Likelihood | None:
         family, (varying, ops) = FAMILIES[name], _VARYING[name]
@@ -122,13 +124,14 @@ class _Recogniser:
         """Finds the earliest step and the row that explain each distinct term. Gives None if one has none."""
         chosen, row = np.full(self.distinct.size, steps.size), np.zeros(self.distinct.size, int)
         mixing = np.array([1, 0.71, 0.43, 0.29])
+        wanted, slack = mixing @ self.changes, 1e-7 * np.abs(self.changes).max(axis=0) + 1e-11
+        bounds = np.array([wanted - 3 * slack, wanted + 3 * slack])
         for number, values in enumerate(self._predictions(name, rows, tape, steps, given)):
             predicted = values[1:] - values[0]
             # Sorting by one mixture of the changes finds the few steps that are worth comparing in full.
-            mixed = np.nan_to_num(mixing @ predicted, nan=np.inf)
-            order, wanted = np.argsort(mixed, kind="stable"), mixing @ self.changes
-            slack = 1e-7 * np.abs(self.changes).max(axis=0) + 1e-11
-            first, end = (np.searchsorted(mixed[order], wanted + side * 3 * slack) for side in (-1, 1))
+            mixed = mixing @ predicted
+            order = mixed.argsort(kind="stable")  # NaN comes last
+            first, end = mixed[order].searchsorted(bounds)
             for offset in range(min(int((end - first)[self.varies].max()), 12)):
                 trial = order[np.minimum(first + offset, steps.size - 1)]
                 fits = (np.abs(predicted[:, trial] - self.changes) <= slack).all(axis=0) & (trial < chosen)
@@ -148,5 +151,7 @@ class _Recogniser:
             return
         arguments = {key: Function(tape, np.array([step]))(self.points) for key, step in given.items()}
         arguments[_VARYING[name][0]] = Function(tape, steps)(self.points)
-        for outcome, trials in rows:
-            yield family.log_density(outcome, *(arguments.get(key, trials) for key in family.arguments))
+        # Several rows at once, which then share the logarithms of the arguments.
+        for block in np.array_split(rows, 1 + len(rows) * steps.size // _STEPS_AT_ONCE):
+            outcomes, trials = block.T[..., None, None]
+            yield from family.log_density(outcomes, *(arguments.get(key, trials) for key in family.arguments))

@@ -70,15 +70,13 @@ def log1p(x: float) -> float:
 
 
 @inlined
-def _rare(code: int, x: float) -> float:
-    if code == LOG_GAMMA:
-        return math.lgamma(x)
-    if code == TAN:
-        return math.tan(x)
+def erfcx(x: float) -> float:
     if x < 25.0:
         return math.exp(x * x) * math.erfc(x)
-    tail = 0.5 / (x * x)  # erfc underflows here, and ERFCX's series is exact to ten digits
-    return (1.0 - tail * (1.0 - 3.0 * tail * (1.0 - 5.0 * tail))) / (x * math.sqrt(math.pi))
+    tail = 0.5 / (x * x)  # erfc underflows here, and this series is exact to twelve digits
+    return (1.0 - tail * (1.0 - 3.0 * tail * (1.0 - 5.0 * tail * (1.0 - 7.0 * tail)))) / (
+        x * math.sqrt(math.pi)
+    )
 
 
 @inlined
@@ -133,7 +131,9 @@ def value(code: int, x: float, y: float, z: float) -> float:
         return x * y + z
     if code == SINH:
         return math.sinh(x)
-    return _rare(code, x)
+    if code == LOG_GAMMA:
+        return math.lgamma(x)
+    return math.tan(x) if code == TAN else erfcx(x)
 
 
 @inlined
@@ -182,5 +182,9 @@ def partials(code: int, x: float, y: float, result: float) -> tuple[float, float
         return y, x, 1.0
     if code == SINH:
         return math.cosh(x), 0.0, 0.0
+    if code == TAN:
+        return 1.0 + result * result, 0.0, 0.0
+    if code == ERFCX:  # far out, the first form would lose its digits in the subtraction
+        return 2.0 * x * result - 2.0 / math.sqrt(math.pi) if x < 1e4 else -result / x, 0.0, 0.0
     h = 1e-6 * abs(x) + 1e-12  # a central difference, whose step keeps the argument's sign
-    return (_rare(code, x + h) - _rare(code, x - h)) / (2.0 * h), 0.0, 0.0
+    return (math.lgamma(x + h) - math.lgamma(x - h)) / (2.0 * h), 0.0, 0.0

@@ -12,12 +12,12 @@ from grader.sandbox.limits import MB, Limits
 
 def find_breach(pid: int, scratch: Path, limits: Limits) -> str | None:
     """Tells the student which limit their process is past, or gives None if it is past none."""
-    threads: list[Path] = []
+    threads: list[str] = []  # plain strings, since this runs after every request
     with suppress(OSError):
-        threads = list(Path(f"/proc/{pid}/task").iterdir())
+        threads = os.listdir(f"/proc/{pid}/task")  # noqa: PTH208
     if len(threads) > limits.threads:
         return f"Your code started more than {limits.threads} threads."
-    size = sum(_deleted_file_sizes(threads[-1])) if threads else 0
+    size = sum(_deleted_file_sizes(f"/proc/{pid}/task/{threads[-1]}/fd")) if threads else 0
     for count, file_size in enumerate(_file_sizes(scratch), start=1):
         if file_size is None:
             return "Your code nested folders too deeply."
@@ -45,10 +45,10 @@ def _file_sizes(scratch: Path) -> Iterator[int | None]:
                 yield None
 
 
-def _deleted_file_sizes(thread: Path) -> Iterator[int]:
+def _deleted_file_sizes(folder: str) -> Iterator[int]:
     """A file that is deleted but still open is in no folder, yet it fills the disk."""
-    with suppress(OSError):
-        for descriptor in (thread / "fd").iterdir():
+    with suppress(OSError), os.scandir(folder) as descriptors:
+        for descriptor in descriptors:
             with suppress(OSError):
                 status = descriptor.stat()
                 if stat.S_ISREG(status.st_mode) and status.st_nlink == 0:

@@ -18,6 +18,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
+_CLOSED = {*DEFINITIONS, ast.Lambda, ast.Name, ast.Constant}  # the last two hold nothing of interest
 _LOAD_NAME, _LOAD_GLOBAL = dis.opmap["LOAD_NAME"], dis.opmap["LOAD_GLOBAL"]
 # What a statement that does not parse seems to define: a function, a class or a variable.
 _DEFINED_IN_BROKEN = re.compile(
@@ -41,7 +42,7 @@ def own_scope(node: ast.AST) -> Iterator[ast.AST]:
         yield node
         if isinstance(node, ast.comprehension):
             waiting += [node.iter, *node.ifs]
-        elif not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+        elif type(node) not in _CLOSED:
             waiting += ast.iter_child_nodes(node)
 
 

@@ -32,6 +32,8 @@ REFERENCE = {
     Op.SOFTPLUS: (1, lambda x: np.logaddexp(0, x), lambda x: [special.expit(x)]),
     Op.LOG_GAMMA: (1, special.gammaln, lambda x: [special.psi(x)]),
     Op.ERF: (1, special.erf, lambda x: [2 * np.exp(-x * x) / np.sqrt(np.pi)]),
+    Op.ERFCX: (1, special.erfcx, lambda x: [2 * x * special.erfcx(x) - 2 / np.sqrt(np.pi)]),
+    Op.TAN: (1, np.tan, lambda x: [np.cos(x) ** -2.0]),
     Op.LESS: (2, lambda x, y: 1.0 * (x < y), lambda x, y: [0, 0]),
     Op.MAXIMUM: (2, np.maximum, lambda x, y: [x >= y, x < y]),
     Op.SELECT: (3, np.where, lambda x, y, z: [0, x != 0, x == 0]),

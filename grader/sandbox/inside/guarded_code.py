@@ -8,6 +8,7 @@ The additions keep the code's line numbers:
 """
 
 import ast
+import io
 import pickle
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,10 +72,17 @@ GUARDED: list[GuardedStatement] = []  # compiled code refers to each by its plac
 
 def guarded(statement: ast.stmt) -> list[ast.stmt]:
     """Returns a copy of a top-level statement, with the hooks."""
-    copy = pickle.loads(pickle.dumps(statement))  # many times quicker than deepcopy
-    for call in [node for node in ast.walk(copy) if type(node) is ast.Call]:
-        call.func = _hook("callee", call, call.func)
-    return _guarded_block([copy], [statement], 0)
+    # Pickling copies many times sooner than deepcopy does, and can find the calls on its way.
+    pickler = pickle.Pickler(stream := io.BytesIO())
+    pickler.dispatch_table = {ast.Call: lambda call: (_hooked, (vars(call),))}
+    pickler.dump(statement)
+    return _guarded_block([pickle.loads(stream.getvalue())], [statement], 0)
+
+
+def _hooked(fields: dict[str, Any]) -> ast.Call:
+    call = ast.Call(**fields)
+    call.func = _hook("callee", call, call.func)
+    return call
 
 
 def _guarded_block(copies: list[ast.stmt], originals: list[ast.stmt], depth: int) -> list[ast.stmt]:
@@ -125,5 +133,6 @@ def _hook(method: str, place: ast.AST, *arguments: ast.expr | int | str) -> ast.
     return ast.Call(function, nodes, [], **at)
 
 
-def _place(node: ast.AST) -> dict[str, Any]:
-    return {name: getattr(node, name) for name in node._attributes}
+def _place(node: Any) -> dict[str, Any]:
+    start = {"lineno": node.lineno, "col_offset": node.col_offset}
+    return start | {"end_lineno": node.end_lineno, "end_col_offset": node.end_col_offset}
