@@ -45,7 +45,10 @@ class Aligner:
         self.slopes = [each for each in parameters if self.bindings.may_be_a_slope(each)]
         self._stated = {each.name: each for each in parameters}
         self._can_both_vary = cache(self._are_independent)
-        self._variable_of = cache(self._find_variable)
+        self._variable_of, self._doubt_in_graph = cache(self._find_variable), cache(self._find_doubt_in_graph)
+        self._children = {
+            each.name: [child for child in parameters if each.name in child.parents] for each in parameters
+        }
 
     def complete(self) -> Iterator[Alignment]:
         """Yields alignments of every parameter that take the statement's names at their word.
@@ -123,7 +126,8 @@ class Aligner:
     ) -> float:
         if not all(self._can_both_vary(parameter.name, binding, *other) for other in alignment.items()):
             return _RULED_OUT
-        doubt = self._doubt_in_graph(parameter, binding, alignment, lenient=not column_gap)
+        of_children = tuple(alignment.get(child.name) for child in self._children[parameter.name])
+        doubt = self._doubt_in_graph(parameter.name, binding, of_children, not column_gap)
         if not column_gap or doubt == _RULED_OUT:
             return doubt
         gap = _OTHER_COLUMN * column_gap(parameter.name, binding)
@@ -152,8 +156,8 @@ class Aligner:
         needed = sum(min(size, each.sum()) for size, each in zip(sizes, inputs, strict=True))
         return bool((inputs[0] | inputs[1]).sum() >= needed)
 
-    def _doubt_in_graph(
-        self, parameter: Parameter, binding: Binding, alignment: Alignment, lenient: bool
+    def _find_doubt_in_graph(
+        self, name: str, binding: Binding, of_children: tuple[Binding | None, ...], lenient: bool
     ) -> float:
         """Says how badly a variable's place in the model's graph fits the parameter's.
 
@@ -161,12 +165,12 @@ class Aligner:
         that is in neither place needs a likely name, unless the search is `lenient`.
         """
         candidate, inputs = self.candidate, self.candidate.inputs(binding)
+        parameter, children = self._stated[name], self._children[name]
         alike = lenient or self._is_named_alike(parameter, binding)
-        children = [each for each in self.parameters if parameter.name in each.parents]
         if any(
-            (self._inputs_in_role(parameter, child, alignment[child.name], lenient) & inputs).any()
-            for child in children
-            if child.name in alignment
+            (self._inputs_in_role(parameter, child, own, lenient) & inputs).any()
+            for child, own in zip(children, of_children, strict=True)
+            if own
         ):
             return 0
         if parameter.size == 1 and len(binding.elements) != 1 and not alike:

@@ -33,6 +33,10 @@ class Binding:
     guessed: bool = False  # nothing in the model shows that it is this parameter rather than another
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash((self.variables, self.elements[:2], len(self.elements)))  # hashing them all is slow
 
     def reordered(self, order: np.ndarray) -> "Binding":

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 
 _SYNONYMS = {
     "alpha": "a", "intercepts": "a", "intercept": "a", "beta": "b", "slope": "b", "gamma": "g",
@@ -11,6 +11,7 @@ _SYNONYMS = {
 }  # fmt: skip
 
 
+@lru_cache(maxsize=1024)
 def spelling(name: str) -> str:
     """Drops what does not tell names apart: case, underscores, the Greek alphabet and a model's prefix."""
     name = re.sub("[\u0304\u0305]", "bar", unicodedata.normalize("NFKD", name.rpartition("::")[2]))

@@ -13,7 +13,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from functools import partial
+from functools import lru_cache, partial
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -124,7 +124,7 @@ class Leftovers:
     def callee(self, function: Any) -> Any:
         """Gives what to call in place of a function, which does nothing if the call is passed over."""
         name = "" if function is STAND_IN else _full_name(function)
-        level = next((level for level, pattern in _CALLS.items() if pattern.match(name)), None)
+        level = _level_of(name)
         # New data after a fit is for predictions, and the model that was fitted is the answer.
         for_predictions = self._passed_a_fit and _NEW_DATA.match(name)
         if not (function is STAND_IN or for_predictions or (level and level <= self.level)):
@@ -187,6 +187,11 @@ class Leftovers:
         old = _value(sys._getframe(1), name)
         # After `d = d.assign(estimate=...)`, the other columns of the table are as good as before.
         return old if name in GUARDED[number].reads and type(old).__name__ == "DataFrame" else STAND_IN
+
+
+@lru_cache(maxsize=1024)
+def _level_of(name: str) -> Skipping | None:
+    return next((level for level, pattern in _CALLS.items() if pattern.match(name)), None)
 
 
 def _full_name(function: Any) -> str:

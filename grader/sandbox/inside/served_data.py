@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path, PurePosixPath
@@ -63,7 +63,6 @@ class ServedData:
 
     def __init__(self, datasets: Sequence[Dataset], files: Sequence[SourceFile]) -> None:
         self._datasets = {dataset.name: dataset for dataset in datasets}
-        self._tables: dict[str, pd.DataFrame] = {}
         self._frames: dict[tuple[object, ...], pd.DataFrame] = {}
         self._requested: dict[str | None, Frame] = {}
         self._stale = False  # whether the files on disk hold an earlier request's data
@@ -239,9 +238,12 @@ class ServedData:
         return self.frame(self._request(name))
 
     def _table(self, name: str) -> pd.DataFrame:
-        if name not in self._tables:
-            self._tables[name] = pd.read_csv(io.StringIO(self._datasets[name].csv))
-        return self._tables[name]
+        return _parsed(self._datasets[name].csv)
+
+
+@lru_cache(maxsize=8)  # several exercises have the same data
+def _parsed(text: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(text))
 
 
 def _shuffled(table: pd.DataFrame, frame: Frame) -> pd.DataFrame:
