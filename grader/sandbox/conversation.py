@@ -52,8 +52,8 @@ class Conversation:
 
     def ask(self, task: Instruction) -> Reply:
         reply = self._ask(task)
-        if reply.failure and reply.failure.kind != "missing" and self._is_used:
-            self.close()  # no failure counts until it has happened in a new process
+        if reply.failure and reply.failure.kind == "error" and self._is_used:
+            self.close()  # no error counts until it has happened in a new process
             return self._ask(task)
         return reply
 

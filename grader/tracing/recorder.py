@@ -207,13 +207,21 @@ class Recorder:
         kept = [size for axis, size in enumerate(index.shape) if axis not in axes]
         length = math.prod(index.shape[axis] for axis in axes)
         rows = np.moveaxis(index, axes, range(len(axes))).reshape(length, *kept)
-        if op in (Op.MINIMUM, Op.MAXIMUM) and not kept:
-            rows = np.unique(rows)
+        if op in (Op.MINIMUM, Op.MAXIMUM) and not kept and length:  # as in each of PyMC's checks
+            return self._chained(op, np.unique(rows))
         while len(rows) > 1:
             half = len(rows) // 2
             pairs = self.apply(op, Steps(rows[:half]), Steps(rows[half : 2 * half]))
             rows = np.concatenate([pairs.index, rows[2 * half :]])
         return Steps(np.asarray(rows[0]) if length else self.index(np.full(kept, empty)))
+
+    def _chained(self, op: int, steps: np.ndarray) -> Steps:
+        """Combines each of these steps with the result of those before it, all in one batch."""
+        key = (op, "chain", steps.tobytes())
+        if key not in self._known:
+            before = np.append(steps[0], self._length + np.arange(steps.size))[: steps.size - 1]
+            self._known[key] = np.append(steps[:1], self._write(op, operand_rows((before, steps[1:]))))
+        return Steps(self._known[key][-1:].reshape(()))
 
     def _write(self, op: int, rows: np.ndarray) -> np.ndarray:
         if self._length + len(rows) > MAX_STEPS:

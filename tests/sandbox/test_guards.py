@@ -161,6 +161,18 @@ def test_another_students_scratch_folder(launch, run, succeeds, confined):
     assert succeeds(launcher, f"open('{path}').read()") is not confined
 
 
+def test_only_the_child_that_is_asked_for_as_trusted_is_unconfined(launch, run, targets):
+    launcher = launch(confined=True)
+    reads = f"try: result = bool(open({targets['secret']!r}).read())\nexcept PermissionError: result = False"
+    assert [run(launcher.spawn(trusted), reads) for trusted in (False, True, False)] == [False, True, False]
+
+
+def test_a_child_may_signal_itself_but_not_kill_itself(launch, succeeds):
+    launcher = launch(confined=True)
+    assert succeeds(launcher, "os.kill(os.getpid(), signal.SIGCONT); signal.raise_signal(signal.SIGCONT)")
+    assert not succeeds(launcher, "os.kill(os.getpid(), signal.SIGKILL)")
+
+
 def test_no_capability_is_left(launch, run):
     child = launch(confined=True).spawn()
     status = run(child, "result = dict(line.split(':', 1) for line in open('/proc/self/status'))")
