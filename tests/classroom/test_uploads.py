@@ -103,7 +103,7 @@ def test_a_crash_keeps_its_whole_traceback_for_staff_alone(desk, scripted, monke
     desk.write("class/s01/w1.py", desk.answer(6))
     desk.run(expect=1)
     traceback = desk.result("s01")["exercises"][0]["traceback"]
-    assert all(part in traceback for part in ("in grade_exercise", "in deep_inside", "the cause"))
+    assert all(part in traceback for part in ("in grade_versions", "in deep_inside", "the cause"))
     assert "deep_inside" not in desk.page("s01")
 
 
