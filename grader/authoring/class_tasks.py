@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def class_tasks(
 ) -> dict[str, GradingTask]:
     """Gives each exercise's task. Its secret expected values are made on first use, and kept for regrades.
 
-    A class run lends its `launcher`. It must then have no threads at work yet, unless the loops are loaded.
+    A class run lends its `launcher`. This process may then be forked to compile the kernels, so the run must
+    have started no threads, unless it has loaded the kernels already.
     """
     seed = _secret_seed()
     paths = {name: _secret_path(course, name, seed) for name in ids}
@@ -51,7 +53,9 @@ def class_tasks(
             cleanup.callback(pool.shutdown, wait=False, cancel_futures=True)
             if compiling and jobs > 1:
                 pool.submit(compiling.result)  # holds one thread back, so that compiling has a core
-            drafts = pool.map(lambda name: _Draft(course.home(name), name, seed, launcher, shared), missing)
+            drafts = pool.map(
+                lambda name: _Draft(course.home(name), name, seed, launcher, shared).begun(), missing
+            )
             if compiling:
                 compiling.result()
             for name, draft in zip(missing, drafts, strict=True):
@@ -62,7 +66,7 @@ def class_tasks(
 
 @contextmanager
 def _compiling_aside() -> Iterator[Future[None] | None]:
-    """Has another process compile the loops into Numba's cache, so that the solutions can run meanwhile."""
+    """Has another process compile the kernels into Numba's cache, so that the solutions can run meanwhile."""
     if sys.platform != "linux" or kernels_are_loaded():
         yield None
         return
@@ -94,7 +98,7 @@ def _secret_path(course: Course, exercise_id: str, seed: str) -> Path:
 
 
 class _Draft:
-    """An exercise's secret values in the making. Only finishing them needs the compiled loops."""
+    """An exercise's secret values in the making. They can be begun before the kernels have been compiled."""
 
     def __init__(
         self, course: Course, exercise_id: str, seed: str, launcher: Launcher, shared: SharedChildren
@@ -104,19 +108,27 @@ class _Draft:
         self._solution = Solution(
             course.solutions, self._task.exercise, self._task.datasets, launcher, shared
         )
-        with closing(self._solution) as solution:
-            redrawn = redraw(solution.data, self._random)
+        self._redrawn = redraw(self._solution.data, self._random)
+        self._values: ExpectedValues | None = None
+
+    def begun(self) -> Self:
+        """Runs the solution on the redrawn outcomes, in the hope that they all lie in its models' support.
+
+        If it fails, they may not. `finished` runs it again once they do, and raises any error that remains.
+        """
+        with closing(self._solution) as solution, suppress(UserError):
             for model in self._task.exercise.rubric.models:
                 others = [each.builder for each in model.variants] + [each.builder for each in model.mistakes]
                 for builder in [model.name, *others]:
                     solution.traced(builder, {})
-                    solution.traced(builder, redrawn)
-            self._values = self._with_cases(redrawn)
+                    solution.traced(builder, self._redrawn)
+            self._values = self._with_cases(self._redrawn)
+        return self
 
     def finished(self) -> ExpectedValues:
         with closing(self._solution) as solution:
-            redrawn = solution.within_support(self._values.redrawn)
-            values = self._values if redrawn == self._values.redrawn else self._with_cases(redrawn)
+            redrawn = solution.within_support(self._redrawn)
+            values = self._values if self._values and redrawn == self._redrawn else self._with_cases(redrawn)
             values.models = {
                 model.name: model_key(solution, model, redrawn, self._as_built, self._random)
                 for model in self._task.exercise.rubric.models

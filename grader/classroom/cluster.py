@@ -44,9 +44,8 @@ class ClusterWorkers:
 
     def grade(self, batch: Batch) -> list[ExerciseResult]:
         tasks = [self._sent(task) for task, _ in batch.exercises]
-        work = pickle.dumps(
-            (batch.student, [versions for _, versions in batch.exercises])
-        )  # or Dask would search it for tasks
+        # As bytes, since Dask would search plain lists and tuples for tasks of its own.
+        work = pickle.dumps((batch.student, [versions for _, versions in batch.exercises]))
         future = self._client.submit(_grade, self._sandbox.name, tasks, work, pure=False)
         while True:
             try:

@@ -32,7 +32,8 @@ from grader.model.compiling import (
 from grader.model.walks import CODE, LAYOUTS, LONGEST_RUN, START, STOP, VARIES
 
 # The scratch memory has room for one run's three operands, and for its partial derivatives by each. Then
-# come rows of 1, 1 and -1, in which each linear operation finds its derivatives side by side.
+# come three rows that are filled with 1, 1 and -1. A linear operation's derivatives by its operands are
+# consecutive rows there: a sum's start at the first, a difference's at the second, a negation's at the third.
 _PARTIALS, _SIGNS, SCRATCH = 3 * LONGEST_RUN, 6 * LONGEST_RUN, 9 * LONGEST_RUN
 _BLOCK = 128  # outputs
 

@@ -16,7 +16,6 @@ from grader.submission.files import Location
 # and is generous so that a busy machine fails nobody.
 _CLOCK_FACTOR = 4
 _OPENING_SECONDS = 120
-_LARGE_MESSAGE = 2_000_000  # bytes; a process that has held a large model or data set is not kept
 
 
 class Conversation:
@@ -33,26 +32,26 @@ class Conversation:
         self._launcher, self.program, self._seconds, self._trusted = launcher, program, seconds, trusted
         self._shared = shared
         self._child: Child | None = None
-        self._is_used = False  # whether the child has run another file
+        self._ran_another_file = False
+        self._has_failed = False  # from then on, no child is shared
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
-        if error:
-            self._shared = None
+        self._has_failed |= bool(error)
         self.close()
 
     def close(self) -> None:
         child, self._child = self._child, None
-        if child and self._shared:
+        if child and self._shared and not self._has_failed:
             self._shared.keep(child)
         elif child:
             child.close()
 
     def ask(self, task: Instruction) -> Reply:
         reply = self._ask(task)
-        if reply.failure and reply.failure.kind == "error" and self._is_used:
+        if reply.failure and reply.failure.kind == "error" and self._ran_another_file:
             self.close()  # no error counts until it has happened in a new process
             return self._ask(task)
         return reply
@@ -63,8 +62,7 @@ class Conversation:
         try:
             answer = self._child.exchange(request.model_dump_json().encode(), _CLOCK_FACTOR * self._seconds)
             reply = Reply.model_validate_json(answer)
-            if len(answer) > _LARGE_MESSAGE or (reply.failure and reply.failure.kind != "missing"):
-                self._shared = None
+            self._has_failed |= bool(reply.failure and reply.failure.kind != "missing")
         except ChildFailure as error:
             failure = Failure(
                 kind="timeout" if isinstance(error, ChildTimedOut) else "error", message=error.reason
@@ -81,7 +79,7 @@ class Conversation:
                 reply.failure.kind, reply.failure.package = "error", ""
             if not (reply.failure and reply.failure.kind == "timeout"):
                 return reply
-        self._shared = None
+        self._has_failed = True
         self.close()
         return reply
 
@@ -91,13 +89,11 @@ class Conversation:
 
     def _open(self) -> Child:
         program = self.program.model_dump_json().encode()
-        if len(program) > _LARGE_MESSAGE:
-            self._shared = None
-        self._is_used = False
-        if self._shared and (used := self._shared.take()):
+        self._ran_another_file = False
+        if self._shared and not self._has_failed and (used := self._shared.take()):
             with suppress(ChildFailure, SandboxFault):  # it has ended while it waited
                 used.exchange(program, _OPENING_SECONDS)
-                self._is_used = True
+                self._ran_another_file = True
                 return used
             used.close()
         child = self._launcher.spawn(self._trusted)

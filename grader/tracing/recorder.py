@@ -99,9 +99,9 @@ class Recorder:
 
     def __copy__(self) -> "Recorder":
         """Gives a recorder that carries on from here by itself. They share the arrays, which never change."""
-        twin = Recorder()
-        vars(twin).update({name: copy(value) for name, value in vars(self).items()})
-        return twin
+        recorder = Recorder()
+        vars(recorder).update({name: copy(value) for name, value in vars(self).items()})
+        return recorder
 
     def inputs(self, shape: tuple[int, ...]) -> Steps:
         first, self._inputs = self._inputs, self._inputs + math.prod(shape)

@@ -27,8 +27,8 @@ class Outline:
         for rv in free:
             value = self._number(model.rvs_to_values[rv])
             self.parts += [self.numbers[rv], rv.name, value, model.rvs_to_transforms[rv]]
-        # An outcome that a prior depends on is no part of the graph, and so its values cannot be compared.
-        self.is_whole = self.numbers.keys().isdisjoint(model.observed_RVs)
+        # `parts` does not hold the observed values, so it says too little of a prior that depends on them.
+        self.uses_outcomes = not self.numbers.keys().isdisjoint(model.observed_RVs)
 
     def _number(self, variable: Any) -> int:
         if variable not in self.numbers:
@@ -60,13 +60,13 @@ class LastPriors:
     _last: _Traced | None = None
 
     def keep(self, outline: Outline, tracer: Tracer, variables: list[FreeVariable]) -> None:
-        if outline.is_whole:
+        if not outline.uses_outcomes:
             self._last = _Traced(outline, copy(tracer.tape), dict(tracer.known), variables)
 
     def resume(self, outline: Outline, tracer: Tracer) -> list[FreeVariable] | None:
         """Brings a new tracer to that state if its priors are the same, and gives their records."""
         last = self._last
-        if last is None or not outline.is_whole or outline.parts != last.outline.parts:
+        if last is None or outline.uses_outcomes or outline.parts != last.outline.parts:
             self._last = None
             return None
         renamed = dict(zip(last.outline.numbers, outline.numbers, strict=True))

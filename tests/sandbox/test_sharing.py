@@ -7,7 +7,8 @@ import pytest
 
 from grader.classroom.workers import Batch, LocalWorkers
 from grader.judging.exercise import grade_exercise
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.confinement import confinement_problem
+from grader.sandbox.launcher import FOR_MANY, Launcher
 from grader.sandbox.sharing import SharedChildren
 from grader.submission.locate import versions
 from harness.answers import answer_files
@@ -25,7 +26,7 @@ PLAIN = [
     "from scipy import stats; np.random.seed(1)",
     "data = data.set_index('pred').reset_index(); data['tank'] = range(len(data))",
 ]
-NOT_PLAIN = [
+LEAVES_A_TRACE = [
     "pm.math.invlogit = pm.math.invprobit",
     "setattr(pm.math, 'invlogit', pm.math.invprobit)",
     "vars(pm.math)['invlogit'] = pm.math.invprobit",
@@ -35,6 +36,10 @@ NOT_PLAIN = [
     "import warnings; warnings.simplefilter('once')",
     "import os; os.environ['NOTE'] = '1'",
     "pm.Model().__enter__()",
+    "import numpy.matlib",
+    "data.to_csv('../mine.csv')",
+    "data.to_csv('~/mine.csv')",
+    "global kept; kept = np.ones(30_000_000)",
 ]
 
 
@@ -51,13 +56,19 @@ def spawned(monkeypatch):
     return children
 
 
+@pytest.fixture(scope="module")
+def launcher():
+    with Launcher(confined=not confinement_problem(), handler=FOR_MANY) as launcher:
+        yield launcher
+
+
 @pytest.fixture
-def in_turn(builtin_course, class_task, class_sandbox):
+def in_turn(builtin_course, class_task, launcher):
     """Grades one student's exercises, each of which is the solution with some definitions replaced."""
     tasks = {name: class_task(name) for name in ("W1", "H1")}
     with SharedChildren() as shared:
         yield lambda name, source="": grade_exercise(
-            tasks[name], answer_files(builtin_course, name, [source]), class_sandbox, shared=shared
+            tasks[name], answer_files(builtin_course, name, [source]), launcher, shared=shared
         )
 
 
@@ -66,8 +77,8 @@ def alone(grade_with):
     return grade_with("H1")
 
 
-@pytest.mark.parametrize("line", PLAIN + NOT_PLAIN)
-def test_only_plain_code_leaves_its_process_to_the_next_exercise(alone, in_turn, spawned, line):
+@pytest.mark.parametrize("line", PLAIN + LEAVES_A_TRACE)
+def test_only_code_that_leaves_no_trace_passes_its_process_on(alone, in_turn, spawned, line):
     in_turn("W1", SINGLE_MODEL.format(indent(line, "    ")))
     assert in_turn("H1") == alone
     assert len(spawned) == (1 if line in PLAIN else 2)
@@ -104,7 +115,7 @@ def test_two_students_never_share_a_process(builtin_course, class_task, spawned)
         for task in [class_task(name)]
     ]
     spawned.clear()
-    workers, counts = LocalWorkers(Launcher(confined=False), "auto", slots=1), []
+    workers, counts = LocalWorkers(Launcher(confined=False, handler=FOR_MANY), "auto", slots=1), []
     try:
         for student in ("s01", "s01", "s02", "s01"):
             assert [result.score for result in workers.grade(Batch(student, exercises))] == [10, 10]

@@ -79,7 +79,7 @@ def require_arguments(function: Callable[..., Any], name: str, count: int) -> No
 def traced(model: pm.Model, workspace: Workspace, last_priors: LastPriors) -> Reply:
     """Returns the model as data, or why it has no density. Raises an error of the student's own logp."""
     try:
-        return Reply.model_construct(model=trace(model, last_priors))  # the grader validates it on arrival
+        return Reply(model=trace(model, last_priors))
     except StrayRandomness:
         message = "The model uses a random variable that is not one of its own."
         return Reply(failure=error(message, "Look for `.dist(`, or for another model's variable."))

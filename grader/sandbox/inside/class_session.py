@@ -6,7 +6,9 @@ import numpy as np
 import pymc as pm
 
 from grader.sandbox.inside import session
+from grader.sandbox.inside.given_fits import FitArgument
 from grader.sandbox.inside.session import Session
+from grader.sandbox.messages import Draws
 from grader.tracing.densities import build_shared_graphs
 from grader.tracing.models import trace
 
@@ -27,3 +29,6 @@ def warm_up() -> None:
         pm.Poisson("poisson", pm.math.exp(effect), observed=rows)
         pm.Normal("normal", effect, scale, observed=rows)
     trace(model)
+    # xarray loads modules on first use, and a child that has loaded one cannot be shared.
+    fit = FitArgument(Draws(values={"effect": np.zeros((2, 2, 2))}, coords={"effect": {}})).fresh()
+    fit.posterior["effect"].mean(("chain", "draw"))

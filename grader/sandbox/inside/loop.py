@@ -24,7 +24,7 @@ def warm_up(handler: str) -> ModuleType:
     module = importlib.import_module(handler)
     module.warm_up()
     gc.freeze()
-    gc.set_threshold(200_000)  # graphs are many small objects, and a child is short-lived
+    gc.set_threshold(200_000)  # graphs are many small objects, and a child that grows large is ended
     gc.enable()
     return module
 

@@ -12,7 +12,7 @@ from types import CodeType
 from grader.sandbox.inside.guarded_code import GLOBAL_NAME
 from grader.submission.statements import CodeStatement
 
-# Importing one of these changes nothing for code that does not use it.
+# Libraries that only compute, but for the few functions that `_UNSAFE_NAME` matches.
 _LIBRARIES = {
     "numpy", "pandas", "pymc", "pytensor", "scipy", "xarray", "grader",
     "collections", "functools", "itertools", "math", "statistics", "typing",

@@ -8,12 +8,11 @@ import csv
 import io
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path, PurePosixPath
@@ -63,6 +62,7 @@ class ServedData:
 
     def __init__(self, datasets: Sequence[Dataset], files: Sequence[SourceFile]) -> None:
         self._datasets = {dataset.name: dataset for dataset in datasets}
+        self._tables: dict[str, pd.DataFrame] = {}
         self._frames: dict[tuple[object, ...], pd.DataFrame] = {}
         self._requested: dict[str | None, Frame] = {}
         self._stale = False  # whether the files on disk hold an earlier request's data
@@ -82,14 +82,6 @@ class ServedData:
                 self._path(name).write_text(dataset.csv, encoding="utf-8")
         self._stand_in_for_colab()
         pd.DataFrame.size = property(self._size)  # type: ignore[assignment, method-assign]
-
-    def remove_files(self) -> bool:
-        """Empties the folder, of the student's own files too, and tells whether that worked."""
-        with suppress(OSError):
-            for entry in list(self._folder.iterdir()):
-                (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
-            return True
-        return False
 
     def serve(self, arguments: Sequence[object]) -> None:
         """From now on, each data set among these arguments is read as the argument has it."""
@@ -238,12 +230,9 @@ class ServedData:
         return self.frame(self._request(name))
 
     def _table(self, name: str) -> pd.DataFrame:
-        return _parsed(self._datasets[name].csv)
-
-
-@lru_cache(maxsize=8)  # several exercises have the same data
-def _parsed(text: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(text))
+        if name not in self._tables:
+            self._tables[name] = pd.read_csv(io.StringIO(self._datasets[name].csv))
+        return self._tables[name]
 
 
 def _shuffled(table: pd.DataFrame, frame: Frame) -> pd.DataFrame:

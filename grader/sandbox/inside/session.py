@@ -21,6 +21,7 @@ from grader.sandbox.inside.loader import Workspace
 from grader.sandbox.inside.namespace import forget_files
 from grader.sandbox.inside.served_data import ServedData
 from grader.sandbox.inside.spellings import refuse_ignored_arguments
+from grader.sandbox.inside.starting_state import StartingState
 from grader.sandbox.messages import (
     END_OF_FILE,
     READY_AGAIN,
@@ -56,14 +57,15 @@ def warm_up() -> None:
 class Session:
     """Each request runs the statements that it needs afresh, since top-level code may read its data."""
 
-    _opened = False
+    def __init__(self) -> None:
+        self._opened, self._at_start = False, StartingState()
 
     def handle(self, message: bytes) -> bytes:
         if not self._opened:
             self._open(Program.model_validate_json(message))
             return b""
         if message == END_OF_FILE:
-            return READY_AGAIN if self._tidied() else b""
+            return READY_AGAIN if self._close_file() else b""
         request = Request.model_validate_json(message)
         task = request.task
         try:
@@ -88,13 +90,12 @@ class Session:
         self._workspace = Workspace(program.main, program.siblings, self._leftovers)
         self._last_priors = LastPriors()
 
-    def _tidied(self) -> bool:
-        """Makes the process as it was before the file came, or gives False if that is not certain."""
-        if pm.Model.get_context(error_if_none=False) is not None or not self._workspace.ran_plain_code():
-            return False
+    def _close_file(self) -> bool:
+        """Clears the file away, and tells whether the process is then fit to run another."""
         self._opened = False
+        is_plain = self._workspace.ran_plain_code()
         forget_files()
-        return self._data.remove_files()
+        return is_plain and self._at_start.restore()
 
     def _start(self, arguments: list[Any]) -> None:
         # Code that draws from the global generators still gets the same marks twice.
