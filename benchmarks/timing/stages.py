@@ -68,8 +68,9 @@ def main(submissions: str, ids: str) -> None:
         for server in psutil.Process().children():
             times = server.cpu_times()
             stages.seconds["Sandbox: importing PyMC, and forking"] += times.user + times.system
+            alive = sum(sum(child.cpu_times()[:2]) for child in server.children())
             stages.seconds["Sandbox: building and tracing models, and running analyses"] += (
-                times.children_user + times.children_system
+                times.children_user + times.children_system + alive
             )
         close(launcher)
 

@@ -1,7 +1,6 @@
 """One student's file, kept loaded in a child. If the child ends, the next task gets a new one."""
 
 import re
-from contextlib import suppress
 from typing import Self
 
 from pydantic import ValidationError
@@ -88,17 +87,11 @@ class Conversation:
         return failure.kind != "not_installed" or is_lacking(failure.package, files)
 
     def _open(self) -> Child:
-        program = self.program.model_dump_json().encode()
-        self._ran_another_file = False
-        if self._shared and not self._has_failed and (used := self._shared.take()):
-            with suppress(ChildFailure, SandboxFault):  # it has ended while it waited
-                used.exchange(program, _OPENING_SECONDS)
-                self._ran_another_file = True
-                return used
-            used.close()
-        child = self._launcher.spawn(self._trusted)
+        child = self._shared.take() if self._shared and not self._has_failed else None
+        self._ran_another_file = child is not None
+        child = child or self._launcher.spawn(self._trusted)
         try:
-            child.exchange(program, _OPENING_SECONDS)
+            child.exchange(self.program.model_dump_json().encode(), _OPENING_SECONDS)
         except ChildFailure as error:
             child.close()
             raise SandboxFault(f"The sandbox could not take the files.\n{error.output}") from error

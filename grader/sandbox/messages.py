@@ -12,7 +12,7 @@ from grader.submission.files import Location, SourceFile
 
 MAX_PROSE = 20_000  # characters
 MAX_FIGURE_SIDE = 900  # pixels
-# After its last request on a file, a child is asked whether it could take another of the same author's.
+# Before a child is given another file of the same author's, it is asked whether it is fit for one.
 END_OF_FILE, READY_AGAIN = b"", b"ready again"
 
 

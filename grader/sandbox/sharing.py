@@ -24,22 +24,28 @@ class SharedChildren:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def take(self) -> Child | None:
-        with self._lock:
-            return self._idle.pop() if self._idle else None
-
     def keep(self, child: Child) -> None:
-        """Keeps the process if it says that the file has left it as it was, and else ends it."""
-        with suppress(ChildFailure, SandboxFault):
-            if child.exchange(END_OF_FILE, _TIDYING_SECONDS) == READY_AGAIN:
-                with self._lock:
-                    if not self._closed:
-                        self._idle.append(child)
-                        return
+        with self._lock:
+            if not self._closed:
+                self._idle.append(child)
+                return
         child.close()
+
+    def take(self) -> Child | None:
+        """Gives a process which says that its last file has left it as it was. Any other is ended."""
+        while child := self._pop():
+            with suppress(ChildFailure, SandboxFault):
+                if child.exchange(END_OF_FILE, _TIDYING_SECONDS) == READY_AGAIN:
+                    return child
+            child.close()
+        return None
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        while child := self.take():
+        while child := self._pop():
             child.close()
+
+    def _pop(self) -> Child | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None

@@ -15,7 +15,7 @@ _MOST_GROWTH = 100 * MB
 class StartingState:
     def __init__(self) -> None:
         self._work, self._process = Path.cwd(), psutil.Process()
-        self._modules, self._files, self._memory = set(sys.modules), self._scratch_files(), self._resident()
+        self._modules, self._files, self._memory = len(sys.modules), self._scratch_files(), self._resident()
 
     def restore(self) -> bool:
         """Empties the folder of work, and tells whether nothing else has changed.
@@ -30,7 +30,7 @@ class StartingState:
             return False
         return (
             files == self._files
-            and sys.modules.keys() - self._modules <= {"google.colab"}  # every file is given that one anew
+            and len(sys.modules) == self._modules + 1  # each file is given a stand-in for Colab's
             and pm.Model.get_context(error_if_none=False) is None
             and self._resident() < self._memory + _MOST_GROWTH
         )
