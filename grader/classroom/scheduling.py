@@ -95,10 +95,8 @@ class Scheduler:
             # One worker takes a whole student, but the last few are spread so that no core is left idle.
             for part in [jobs] if len(ahead) >= graders.slots else [[job] for job in jobs]:
                 exercises = [(self._tasks[job.terms.id], job.versions) for job in part]
-                running[threads.submit(graders.grade, Batch(plan.marks.person.student, exercises))] = (
-                    plan,
-                    part,
-                )
+                batch = Batch(plan.marks.person.student, exercises)
+                running[threads.submit(graders.grade, batch)] = plan, part
                 remaining[id(plan)] += 1
             if not ahead:
                 meanwhile()
