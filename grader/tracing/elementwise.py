@@ -46,6 +46,13 @@ def _both(tape: Recorder, first: Operand, second: Operand) -> Steps:
     return tape.select(known, other, 0)
 
 
+def _upper_gamma(tape: Recorder, shape: Operand, x: Operand) -> Steps:
+    """With a shape of 1, as for the zeros of a Poisson hurdle, this is exp(-x) and needs no SciPy."""
+    if isinstance(shape, Steps) or (shape != 1).any():
+        return _library(tape, "gammaincc", [shape, x])
+    return tape.apply(Op.EXP, tape.apply(Op.MULTIPLY, x, -np.ones(shape.shape)))
+
+
 COMPOSED: dict[str, Callable[..., Operand]] = {
     "Pow": _power,
     "AND": _both,
@@ -69,6 +76,7 @@ COMPOSED: dict[str, Callable[..., Operand]] = {
     "IsNan": lambda tape, x: tape.apply(Op.EQUAL, tape.apply(Op.EQUAL, x, x), 0),
     "IsInf": lambda tape, x: tape.apply(Op.EQUAL, tape.apply(Op.ABS, x), np.inf),
     "Clip": lambda tape, x, low, high: tape.apply(Op.MINIMUM, tape.apply(Op.MAXIMUM, x, low), high),
+    "GammaIncC": _upper_gamma,
     "Log1mexp": lambda tape, x: tape.apply(Op.LOG, tape.apply(Op.NEGATE, tape.apply(Op.EXPM1, x))),
 }
 

@@ -52,6 +52,8 @@ def truncated():
     pm.TruncatedNormal("a", mu, 2, lower=-1, upper=3, shape=2)
     pm.Truncated("b", pm.Cauchy.dist(0, 2), lower=0)
     pm.Truncated("c", pm.Exponential.dist(mu), upper=5)
+    pm.HurdlePoisson("from_one", 0.4, mu * np.array([1, 2, 3]), observed=[0, 1, 4])
+    pm.Truncated("from_two", pm.Poisson.dist(mu), lower=2, observed=[2, 5])
     pm.Truncated("d", pm.StudentT.dist(3, mu=0, sigma=1), lower=0)
 
 
