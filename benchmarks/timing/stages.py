@@ -58,7 +58,7 @@ def main(submissions: str, ids: str) -> None:
     exercise.prepare()
     stages = Stages()
     stages.enter("Reading the key and the files; fingerprints and reports")
-    stages.watch(exercise, "grade_exercise", "Marking the checks, and drawing figures")
+    stages.watch(exercise, "grade_versions", "Marking the checks, and drawing figures")
     stages.watch(Conversation, "ask", "Messages to and from the sandbox")
     stages.watch(answers, "examine", "Comparing densities")
     stages.watch(nuts, "sample", "Sampling")
