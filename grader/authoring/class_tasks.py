@@ -72,7 +72,7 @@ def _compiling_aside() -> Iterator[Future[None] | None]:
         return
     from grader.sandbox.forking import ForkedPool
 
-    with ForkedPool(1) as process:
+    with closing(ForkedPool(1)) as process:
         yield process.submit(load_kernels)
 
 

@@ -5,7 +5,6 @@ import multiprocessing
 import signal
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from typing import Self
 
 from grader.sandbox.linux import die_with_parent
 
@@ -23,12 +22,6 @@ class ForkedPool(ProcessPoolExecutor):
             self.submit(int)  # the first task makes the pool fork them all
         gc.unfreeze()
         self._forked = set(multiprocessing.active_children()) - others
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         """Ends the processes at once, whatever they are doing."""

@@ -19,7 +19,6 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
 _CLOSED = {*DEFINITIONS, ast.Lambda, ast.Name, ast.Constant}  # the last two hold nothing of interest
-_BINDERS = {ast.Name, *DEFINITIONS, ast.alias, ast.MatchAs, ast.MatchStar}
 _LOAD_NAME, _LOAD_GLOBAL = dis.opmap["LOAD_NAME"], dis.opmap["LOAD_GLOBAL"]
 # What a statement that does not parse seems to define: a function, a class or a variable.
 _DEFINED_IN_BROKEN = re.compile(
@@ -50,8 +49,6 @@ def own_scope(node: ast.AST) -> Iterator[ast.AST]:
 def bound_names(statement: ast.AST) -> set[str]:
     names = set()
     for node in own_scope(statement):
-        if type(node) not in _BINDERS:  # most nodes are not, and the patterns below are slow
-            continue
         match node:
             case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
                 names.add(name)

@@ -107,10 +107,6 @@ def traced(model: pm.Model, workspace: Workspace, last_priors: LastPriors) -> Re
 
 def _models_in(result: Any) -> list[pm.Model]:
     """Finds PyMC and Bambi models, alone or beside their fits in a tuple, list, dict or plain object."""
-    if isinstance(result, pm.Model):
-        return [result]
-    if inspect.isfunction(result):
-        return []
     parts = (
         result.values()
         if isinstance(result, Mapping)

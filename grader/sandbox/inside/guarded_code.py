@@ -133,6 +133,5 @@ def _hook(method: str, place: ast.AST, *arguments: ast.expr | int | str) -> ast.
     return ast.Call(function, nodes, [], **at)
 
 
-def _place(node: Any) -> dict[str, Any]:
-    start = {"lineno": node.lineno, "col_offset": node.col_offset}
-    return start | {"end_lineno": node.end_lineno, "end_col_offset": node.end_col_offset}
+def _place(node: ast.AST) -> dict[str, Any]:
+    return {name: getattr(node, name) for name in node._attributes}
