@@ -306,7 +306,8 @@ def kills(place: Workplace, wanted: TrialSize) -> dict:
     for point in sorted(rng.uniform(-0.1, 1) * size for _ in range(wanted.kills)):
         grader = place.start(*place.command("class", "out"))
         wait_until(lambda: place.graded("out") >= point or grader.poll() is not None)  # noqa: B023
-        time.sleep(rng.uniform(0, 0.3))
+        # The pause is cut short near the end, or the run could finish before the kill.
+        wait_until(lambda: place.graded("out") >= size - 1, seconds=rng.uniform(0, 0.3))
         grader.kill()
         landed += grader.wait() < 0
         graded_at_kills.append(place.graded("out"))

@@ -23,7 +23,7 @@ def test_an_untidy_class_of_a_hundred_needs_at_most_three_decisions():
 
 
 def test_a_killed_run_ends_as_a_clean_one():
-    assert trial("kills", students=8, kills=1)["kills"] == 1
+    assert trial("kills", students=16, kills=1)["kills"] == 1
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
